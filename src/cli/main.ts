@@ -1,0 +1,40 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { reportFailure } from './run.js';
+
+/** Each name is a file in ./commands that exports `define`. */
+const COMMANDS = [
+  'optimize',
+  'verify',
+  'check',
+  'workload',
+  'cleanup',
+  'sessions',
+  'investigate',
+  'query',
+  'analyze',
+  'results',
+  'mcp',
+  'opencode',
+];
+
+interface CommandFile {
+  define: (command: Command) => void;
+}
+
+const program = new Command('shardwise')
+  .description(manifest.description)
+  .version(manifest.version)
+  .exitOverride();
+const asked = COMMANDS.filter((name) => name === process.argv[2]);
+
+try {
+  for (const name of asked.length > 0 ? asked : COMMANDS) {
+    const { define } = (await import(`./commands/${name}.ts`)) as CommandFile;
+    define(program.command(name).option('--json', 'print one JSON object on standard output'));
+  }
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError && error.exitCode === 0)) reportFailure(error);
+}

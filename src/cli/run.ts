@@ -1,0 +1,46 @@
+import { CommanderError } from 'commander';
+import { messageOf } from '../support/errors.js';
+
+export interface Invocation {
+  readonly json: boolean;
+  /** Aborted by Ctrl-C. */
+  readonly signal: AbortSignal;
+  readonly progress: (message: string) => void;
+}
+
+export interface Outcome {
+  /** What `--json` prints. */
+  readonly json: object;
+  readonly text: () => string;
+  /** 0 is done, 1 is a finding, 2 is an error. */
+  readonly exitCode?: 0 | 1 | 2;
+}
+
+/** Runs a command's work and prints its outcome in the form that the user asked for. */
+export async function runCommand(
+  options: { json?: boolean },
+  work: (invocation: Invocation) => Promise<Outcome>,
+): Promise<void> {
+  const json = options.json === true;
+  const cancel = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => cancel.abort(new Error('Cancelled.')));
+  const progress = (message: string) => void process.stderr.write(`${printable(message)}\n`);
+
+  const outcome = await work({ json, signal: cancel.signal, progress });
+  process.exitCode = outcome.exitCode ?? 0;
+  // A reader such as `head` may close the pipe early.
+  process.stdout.on('error', () => process.exit());
+  process.stdout.write(`${json ? JSON.stringify(outcome.json) : printable(outcome.text())}\n`);
+}
+
+export function reportFailure(error: unknown): void {
+  process.exitCode = 2;
+  const message = messageOf(error);
+  if (process.argv.includes('--json')) process.stdout.write(`${JSON.stringify({ error: message })}\n`);
+  if (!(error instanceof CommanderError)) process.stderr.write(`shardwise: ${printable(message)}\n`);
+}
+
+/** Users' text must not steer the terminal: of the control codes only colours, tabs and line ends pass. */
+function printable(text: string): string {
+  return text.replace(/(?![\t\n]|\r\n|.\[\d{1,2}m)\p{Cc}/gu, '\uFFFD');
+}
