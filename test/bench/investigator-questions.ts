@@ -1,0 +1,82 @@
+/**
+ * Model-written questions with model-labelled answer lines. A question is a hit when the pack holds every
+ * answer; `a | b` means that either line will do.
+ */
+export const QUESTION_SETS = [
+  {
+    repository: 'facebook/rocksdb',
+    sha: '1dfa7297933df05237ac11376d6cb69d32591b1d',
+    questions: {
+      'What is the default of level0_slowdown_writes_trigger, and where does it delay writes?': [
+        'include/rocksdb/advanced_options.h:547',
+        'db/column_family.cc:1036',
+      ],
+      'How does max_open_files set the size of the table cache?': ['db/db_impl/db_impl.cc:260'],
+      'How is max_background_jobs divided between flushes and compactions?': [
+        'db/db_impl/db_impl_compaction_flush.cc:3615',
+      ],
+      'What does max_write_batch_group_size_bytes limit, and what is its default?': [
+        'include/rocksdb/options.h:1449',
+        'db/write_thread.cc:451 | db/write_thread.cc:583',
+      ],
+      'When is "Too many internal keys skipped" returned?': ['db/db_iter.cc:1805'],
+      'When does a memtable decide that it should flush?': ['db/memtable.cc:330'],
+      'Where is max_manifest_file_size enforced?': ['db/version_set.cc:5894'],
+      'What happens when the logs grow past max_total_wal_size?': ['db/db_impl/db_impl_write.cc:2115'],
+      'What ttl does a column family get when the user sets none?': ['db/column_family.cc:418 | db/column_family.cc:423'],
+      'When does max_sequential_skip_in_iterations make an iterator reseek?': ['db/db_iter.cc:693'],
+      'Why do I get Invalid argument: Column family already exists?': ['db/db_impl/db_impl.cc:4059'],
+      'How deep does the search go with deadlock_detect_depth?': [
+        'include/rocksdb/utilities/transaction_db.h:359',
+        'utilities/transactions/lock/point/point_lock_manager.cc:870',
+      ],
+      'How many files are needed for an intra L0 compaction?': ['db/compaction/compaction_picker_level.cc:169'],
+      'What is the most that GetDefaultCacheShardBits returns, and who calls it?': [
+        'cache/sharded_cache.cc:133',
+        'cache/lru_cache.cc:719',
+      ],
+      'How often are obsolete files deleted by a full scan?': [
+        'include/rocksdb/options.h:893',
+        'db/db_impl/db_impl_files.cc:235',
+      ],
+    },
+  },
+  {
+    repository: 'tikv/tikv',
+    sha: '8e964719db0d2088d47a280a1dde3fefa1b31d6b',
+    questions: {
+      'What does raftstore.raft-log-gc-threshold do?': [
+        'components/raftstore/src/store/config.rs:550',
+        'components/raftstore/src/store/fsm/peer.rs:6409',
+      ],
+      'When does scheduler-pending-write-threshold make the store too busy, and what is its default?': [
+        'src/storage/config.rs:32',
+        'src/storage/txn/scheduler.rs:372',
+      ],
+      'How does wait-for-lock-timeout bound a wait?': [
+        'src/server/lock_manager/config.rs:66',
+        'src/server/lock_manager/waiter_manager.rs:525',
+      ],
+      'How does gc.ratio-threshold decide whether GC is needed?': ['src/server/gc_worker/compaction_filter.rs:829'],
+    },
+  },
+  {
+    repository: 'DQinYuan/tidb-v3.0.0-wrapped',
+    sha: 'fefd913d06659ee2a8bc8414c1bf42cce0d3687c',
+    questions: {
+      'What does tidb_index_join_batch_size control, and what is its default?': [
+        'sessionctx/variable/tidb_vars.go:285',
+        'executor/index_lookup_join.go:212',
+      ],
+      'When does tidb_auto_analyze_ratio trigger an analyze?': [
+        'sessionctx/variable/tidb_vars.go:289',
+        'statistics/handle/update.go:854',
+      ],
+      'What does tidb_opt_agg_push_down switch on?': ['planner/core/rule_aggregation_push_down.go:422'],
+      'What happens when a transaction passes stmt-count-limit?': ['config/config.go:366', 'session/tidb.go:217'],
+      'Which algorithm does tidb_opt_join_reorder_threshold choose?': ['planner/core/rule_join_reorder.go:84'],
+      'What raises "Out Of Memory Quota![conn_id=7]"?': ['util/memory/action.go:103'],
+      'How is the cost of a hash join computed?': ['planner/core/task.go:194'],
+    },
+  },
+];
