@@ -1,19 +1,22 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import process from 'node:process';
 import { build } from 'esbuild';
 
-const common = { bundle: true, minify: true, outdir: 'dist', logLevel: 'warning' };
+const outdir = process.argv[2] ?? 'dist';
+const common = { bundle: true, minify: true, outdir, logLevel: 'warning' };
 const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
 
-const present = (entries) =>
-  Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
-const pages = readdirSync('webview').map((page) => [`webview/${page}`, `webview/${page}/main.ts`]);
+const foldersWith = (parent, file) =>
+  readdirSync(parent).filter((name) => existsSync(join(parent, name, file)));
+const pages = foldersWith('webview', 'main.ts').map((page) => [`webview/${page}`, `webview/${page}/main.ts`]);
 
-rmSync('dist/chunks', { recursive: true, force: true });
+rmSync(join(outdir, 'chunks'), { recursive: true, force: true });
 await Promise.all([
   // Split, so that a command loads only the code that it runs.
   build({
     ...node,
-    entryPoints: present({ cli: 'src/cli/main.ts', worker: 'src/extension/worker/main.ts' }),
+    entryPoints: { cli: 'src/cli/main.ts', worker: 'src/extension/worker/main.ts' },
     format: 'esm',
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
@@ -24,10 +27,17 @@ await Promise.all([
   }),
   build({
     ...node,
-    entryPoints: present({ extension: 'src/extension/main.ts' }),
+    entryPoints: { extension: 'src/extension/main.ts' },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     external: ['vscode'],
+    define: { FEATURES: JSON.stringify(foldersWith('src/extension', 'register.ts')) },
   }),
-  build({ ...common, entryPoints: present(Object.fromEntries(pages)), target: 'es2022' }),
+  build({
+    ...common,
+    entryPoints: Object.fromEntries(pages),
+    target: 'es2022',
+    loader: { '.ttf': 'file' },
+    assetNames: 'webview/[name]',
+  }),
 ]);

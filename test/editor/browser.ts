@@ -1,0 +1,26 @@
+import { chromium } from 'playwright-core';
+import { installFromDebian } from '../servers/install.js';
+
+/** A page in a headless Chromium that can reach only this machine's loopback address. */
+export async function openBrowser() {
+  const browser = await chromium.launch({
+    executablePath: process.env.CHROMIUM ?? (await installFromDebian(['chromium'], '/usr/bin/chromium')),
+    args: [
+      '--headless',
+      '--disable-gpu',
+      '--disable-quic',
+      '--no-first-run',
+      '--no-proxy-server',
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    ],
+  });
+  const page = await browser.newPage({
+    viewport: { width: 1400, height: 860 },
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
+  page.setDefaultTimeout(60_000);
+  return { page, close: () => browser.close() };
+}

@@ -1,0 +1,51 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { tempFolder, tempHome } from '../support/cli.js';
+import { openBrowser } from './browser.js';
+import { type ServerOptions, startCodeServer } from './code-server.js';
+import { packageVsix } from './vsix.js';
+import { workbench } from './workbench.js';
+
+export type Editor = Awaited<ReturnType<typeof startEditor>>;
+
+export interface EditorOptions extends Partial<ServerOptions> {
+  /** The workspace's files. */
+  readonly files?: Record<string, string | Uint8Array>;
+}
+
+/** A real VS Code in a browser, with the packaged extension installed. It is slow to start: use one a file. */
+export async function startEditor({ files, extensions = [], env, ...options }: EditorOptions = {}) {
+  const folder = tempFolder(files);
+  const home = env?.SHARDWISE_HOME ?? tempHome();
+  const vsix = await packageVsix();
+  const server = await startCodeServer({
+    ...options,
+    extensions: [vsix, ...extensions],
+    env: { ...env, SHARDWISE_HOME: home },
+  });
+  const { page, close } = await openBrowser();
+  const stop = () => close().finally(server.stop);
+
+  /** Policy violations and uncaught errors in the extension's pages. */
+  const pageErrors: string[] = [];
+  page.on('console', (message) => {
+    if (/Content Security Policy/.test(message.text())) pageErrors.push(message.text());
+  });
+  page.on('pageerror', ({ stack = '' }) => stack.includes('/dist/webview/') && pageErrors.push(stack));
+
+  try {
+    await page.goto(server.url(folder));
+    await page.locator('.part.statusbar').waitFor();
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+
+  const settingsFile = join(server.profile, 'data/User/settings.json');
+  const userSettings = () => JSON.parse(readFileSync(settingsFile, 'utf8'));
+  /** Changes the user's settings. The window notices a moment later. */
+  const configure = (settings: Record<string, unknown>) =>
+    writeFileSync(settingsFile, JSON.stringify({ ...userSettings(), ...settings }, null, 2));
+
+  return { ...workbench(page), page, folder, home, vsix, pageErrors, userSettings, configure, stop };
+}

@@ -1,0 +1,62 @@
+import type { Page } from 'playwright-core';
+
+/** What a user can do in the VS Code window. */
+export function workbench(page: Page) {
+  const input = page.locator('.quick-input-box input');
+  const prompt = page.locator('.quick-input-widget');
+
+  /** Chooses the entry that shows `label` in the open quick pick. */
+  const pick = (label: string | RegExp) =>
+    prompt.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
+
+  async function quickOpen(text: string, label: string) {
+    // The key is lost while a webview or a closing dialog has the focus.
+    await page.locator('.part.statusbar').focus();
+    await page.keyboard.press('F1');
+    await input.fill(text);
+    await pick(label);
+  }
+
+  /** Runs a command by its title in the palette. */
+  const command = (title: string) => quickOpen(`>${title}`, title);
+
+  return {
+    pick,
+    command,
+    /** Waits for the input box that shows `question`, and answers it. */
+    async answer(question: string | RegExp, text: string) {
+      await prompt.filter({ hasText: question }).waitFor();
+      await input.fill(text);
+      await input.press('Enter');
+    },
+    async open(file: string) {
+      await quickOpen(file, file.split('/').at(-1)!);
+      await page.locator(`.editor-group-container.active .monaco-editor[data-uri$="/${file}"]`).waitFor();
+    },
+    /** The lines of a file that are on screen. */
+    async text(file: string) {
+      const lines = page.locator(`.monaco-editor[data-uri$="/${file}"] .view-lines > .view-line`);
+      const placed = await lines.evaluateAll((all) =>
+        all.map((line) => ({ top: parseFloat(line.style.top), text: line.textContent })),
+      );
+      return placed
+        .sort((a, b) => a.top - b.top)
+        .map(({ text }) => text.replaceAll('\u00a0', ' '))
+        .join('\n');
+    },
+    lens: (title: string | RegExp) => page.locator('.codelens-decoration a', { hasText: title }),
+    notification: (text: string | RegExp) => page.locator('.notification-list-item', { hasText: text }),
+    dialog: page.locator('.monaco-dialog-box'),
+    /** The inside of the webview that is showing. */
+    view: page.locator('iframe.webview.ready:visible').last().contentFrame().frameLocator('#active-frame'),
+    async reload() {
+      await Promise.all([page.waitForEvent('load'), command('Developer: Reload Window')]);
+      await page.locator('.part.statusbar').waitFor();
+    },
+    /** Closes every editor and notification. Nothing may be unsaved. */
+    async reset() {
+      await command('View: Close All Editors');
+      await command('Notifications: Clear All Notifications');
+    },
+  };
+}
