@@ -1,0 +1,105 @@
+import { messageOf, UserError } from '../support/errors.js';
+import { addressOf, type ConnectionSettings } from './settings.js';
+
+/** The server cannot be reached, refused the account, or went away. The session is of no more use. */
+export class ConnectionError extends UserError {}
+
+/** The server refused one statement, and the session goes on. The message holds no row value. */
+export class StatementError extends UserError {
+  constructor(
+    message: string,
+    /** The server's error number. */
+    readonly errno: number,
+  ) {
+    super(message);
+  }
+}
+
+/** A statement was stopped at its time limit, and the session goes on. */
+export class TimeLimitError extends StatementError {
+  constructor(readonly limitMs: number) {
+    super(`The statement was stopped at its time limit of ${(limitMs / 1000).toPrecision(3)} s.`, 3024);
+  }
+}
+
+/** The server time allowed for one statement of the user's is spent. */
+export class BudgetError extends UserError {}
+
+interface DriverError {
+  readonly code?: string;
+  readonly errno?: number;
+  readonly fatal?: boolean;
+  readonly sqlState?: string;
+}
+
+const NO_PRIVILEGE = new Set([1044, 1142, 1143, 1227, 1345, 1370]);
+/** Shutting down, connection killed, idle for too long. */
+const DISCONNECTED = new Set([1053, 1927, 4031]);
+/** MySQL's and MariaDB's time limits. */
+export const TIMED_OUT = new Set([3024, 1969]);
+/** Errors that quote only names and the statement's own text. Any other may quote a row's value. */
+const QUOTES_NAMES = new Set([
+  ...NO_PRIVILEGE,
+  ...[1046, 1049, 1050, 1051, 1052, 1054, 1055, 1056, 1059, 1060, 1061, 1064, 1066, 1072, 1091, 1093, 1109],
+  ...[1140, 1146, 1170, 1176, 1193, 1235, 1247, 1253, 1267, 1273, 1288, 1305, 1356, 1364, 1553, 1582, 3065],
+]);
+/** SIGNAL: the whole message is whatever a trigger or function put there. */
+const SIGNALLED = 1644;
+
+/** Why a connection could not be opened, in words that say what to do. */
+export function connectFailure(error: unknown, settings: ConnectionSettings): ConnectionError {
+  const { code, errno } = error as DriverError;
+  const { user, database, password } = settings;
+  const address = addressOf(settings);
+  if (errno === 1045 || errno === 1698) {
+    const cause = password ? 'wrong user name or password' : 'no password was given';
+    return new ConnectionError(`Access denied for ${user} at ${address}: ${cause}.`);
+  }
+  if (errno === 1044) {
+    return new ConnectionError(
+      `Access denied: ${user} has no privilege on the database ${database} at ${address}, or it does not exist.`,
+    );
+  }
+  if (errno === 1049) return new ConnectionError(`Unknown database ${database} at ${address}.`);
+  const reasons: Record<string, string> = {
+    ECONNREFUSED: 'connection refused. Is the server running?',
+    ENOENT: 'there is no such socket. Is the server running?',
+    ENOTFOUND: 'the host name is unknown.',
+    ETIMEDOUT: 'it did not answer in time.',
+    HANDSHAKE_NO_SSL_SUPPORT: 'the server does not offer TLS.',
+    PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED:
+      'the server does not offer TLS. To sign in without it, set ssl-mode=disabled.',
+  };
+  return new ConnectionError(`Cannot connect to ${address}: ${reasons[code ?? ''] ?? messageOf(error)}`);
+}
+
+export function connectionLost(settings: ConnectionSettings): ConnectionError {
+  return new ConnectionError(`Lost the connection to the server at ${addressOf(settings)}.`);
+}
+
+/** What a driver error on an open connection means. The driver's error is dropped, as it may quote a row. */
+export function statementFailure(error: unknown, settings: ConnectionSettings): UserError {
+  const { errno, fatal, sqlState } = error as DriverError;
+  if (fatal || errno === undefined || sqlState === undefined || DISCONNECTED.has(errno)) {
+    return connectionLost(settings);
+  }
+  let message = messageOf(error);
+  if (errno === SIGNALLED) message = 'A trigger or stored function raised an error';
+  else if (!QUOTES_NAMES.has(errno)) message = message.replace(/['"].*['"]/s, "'…'");
+  if (NO_PRIVILEGE.has(errno)) message = `The account lacks a privilege: ${message}`;
+  return new StatementError(`${message} (error ${errno})`, errno);
+}
+
+/** The result of `work`, or undefined when the server refuses it. A lost connection still throws. */
+export async function unlessRefused<T>(
+  work: Promise<T>,
+  onRefusal?: (error: StatementError) => void,
+): Promise<T | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (!(error instanceof StatementError)) throw error;
+    onRefusal?.(error);
+    return undefined;
+  }
+}
