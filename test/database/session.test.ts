@@ -147,7 +147,7 @@ describe.each(['mysql', 'mariadb'] as const)('a session on %s', async (on) => {
       busy = false;
       if (++seen === 50) throw new Error('enough');
     };
-    const sql = ENDLESS.replace('COUNT(*) AS endless', 't0.id').replace('> 9', '> 0');
+    const sql = 'SELECT a.id FROM t a, t b, t c, t d, t e, t f, t g, t h, t i, t j';
     await expect(session.run(sql, { onRow })).rejects.toThrow('enough');
     expect(await session.query('SELECT 1 AS n')).toEqual([{ n: '1' }]);
   });

@@ -68,6 +68,26 @@ export async function installFromDebian(packages: string[], file: string) {
   return file;
 }
 
+/** Gives the path of `file` in the cache folder `name`, installing the npm package `spec` unless it exists. */
+export async function installFromNpm(name: string, spec: string, file: string) {
+  const prefix = join(TEST_CACHE, name);
+  await installUnless(
+    () => existsSync(join(prefix, file)),
+    () =>
+      run('npm', [
+        'install',
+        '--prefix',
+        prefix,
+        '--ignore-scripts',
+        '--no-save',
+        '--no-audit',
+        '--no-fund',
+        spec,
+      ]),
+  );
+  return join(prefix, file);
+}
+
 /** The path of MySQL 8.4's `mysqld`. */
 export async function installMysql() {
   return join(await installFromCondaForge('mysql', ['mysql-server=8.4'], 'bin/mysqld'), 'bin/mysqld');
