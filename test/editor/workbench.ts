@@ -14,7 +14,12 @@ export function workbench(page: Page) {
     await page.locator('.part.statusbar').focus();
     await page.keyboard.press('F1');
     await input.fill(text);
-    await pick(label);
+    const exact = new RegExp(`^${label.replace(/[^\w\s]/g, '.')}$`);
+    const name = page.locator('.label-name', { hasText: exact, has: page.locator('.highlight') });
+    await prompt.locator(name).first().waitFor();
+    while (!(await prompt.locator('.monaco-list-row.focused').locator(name).count()))
+      await input.press('ArrowDown');
+    await input.press('Enter');
   }
 
   /** Runs a command by its title in the palette. */
@@ -50,7 +55,7 @@ export function workbench(page: Page) {
     /** The inside of the webview that is showing. */
     view: page.locator('iframe.webview.ready:visible').last().contentFrame().frameLocator('#active-frame'),
     async reload() {
-      await Promise.all([page.waitForEvent('load'), command('Developer: Reload Window')]);
+      await page.reload();
       await page.locator('.part.statusbar').waitFor();
     },
     /** Closes every editor and notification. Nothing may be unsaved. */
