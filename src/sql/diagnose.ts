@@ -1,0 +1,80 @@
+import type { Token } from './lexer.js';
+import { SqlError } from './sql-error.js';
+
+const FULL_WIDTH: Record<string, string> = {
+  '，': ',',
+  '、': ',',
+  '；': ';',
+  '（': '(',
+  '）': ')',
+  '＝': '=',
+  '＜': '<',
+  '＞': '>',
+  '＊': '*',
+  '！': '!',
+  '？': '?',
+  '：': ':',
+  '。': '.',
+  '．': '.',
+  '＋': '+',
+  '－': '-',
+  '–': '-',
+  '—': '-',
+  '‘': "'",
+  '’': "'",
+  '＇': "'",
+  '“': '"',
+  '”': '"',
+  '＂': '"',
+};
+const ANY_FULL_WIDTH = new RegExp(`[${Object.keys(FULL_WIDTH).join('')}]`);
+
+/** Faults that show in the tokens alone. A server would read full-width punctuation as part of a name. */
+export function checkTokens(tokens: readonly Token[]): void {
+  const aliases = new Set<string>();
+  tokens.forEach(({ kind, text, start }, position) => {
+    if (kind === 'unclosed') {
+      const what = text.startsWith('/') ? 'comment' : 'quote';
+      throw new SqlError(`The ${what} that opens at ${text.slice(0, 20).trim()} is never closed.`, start);
+    }
+    const found = kind === 'word' && ANY_FULL_WIDTH.exec(text);
+    if (!found) return;
+    // Chinese column labels such as 金额（元） are meant as written.
+    if (tokens[position - 1]?.key === 'AS' && /^[^，；]+（[^，；]+）$/.test(text)) aliases.add(text);
+    if (aliases.has(text)) return;
+    throw new SqlError(
+      `Full-width or typographic punctuation ${found[0]} stands outside a string. Type ${FULL_WIDTH[found[0]]} instead.`,
+      start + found.index,
+    );
+  });
+}
+
+const FOREIGN_SYNTAX: readonly (readonly [RegExp, string, string])[] = [
+  [/: :/, 'PostgreSQL', 'write CAST(x AS type) for x::type'],
+  [/\bILIKE\b/, 'PostgreSQL', 'write LIKE for ILIKE'],
+  [/\bDISTINCT ON \(/, 'PostgreSQL', 'MySQL has no DISTINCT ON'],
+  [/\) FILTER \( WHERE\b/, 'PostgreSQL', 'write CASE inside the aggregate for FILTER'],
+  [/\bINTERVAL ' (?![A-Z_]*(SECOND|MINUTE|HOUR|DAY|WEEK|MONTH|QUARTER|YEAR)\b)/, 'PostgreSQL', 'write INTERVAL 1 DAY'],
+  [/\bON CONFLICT\b/, 'PostgreSQL', 'write ON DUPLICATE KEY UPDATE for ON CONFLICT'],
+  [/\bRETURNING\b/, 'PostgreSQL', 'MySQL has no RETURNING'],
+  [/\bIS (NOT )?DISTINCT FROM\b/, 'PostgreSQL', 'write <=> for IS NOT DISTINCT FROM'],
+  [/\bNULLS (FIRST|LAST)\b/, 'PostgreSQL or Oracle', 'sort by x IS NULL for NULLS FIRST or LAST'],
+  [/\bFETCH (FIRST|NEXT)\b/, 'PostgreSQL, Oracle or SQL Server', 'write LIMIT for FETCH FIRST'],
+  [/" \.|\. "|\b(FROM|JOIN|UPDATE) "/, 'PostgreSQL or Oracle', 'quote names with backquotes, or set ANSI_QUOTES in sql_mode'],
+  [/\bSELECT (DISTINCT )?TOP\b/, 'SQL Server', 'write LIMIT for TOP'],
+  [/\[ [^\]]{1,80} \]/, 'SQL Server', 'quote names with backquotes, not brackets'],
+  [/\( NOLOCK \)/, 'SQL Server', 'MySQL has no NOLOCK'],
+  [/\b(CROSS|OUTER) APPLY\b/, 'SQL Server', 'write JOIN LATERAL for APPLY'],
+  [/\( \+ \)/, 'Oracle', 'write LEFT JOIN for (+)'],
+  [/\bCONNECT BY\b/, 'Oracle', 'write WITH RECURSIVE for CONNECT BY'],
+  [/\bMINUS (\( )?SELECT\b/, 'Oracle', 'write EXCEPT for MINUS'],
+  [/\bROWNUM\b/, 'Oracle', 'write LIMIT for ROWNUM'],
+  [/ \$1\b/, 'PostgreSQL', 'write ? for $1'],
+];
+
+/** Names the other database that a statement seems to be written for. Ask only once it has failed. */
+export function foreignDialect(tokens: readonly Token[]): string | undefined {
+  const words = tokens.map((token) => token.key || token.text[0]).join(' ');
+  const found = FOREIGN_SYNTAX.find(([pattern]) => pattern.test(words));
+  return found && `This looks like ${found[1]}, not MySQL: ${found[2]}.`;
+}

@@ -1,0 +1,70 @@
+import { checkTokens, foreignDialect } from './diagnose.js';
+import { DEFAULT_MODE, type SqlMode } from './mode.js';
+import { Cursor } from './parser/cursor.js';
+import { expression } from './parser/expression.js';
+import { query, withClause } from './parser/query.js';
+import { deleteStatement, insert, update } from './parser/write.js';
+import { SqlError } from './sql-error.js';
+import type { Expression, Root, Statement } from './tree.js';
+
+export const LONGEST_STATEMENT = 1_000_000;
+
+/** Reads one SELECT, UPDATE, DELETE or INSERT … SELECT. Anything else throws a `SqlError`. */
+export function parseStatement(text: string, mode: SqlMode = DEFAULT_MODE): Statement {
+  if (text.length > LONGEST_STATEMENT) {
+    throw new SqlError(`The statement is longer than ${LONGEST_STATEMENT.toLocaleString('en')} characters.`);
+  }
+  const cursor = new Cursor(text, mode);
+  checkTokens(cursor.tokens);
+  try {
+    const settings = statementSettings(cursor);
+    const root = rootOf(cursor);
+    if (cursor.accept(';') && !cursor.atEnd) throw new SqlError('There is more than one statement.', cursor.token.start);
+    if (!cursor.atEnd) cursor.fail(cursor.at('SELECT') ? 'a semicolon before it' : 'the end of the statement');
+    const { placeholders, locks, into, trivia } = cursor;
+    const read = new Set(placeholders.map(({ start }) => start));
+    const skipped = cursor.tokens.find(({ kind, start }) => kind === 'placeholder' && !read.has(start));
+    if (skipped) throw new SqlError('A placeholder stands where only a literal can be analysed.', skipped.start);
+    return {
+      text,
+      root,
+      comments: trivia.filter(({ kind }) => kind === 'comment' || kind === 'hint'),
+      executableComment: trivia.some(({ kind }) => kind === 'executable'),
+      placeholders,
+      locks,
+      into,
+      settings,
+    };
+  } catch (error) {
+    if (error instanceof RangeError) throw new SqlError('The statement nests too deeply.');
+    const dialect = error instanceof SqlError && foreignDialect(cursor.tokens);
+    throw dialect ? new SqlError(`${error.message} ${dialect}`, error.offset) : error;
+  }
+}
+
+export function parseExpression(text: string, mode: SqlMode = DEFAULT_MODE): Expression {
+  const cursor = new Cursor(text, mode);
+  const parsed = expression(cursor);
+  if (!cursor.atEnd) cursor.fail('the end of the expression');
+  return parsed;
+}
+
+function rootOf(cursor: Cursor): Root {
+  if (cursor.at('INSERT') || cursor.at('REPLACE')) return insert(cursor);
+  const common = withClause(cursor);
+  if (cursor.at('UPDATE')) return update(cursor, common);
+  if (cursor.at('DELETE')) return deleteStatement(cursor, common);
+  if (!['SELECT', '(', 'VALUES'].includes(cursor.token.key)) cursor.fail('SELECT, UPDATE, DELETE or INSERT … SELECT');
+  return query(cursor, common);
+}
+
+function statementSettings(cursor: Cursor): Statement['settings'] {
+  if (!cursor.accept('SET', 'STATEMENT')) return [];
+  const settings = cursor.list(() => {
+    const name = cursor.name().key;
+    cursor.expect('=');
+    return { name, value: cursor.next().text };
+  });
+  cursor.expect('FOR');
+  return settings;
+}

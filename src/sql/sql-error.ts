@@ -1,0 +1,20 @@
+import { UserError } from '../support/errors.js';
+
+/** A statement that cannot be analysed, and where in its text the trouble is. */
+export class SqlError extends UserError {
+  constructor(
+    message: string,
+    readonly offset = 0,
+  ) {
+    super(message);
+  }
+}
+
+/** The line, counted from 1, that an offset is on. */
+export function lineAt(text: string, offset: number): number {
+  return 1 + lineBreaksIn(text.slice(0, offset));
+}
+
+export function lineBreaksIn(text: string): number {
+  return text.match(/\r\n?|\n/g)?.length ?? 0;
+}
