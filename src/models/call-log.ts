@@ -40,7 +40,7 @@ export const loggedCall = z.object({
 export type LoggedCall = z.infer<typeof loggedCall>;
 
 const pointer = z.object({ folder: z.string() });
-const SESSION_FILE = 'session.json';
+export const SESSION_FILE = 'session.json';
 export const CALL_LOG_INDEX = 'call-logs';
 
 export interface CallLogOptions extends Pick<LoggedSession, 'agent' | 'title'> {
@@ -103,24 +103,33 @@ export function readLoggedSession(folder: string): Promise<LoggedSession | undef
   return readStored(join(folder, SESSION_FILE), loggedSession);
 }
 
+/** Hears of a file that cannot be read, which is then skipped. Without it, such a file is an error. */
+type OnDamaged = (file: string) => void;
+
 /** Oldest first. */
-export async function readLoggedCalls(folder: string): Promise<LoggedCall[]> {
-  const calls: LoggedCall[] = [];
-  for (const file of await jsonFiles(folder)) {
-    const call = file === SESSION_FILE ? undefined : await readStored(join(folder, file), loggedCall);
-    if (call) calls.push(call);
-  }
+export async function readLoggedCalls(folder: string, onDamaged?: OnDamaged): Promise<LoggedCall[]> {
+  const calls = await readAll(folder, loggedCall, onDamaged);
   return calls.sort((a, b) => a.started_at - b.started_at);
 }
 
 /** The folder of every log that was started under this home. Some may have been deleted since. */
-export async function findCallLogs(home = homePath()): Promise<string[]> {
-  const folders: string[] = [];
-  for (const file of await jsonFiles(join(home, CALL_LOG_INDEX))) {
-    const found = await readStored(join(home, CALL_LOG_INDEX, file), pointer);
-    if (found) folders.push(resolve(home, found.folder));
+export async function findCallLogs(home = homePath(), onDamaged?: OnDamaged): Promise<string[]> {
+  const pointers = await readAll(join(home, CALL_LOG_INDEX), pointer, onDamaged);
+  return pointers.map(({ folder }) => resolve(home, folder));
+}
+
+async function readAll<T>(folder: string, schema: z.ZodType<T>, onDamaged?: OnDamaged): Promise<T[]> {
+  const values: T[] = [];
+  for (const file of await jsonFiles(folder)) {
+    try {
+      const value = file === SESSION_FILE ? undefined : await readStored(join(folder, file), schema);
+      if (value) values.push(value);
+    } catch (error) {
+      if (!onDamaged) throw error;
+      onDamaged(join(folder, file));
+    }
   }
-  return folders;
+  return values;
 }
 
 async function jsonFiles(folder: string): Promise<string[]> {

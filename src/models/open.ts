@@ -9,9 +9,10 @@ export interface OpenModel extends Model {
 }
 
 // Imported on demand, so that a run with no model loads no client library.
-const PROVIDERS: Record<string, () => Promise<{ connect: Connect }>> = {
+const PROVIDERS: Record<ModelConfig['provider'], () => Promise<{ connect: Connect }>> = {
   openai: () => import('./providers/openai.js'),
   anthropic: () => import('./providers/anthropic.js'),
+  opencode: () => import('./providers/opencode/provider.js'),
   replay: () => import('./providers/replay.js'),
   vscode: () => import('./providers/editor.js'),
 };
@@ -20,7 +21,7 @@ type Connect = (config: ModelConfig) => Provider | Promise<Provider>;
 
 /** Contacts nothing until the first call. */
 export async function openModel(config: ModelConfig): Promise<OpenModel> {
-  const { connect } = await PROVIDERS[config.provider]!();
+  const { connect } = await PROVIDERS[config.provider]();
   const provider = await connect(config);
   return { ...guard(provider, config), close: async () => provider.close?.() };
 }
