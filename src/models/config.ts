@@ -26,7 +26,9 @@ export const modelConfig = z.object({
   timeout_seconds: z.number().positive().max(3600).optional(),
   /** The `opencode` program, when it is not on PATH. */
   program: z.string().optional(),
-  /** Where the editor answers for one of VS Code's own models. */
+  /** Where the host answers for VS Code's own models, and shows previews. */
   channel: z.string().optional(),
+  /** Show the host what would be sent, before the first call. */
+  preview: z.boolean().optional(),
 });
 export type ModelConfig = z.infer<typeof modelConfig>;

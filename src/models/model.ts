@@ -58,6 +58,8 @@ export const FAILURES = [
   /** The reply broke its contract, and so did the repair. */
   'invalid_reply',
   'replay_mismatch',
+  /** The user saw the prompt and kept it back. */
+  'withheld',
   'failed',
 ] as const;
 export type Failure = (typeof FAILURES)[number];

@@ -1,6 +1,7 @@
 import type { ModelConfig } from './config.js';
 import { guard } from './guard.js';
 import type { Model } from './model.js';
+import { previewed } from './preview.js';
 import type { Provider } from './provider.js';
 
 export interface OpenModel extends Model {
@@ -23,7 +24,9 @@ type Connect = (config: ModelConfig) => Provider | Promise<Provider>;
 export async function openModel(config: ModelConfig): Promise<OpenModel> {
   const { connect } = await PROVIDERS[config.provider]();
   const provider = await connect(config);
-  return { ...guard(provider, config), close: async () => provider.close?.() };
+  const guarded = guard(provider, config);
+  const model = config.preview && config.channel ? previewed(guarded, config.channel) : guarded;
+  return { ...model, close: async () => provider.close?.() };
 }
 
 /** Opens the model, if there is one, for as long as `work` runs. */
