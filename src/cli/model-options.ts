@@ -3,7 +3,6 @@ import { modelConfig, type ModelConfig } from '../models/config.js';
 import { serveModels } from '../models/host-channel.js';
 import { previewText } from '../models/preview.js';
 import { UserError } from '../support/errors.js';
-import { printable } from './run.js';
 
 export interface ModelOptions {
   provider?: string;
@@ -62,7 +61,7 @@ export function modelConfigFrom(options: ModelOptions): ModelConfig | undefined 
 function printPrompts(): string {
   return serveModels({
     preview(model, request) {
-      process.stderr.write(`${printable(previewText(model, request))}\n`);
+      process.stderr.write(`${previewText(model, request)}\n`);
       return Promise.resolve('withhold');
     },
   }).channel;

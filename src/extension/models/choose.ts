@@ -4,7 +4,7 @@ import { OPENAI, serviceAt, SERVICES, type Service } from '../../models/provider
 import { UserError } from '../../support/errors.js';
 import { userSetting } from '../shell/settings.js';
 import { answered, withoutLinks, type Shell } from '../shell/shell.js';
-import { configFor, saveChoice, storedKey, type ModelChoice } from './chosen.js';
+import { configFor, saveChoice, storedKey, type ModelChoice } from './current.js';
 import { nameOf } from './language-models.js';
 import { text } from './strings.js';
 import type * as Tasks from './tasks.js';

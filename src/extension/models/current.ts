@@ -19,7 +19,7 @@ let channel: string | undefined;
  * The model that the user chose, as plain data for `withModel` in a worker task. Undefined when
  * there is none, or the workspace is not trusted.
  */
-export async function chosenModel(shell: Shell): Promise<ModelConfig | undefined> {
+export async function currentModel(shell: Shell): Promise<ModelConfig | undefined> {
   const saved = userSetting<Partial<ModelChoice>>('model');
   if (!saved?.provider || !vscode.workspace.isTrusted) return undefined;
   const { data, error } = choiceSchema.safeParse(saved);
