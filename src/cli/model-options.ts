@@ -40,7 +40,8 @@ export function addModelOptions(command: Command): Command {
 export function modelConfigFrom(options: ModelOptions): ModelConfig | undefined {
   const { provider, baseUrl, model } = options;
   if (!provider) {
-    if (baseUrl ?? model ?? options.showPrompts) throw new UserError('Add --provider to say which kind of server runs the model.');
+    if (baseUrl ?? model ?? options.showPrompts)
+      throw new UserError('Add --provider to say which kind of server runs the model.');
     return undefined;
   }
   const number = (text: string | undefined) => (text === undefined ? undefined : Number(text));

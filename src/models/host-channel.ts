@@ -75,7 +75,11 @@ export function serveModels(host: ModelHost): { channel: string; dispose: () => 
     const heard = () => post({ type: 'heard', id });
     running.set(id, cancel);
     try {
-      post({ type: 'result', id, value: await host[name]?.(model, { ...request, signal: cancel.signal, heard }) });
+      post({
+        type: 'result',
+        id,
+        value: await host[name]?.(model, { ...request, signal: cancel.signal, heard }),
+      });
     } catch (error) {
       const kind = error instanceof ModelError ? error.kind : 'failed';
       post({ type: 'failure', id, kind, message: messageOf(error) });

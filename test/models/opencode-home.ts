@@ -67,7 +67,10 @@ export async function isolatedOpenCode(version: string, modelUrl: string) {
         npm: '@ai-sdk/openai-compatible',
         options: { baseURL: modelUrl, apiKey: 'none' },
         models: Object.fromEntries(
-          ['small', 'org/other'].map((id) => [id, { tool_call: true, limit: { context: 32_000, output: 6144 } }]),
+          ['small', 'org/other'].map((id) => [
+            id,
+            { tool_call: true, limit: { context: 32_000, output: 6144 } },
+          ]),
         ),
       },
     },

@@ -26,7 +26,8 @@ describe.each(OPENCODE_VERSIONS)('the real OpenCode %s', (version) => {
   beforeAll(async () => {
     server = await startScriptedModel(({ prompt }) => STEPS[prompt.split(/\s/)[0]] ?? prompt);
     opencode = await isolatedOpenCode(version, server.url);
-    for (const name of Object.keys(process.env)) if (name.startsWith('OPENCODE_')) vi.stubEnv(name, undefined);
+    for (const name of Object.keys(process.env))
+      if (name.startsWith('OPENCODE_')) vi.stubEnv(name, undefined);
     for (const [name, value] of Object.entries(opencode.env)) vi.stubEnv(name, value);
     model = await openModel({ provider: 'opencode', model: 'scripted/org/other' });
   });

@@ -22,7 +22,9 @@ export async function chooseModel(shell: Shell): Promise<void> {
     { label: 'OpenCode', description: text.openCodeHint, ask: askOpenCode },
     { label: text.none, description: text.noneHint },
   ];
-  const { ask } = await answered(vscode.window.showQuickPick(kinds, { title: text.title, ignoreFocusOut: true }));
+  const { ask } = await answered(
+    vscode.window.showQuickPick(kinds, { title: text.title, ignoreFocusOut: true }),
+  );
   if (!ask) return saveChoice(shell, undefined);
 
   const choice = await ask();
@@ -35,7 +37,9 @@ export async function chooseModel(shell: Shell): Promise<void> {
 }
 
 async function input(options: vscode.InputBoxOptions): Promise<string> {
-  return (await answered(vscode.window.showInputBox({ title: text.title, ignoreFocusOut: true, ...options }))).trim();
+  return (
+    await answered(vscode.window.showInputBox({ title: text.title, ignoreFocusOut: true, ...options }))
+  ).trim();
 }
 
 /** The saved choice, as a starting point when it is of the same kind. */
@@ -74,7 +78,9 @@ async function askOpenAi(service: Service | undefined): Promise<ModelChoice> {
     prompt: text.contextTokens,
     value: `${service?.contextTokens ?? 32_000}`,
     validateInput: (count) =>
-      /^\s*\d{1,9}\s*$/.test(count) && Number(count) >= SMALLEST_CONTEXT ? undefined : text.badCount(SMALLEST_CONTEXT),
+      /^\s*\d{1,9}\s*$/.test(count) && Number(count) >= SMALLEST_CONTEXT
+        ? undefined
+        : text.badCount(SMALLEST_CONTEXT),
   });
   return { ...choice, context_tokens: Number(context) };
 }

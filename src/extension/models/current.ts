@@ -50,5 +50,7 @@ export async function saveChoice(shell: Shell, choice: ModelChoice | undefined, 
   const before = choiceSchema.safeParse(userSetting('model')).data;
   if (before && !choice) await shell.context.secrets.delete(secretName(before));
   if (choice && key) await shell.context.secrets.store(secretName(choice), key);
-  await vscode.workspace.getConfiguration('shardwise').update('model', choice, vscode.ConfigurationTarget.Global);
+  await vscode.workspace
+    .getConfiguration('shardwise')
+    .update('model', choice, vscode.ConfigurationTarget.Global);
 }

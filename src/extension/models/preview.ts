@@ -14,14 +14,18 @@ const currentChoice = () => JSON.stringify(userSetting('model'));
 
 export function previewIsDue(shell: Shell): boolean {
   const when = userSetting<string>('previewPrompts');
-  return when === 'always' || (when !== 'never' && shell.context.globalState.get(ACCEPTED) !== currentChoice());
+  return (
+    when === 'always' || (when !== 'never' && shell.context.globalState.get(ACCEPTED) !== currentChoice())
+  );
 }
 
 /** Asks before a run's first call, and shows the exact text on request. */
 export function previewDialog(shell: Shell): (model: string, exchange: Exchange) => Promise<Consent> {
   let shown = '';
   let count = 0;
-  shell.keep(vscode.workspace.registerTextDocumentContentProvider(SCHEME, { provideTextDocumentContent: () => shown }));
+  shell.keep(
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, { provideTextDocumentContent: () => shown }),
+  );
 
   return async (model, exchange) => {
     const question = withoutLinks(text.sendQuestion(model));

@@ -19,7 +19,10 @@ export const text = localize({
     en: "The model as provider/model. Leave it empty for OpenCode's default",
     zh: '模型，格式为 provider/model。留空则使用 OpenCode 的默认模型',
   },
-  contextTokens: { en: 'The context length set on the server, in tokens', zh: '服务端设置的上下文长度（token 数）' },
+  contextTokens: {
+    en: 'The context length set on the server, in tokens',
+    zh: '服务端设置的上下文长度（token 数）',
+  },
   badCount: {
     en: (least: number) => `Give a whole number of at least ${least}.`,
     zh: (least: number) => `请输入不小于 ${least} 的整数。`,
@@ -28,7 +31,10 @@ export const text = localize({
     en: "The API key. Leave it empty to use the provider's environment variable, or no key",
     zh: 'API 密钥。留空则使用该提供方的环境变量，或不使用密钥',
   },
-  keyKept: { en: 'The API key. Leave it empty to keep the saved one', zh: 'API 密钥。留空则沿用已保存的密钥' },
+  keyKept: {
+    en: 'The API key. Leave it empty to keep the saved one',
+    zh: 'API 密钥。留空则沿用已保存的密钥',
+  },
   testing: { en: 'Testing the model', zh: '正在测试模型' },
   ready: {
     en: (name: string) => `${name} answered, and Shardwise will use it.`,
@@ -50,7 +56,10 @@ export const text = localize({
     en: (problem: string) => `The shardwise.model setting is not valid: ${problem}`,
     zh: (problem: string) => `shardwise.model 设置无效：${problem}`,
   },
-  sendQuestion: { en: (model: string) => `Send this to ${model}?`, zh: (model: string) => `要发送给 ${model} 吗？` },
+  sendQuestion: {
+    en: (model: string) => `Send this to ${model}?`,
+    zh: (model: string) => `要发送给 ${model} 吗？`,
+  },
   sendDetail: {
     en: 'The optimizer sends the statement, table definitions, statistics and the plan, but no rows or passwords. The source investigator sends source lines, and result analysis sends the rows of its result.',
     zh: '优化器会发送语句、表结构、统计信息和执行计划，不发送数据行或密码。源码调查会发送源代码行，结果分析会发送该结果的数据行。',

@@ -8,7 +8,11 @@ import type { Job } from '../worker/job.js';
 export async function testModel(config: ModelConfig, { signal }: Job): Promise<string> {
   const model = await openModel(config);
   try {
-    const request = { system: 'You answer in JSON.', prompt: 'Reply with {"ok": true}', maxOutputTokens: 200 };
+    const request = {
+      system: 'You answer in JSON.',
+      prompt: 'Reply with {"ok": true}',
+      maxOutputTokens: 200,
+    };
     await askJson(model, { ...request, agent: 'connection-test', signal }, z.object({ ok: z.literal(true) }));
     return model.name;
   } finally {

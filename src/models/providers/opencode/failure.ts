@@ -17,8 +17,10 @@ export function failed(message: string, status?: number, body?: string): News {
 }
 
 function classify(message: string, status: number | undefined, body = ''): ModelError {
-  if (NO_CONNECTION.test(message)) return new ModelError('unreachable', `Cannot reach its provider: ${message}`);
-  if (BROKE_OFF.test(message)) return new ModelError('stalled', `The reply stalled and was not retried: ${message}`);
+  if (NO_CONNECTION.test(message))
+    return new ModelError('unreachable', `Cannot reach its provider: ${message}`);
+  if (BROKE_OFF.test(message))
+    return new ModelError('stalled', `The reply stalled and was not retried: ${message}`);
   status ??= STATUS_BY_WORDS.find(([words]) => words.test(message))?.[1];
   return httpFailure(Object.assign(new Error(message), { status, error: body }), 'OpenCode');
 }

@@ -43,7 +43,8 @@ export function connect(config: ModelConfig): Provider {
 
 function modelName(text: string): ModelName {
   const [, provider, id] = /^([^/]+)\/(.+)$/.exec(text) ?? [];
-  if (!provider || !id) throw new UserError('Name an OpenCode model as provider/model, as `opencode models` does.');
+  if (!provider || !id)
+    throw new UserError('Name an OpenCode model as provider/model, as `opencode models` does.');
   return { provider, id };
 }
 
@@ -74,6 +75,7 @@ async function converse(run: Run, exchange: Exchange, model: ModelName | undefin
     return answer;
   } finally {
     // Closing our own request would leave the model call running.
-    if (!idle) await protocol.interrupt(run.client(AbortSignal.timeout(INTERRUPT_LIMIT_MS)), session).catch(() => {});
+    if (!idle)
+      await protocol.interrupt(run.client(AbortSignal.timeout(INTERRUPT_LIMIT_MS)), session).catch(() => {});
   }
 }

@@ -40,7 +40,10 @@ export interface OpenCodeServer {
 export async function startOpenCode(name: string, signal: AbortSignal): Promise<OpenCodeServer> {
   const program = await which(name, { nothrow: true, pathExt: '.exe' });
   if (!program) {
-    throw new ModelError('unreachable', `${name} was not found. Put it on PATH, or its path in SHARDWISE_OPENCODE.`);
+    throw new ModelError(
+      'unreachable',
+      `${name} was not found. Put it on PATH, or its path in SHARDWISE_OPENCODE.`,
+    );
   }
   // An empty folder, so that no project's AGENTS.md joins the prompt.
   const cwd = homePath('opencode');
@@ -56,21 +59,32 @@ export async function startOpenCode(name: string, signal: AbortSignal): Promise<
     OPENCODE_CONFIG_CONTENT: JSON.stringify(CONFIG),
   };
 
-  const { stdout } = await promisify(execFile)(program, ['--version'], { cwd, env: { ...process.env, ...env }, signal });
+  const { stdout } = await promisify(execFile)(program, ['--version'], {
+    cwd,
+    env: { ...process.env, ...env },
+    signal,
+  });
   const protocol = { 1: version1, 2: version2 }[Number(/(\d+)\.\d+\.\d+/.exec(stdout)?.[1])];
   if (!protocol) throw new ModelError('failed', `Only 1.x and 2.x work, and this is ${stdout.trim()}.`);
 
   const port = await getPort({ host: '127.0.0.1' });
-  const server = startWatched(program, ['serve', '--hostname', '127.0.0.1', '--port', `${port}`], { cwd, env });
+  const server = startWatched(program, ['serve', '--hostname', '127.0.0.1', '--port', `${port}`], {
+    cwd,
+    env,
+  });
   async function request(path: string, init: RequestInit): Promise<Response> {
-    const headers = { authorization: `Basic ${btoa(`opencode:${password}`)}`, 'content-type': 'application/json' };
+    const headers = {
+      authorization: `Basic ${btoa(`opencode:${password}`)}`,
+      'content-type': 'application/json',
+    };
     const response = await fetch(`http://127.0.0.1:${port}${path}`, { ...init, headers });
     if (response.ok) return response;
     throw new ModelError('failed', `${path} answered ${response.status}: ${await response.text()}`);
   }
 
   const deadline = Date.now() + START_LIMIT_MS;
-  const probe = () => request(protocol.readyPath, { signal: AbortSignal.timeout(2000) }).then((r) => r.text());
+  const probe = () =>
+    request(protocol.readyPath, { signal: AbortSignal.timeout(2000) }).then((r) => r.text());
   while ((await probe().catch(() => undefined)) === undefined) {
     if (signal.aborted || !server.running() || Date.now() > deadline) {
       await server.stop();
@@ -82,10 +96,12 @@ export async function startOpenCode(name: string, signal: AbortSignal): Promise<
   return {
     protocol,
     stop: server.stop,
-    client: (signal) => async (path, body, method = 'POST') => {
-      const text = await (await request(path, { method, body: JSON.stringify(body), signal })).text();
-      return text ? (JSON.parse(text) as unknown) : undefined;
-    },
+    client:
+      (signal) =>
+      async (path, body, method = 'POST') => {
+        const text = await (await request(path, { method, body: JSON.stringify(body), signal })).text();
+        return text ? (JSON.parse(text) as unknown) : undefined;
+      },
     async events(signal) {
       const { body } = await request(protocol.eventsPath, { signal });
       return body!.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());

@@ -10,9 +10,7 @@ const eventSchema = z.object({
     error: z
       .object({
         name: z.string(),
-        data: z
-          .object({ message: z.string(), statusCode: z.number(), responseBody: z.string() })
-          .partial(),
+        data: z.object({ message: z.string(), statusCode: z.number(), responseBody: z.string() }).partial(),
       })
       .optional(),
     part: z
@@ -52,7 +50,8 @@ export const version1: Protocol = {
     const { type, properties } = eventSchema.safeParse(event).data ?? {};
     const { sessionID, status, error, part } = properties ?? {};
     if ((sessionID ?? part?.sessionID) !== session) return undefined;
-    if (error) return failed(error.data.message ?? error.name, error.data.statusCode, error.data.responseBody);
+    if (error)
+      return failed(error.data.message ?? error.name, error.data.statusCode, error.data.responseBody);
     if (status?.type === 'retry') return failed(status.message);
     if (type === 'session.idle') return { kind: 'idle' };
     // The prompt is a text part too, but has no end time.

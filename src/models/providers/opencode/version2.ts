@@ -28,7 +28,8 @@ export const version2: Protocol = {
   async createSession(post, title, parentID, name) {
     const model = name && { providerID: name.provider, id: name.id };
     const permissions = [{ action: '*', resource: '*', effect: 'deny' }];
-    return created.parse(await post('/api/session', { title, parentID, agent: AGENT, model, permissions })).data.id;
+    return created.parse(await post('/api/session', { title, parentID, agent: AGENT, model, permissions }))
+      .data.id;
   },
 
   async prompt(post, session, { system, prompt }) {
