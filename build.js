@@ -16,7 +16,13 @@ await Promise.all([
   // Split, so that a command loads only the code that it runs.
   build({
     ...node,
-    entryPoints: { cli: 'src/cli/main.ts', worker: 'src/extension/worker/main.ts' },
+    entryPoints: {
+      cli: 'src/cli/main.ts',
+      worker: 'src/extension/worker/main.ts',
+      // SQLite's loader looks for this beside its own chunk.
+      'chunks/sqlite3': '@sqlite.org/sqlite-wasm/sqlite3.wasm',
+    },
+    loader: { '.wasm': 'copy' },
     format: 'esm',
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',

@@ -1,0 +1,36 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { runCommand } from '../run.js';
+import type { SessionsOptions } from '../sessions-report.js';
+
+export function define(command: Command): void {
+  command
+    .description("token use and problems in OpenCode's session logs and Shardwise's own model calls")
+    .argument('[store...]', "a data folder, database, export or run stream (default: this machine's logs)")
+    .option('--id <id>', 'only this session, or the one that made this call, and those below it')
+    .option('--findings', 'add stalls, loops, overflows and other findings to every session')
+    .option('--export <file>', 'write the tree with every call to a .json or .csv file')
+    .option('--encoding <name>', 'of an export or run stream that is not UTF-8 and has no byte order mark')
+    .option('--context-limit <tokens>', "the model's context window, for findings", wholeNumber(1))
+    .option('--output-limit <tokens>', "the model's output limit, for the compaction line", wholeNumber(1))
+    .option('--max-peak <tokens>', 'exit 1 if a prompt (peak_effective) is larger', wholeNumber(0))
+    .option('--max-context <tokens>', 'exit 1 if a context (peak_context_total) is larger', wholeNumber(0))
+    .option('--max-calls <count>', 'exit 1 if a session made more calls', wholeNumber(0))
+    .option(
+      '--max-total <tokens>',
+      "exit 1 if a session's prompts (sum_effective) add up to more",
+      wholeNumber(0),
+    )
+    .action((paths: string[], options: SessionsOptions & { json?: boolean }) =>
+      runCommand(options, async (invocation) => {
+        const { reportSessions } = await import('../sessions-report.js');
+        return reportSessions(paths, options, invocation);
+      }),
+    );
+}
+
+function wholeNumber(least: number) {
+  return (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
+  };
+}

@@ -1,0 +1,89 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Budget, overBudget } from '../sessions/budget.js';
+import { describeFinding } from '../sessions/findings/describe.js';
+import type { Finding } from '../sessions/findings/finding.js';
+import { SessionLogs, type SessionSummary } from '../sessions/logs.js';
+import type { SessionDetail } from '../sessions/tree.js';
+import { UserError } from '../support/errors.js';
+import type { Invocation, Outcome } from './run.js';
+import { sessionsText } from './sessions-text.js';
+
+export interface SessionsOptions {
+  readonly id?: string;
+  readonly findings?: boolean;
+  readonly export?: string;
+  readonly encoding?: string;
+  readonly contextLimit?: number;
+  readonly outputLimit?: number;
+  readonly maxPeak?: number;
+  readonly maxContext?: number;
+  readonly maxCalls?: number;
+  readonly maxTotal?: number;
+}
+
+export type ReportedSession = SessionSummary &
+  Partial<Pick<SessionDetail, 'tree' | 'waiting_on' | 'orphan' | 'calls'>> & {
+    readonly findings?: (Finding & { message: string })[];
+  };
+
+export function reportSessions(
+  paths: string[],
+  options: SessionsOptions,
+  invocation: Invocation,
+): Promise<Outcome> {
+  if (options.outputLimit && !options.contextLimit)
+    throw new UserError('--output-limit needs --context-limit.');
+  const report = async (logs: SessionLogs): Promise<Outcome> => {
+    const needsTrees = options.id !== undefined || options.findings || options.export !== undefined;
+    const sessions = needsTrees
+      ? await readTrees(logs, options, invocation)
+      : await logs.summaries(invocation.signal);
+    const budget: Budget = {
+      peak_effective: options.maxPeak,
+      peak_context_total: options.maxContext,
+      api_calls: options.maxCalls,
+      sum_effective: options.maxTotal,
+    };
+    const json = { sessions, skipped_rows: logs.skipped, over_budget: overBudget(sessions, budget) };
+    return { json, text: () => sessionsText(json), exitCode: json.over_budget.length > 0 ? 1 : 0 };
+  };
+  return SessionLogs.use(paths, report, options.encoding);
+}
+
+/** Holds the calls of one tree at a time. */
+async function readTrees(logs: SessionLogs, options: SessionsOptions, { signal, progress }: Invocation) {
+  const { TreeReader } = await import('../sessions/tree.js');
+  const { id, contextLimit, outputLimit } = options;
+  const reader = new TreeReader(
+    logs,
+    contextLimit ? { context: contextLimit, output: outputLimit } : undefined,
+  );
+  const tops = id === undefined ? logs.roots : [logs.find(id)];
+  if (options.export !== undefined && tops.length !== 1) {
+    throw new UserError(`--export writes one tree, and there are ${tops.length}. Choose one with --id.`);
+  }
+
+  const sessions: ReportedSession[] = [];
+  for (const top of tops) {
+    const tree = await reader.read(top);
+    for (const session of tree) sessions.push(reported(session, options));
+    if (options.export !== undefined) {
+      logs.requireReadable(tree);
+      await (await import('../sessions/export.js')).exportTree(tree, options.export);
+      progress(`Wrote ${options.export}`);
+    }
+    await nextTurn();
+    signal.throwIfAborted();
+  }
+  logs.requireReadable(sessions);
+  return sessions;
+}
+
+function reported({ findings, calls, ...session }: SessionDetail, options: SessionsOptions): ReportedSession {
+  const described = findings.map((finding) => ({ ...finding, message: describeFinding(finding).en }));
+  return {
+    ...session,
+    findings: options.findings ? described : undefined,
+    calls: options.id === undefined ? undefined : calls,
+  };
+}

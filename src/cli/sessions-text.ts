@@ -1,0 +1,113 @@
+import colors from 'picocolors';
+import { promptTokens } from '../models/model.js';
+import type { Excess } from '../sessions/budget.js';
+import { type Call, contextTotalOf } from '../sessions/model.js';
+import type { ReportedSession } from './sessions-report.js';
+
+interface Report {
+  readonly sessions: readonly ReportedSession[];
+  readonly skipped_rows: number;
+  readonly over_budget: readonly Excess[];
+}
+
+const SESSION_HEADINGS = [
+  'Session',
+  'Calls',
+  'Peak prompt',
+  'Peak context',
+  'All prompts',
+  'Output',
+  'Compactions',
+  'Cost',
+  'Title',
+];
+const CALL_HEADINGS = ['Call', 'Input', 'Cache read', 'Cache write', 'Output', 'Prompt', 'Context', 'Notes'];
+
+const count = new Intl.NumberFormat('en').format;
+
+export function sessionsText({ sessions, skipped_rows, over_budget }: Report): string {
+  const notes = [
+    ...sessions.flatMap(notesOf),
+    ...over_budget.map(
+      ({ session_id, measure, actual, allowed }) =>
+        `${session_id}  ${colors.red('over budget')}: ${measure} is ${count(actual)}, more than ${count(allowed)}.`,
+    ),
+    ...(skipped_rows > 0 ? [`Skipped ${count(skipped_rows)} damaged rows or files.`] : []),
+  ];
+  const calls = sessions[0]?.calls ?? [];
+  const blocks = [
+    sessions.length > 0 ? table(SESSION_HEADINGS, sessionRows(sessions)) : 'The log holds no sessions.',
+    calls.length > 0 && table(CALL_HEADINGS, calls.map(callRow)),
+    notes.join('\n'),
+  ];
+  return blocks.filter(Boolean).join('\n\n');
+}
+
+function sessionRows(sessions: readonly ReportedSession[]): string[][] {
+  const depths = new Map<string | null, number>();
+  return sessions.map((session) => {
+    const depth = (depths.get(session.parent_id) ?? -1) + 1;
+    depths.set(session.id, depth);
+    const {
+      api_calls,
+      peak_effective,
+      peak_context_total,
+      sum_effective,
+      output,
+      compactions,
+      agent,
+      title,
+    } = session;
+    return [
+      '  '.repeat(depth) + session.id,
+      ...[api_calls, peak_effective, peak_context_total, sum_effective, output, compactions].map(count),
+      session.cost > 0 ? `$${session.cost.toFixed(4)}` : '-',
+      agent && agent !== title ? `${title} (${agent})` : title,
+    ];
+  });
+}
+
+function callRow({ usage, kind, ending, inherited, tools }: Call, index: number): string[] {
+  const figures = usage
+    ? [
+        usage.input,
+        usage.cache_read,
+        usage.cache_write,
+        usage.output,
+        promptTokens(usage),
+        contextTotalOf(usage),
+      ].map(count)
+    : Array<string>(6).fill('-');
+  const notes = [
+    kind !== 'call' && kind,
+    ending !== 'finished' && ending,
+    inherited && 'inherited',
+    ...tools.map(({ name }) => name),
+  ];
+  return [String(index + 1), ...figures, notes.filter(Boolean).join(', ')];
+}
+
+function notesOf({ id, findings, waiting_on = [], orphan }: ReportedSession): string[] {
+  if (!findings) return [];
+  return [
+    ...findings.map(({ kind, call, message }) => `${id}  ${colors.yellow(kind)} at call ${call}: ${message}`),
+    ...waiting_on.map((child) => `${id}  is waiting on ${child}.`),
+    ...(orphan ? [`${id}  is an orphan: it never finished, and its task was started again.`] : []),
+  ];
+}
+
+/** The first and last columns are text, and those between them numbers. */
+function table(headings: readonly string[], rows: readonly string[][]): string {
+  const widths = headings.map((heading, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]!.length), heading.length),
+  );
+  const line = (cells: readonly string[]) =>
+    cells
+      .map((cell, column) => {
+        if (column === cells.length - 1) return cell.replace(/\s+/g, ' ');
+        return column === 0 ? cell.padEnd(widths[0]!) : cell.padStart(widths[column]!);
+      })
+      .join('  ')
+      .trimEnd();
+  return [colors.bold(line(headings)), ...rows.map(line)].join('\n');
+}

@@ -1,0 +1,159 @@
+import type { Database, Sqlite3Static } from '@sqlite.org/sqlite-wasm';
+import type { FrozenFile, Snapshot } from './snapshot.js';
+
+const VFS_NAME = 'snapshot';
+
+/** One result row. It is valid only until the next is read. */
+export interface Row {
+  number(column: number): number;
+  /** NULL reads as the empty string. */
+  text(column: number): string;
+  bytes(column: number): Buffer;
+}
+
+interface RawExports {
+  sqlite3_step(statement: number): number;
+  sqlite3_column_double(statement: number, column: number): number;
+  sqlite3_column_blob(statement: number, column: number): number;
+  sqlite3_column_bytes(statement: number, column: number): number;
+}
+
+let loading: Promise<Engine> | undefined;
+
+export function loadEngine(): Promise<Engine> {
+  return (loading ??= import('@sqlite.org/sqlite-wasm').then(
+    async ({ default: initialize }) => new Engine(await initialize()),
+  ));
+}
+
+/** SQLite, compiled to WebAssembly, over a file layer that reads snapshots and has no way to write. */
+export class Engine {
+  private readonly openFiles = new Map<number, FrozenFile>();
+  private opening: Snapshot | undefined;
+  private heapView: Buffer = Buffer.alloc(0);
+
+  constructor(private readonly sqlite: Sqlite3Static) {
+    this.installFileLayer();
+  }
+
+  open(snapshot: Snapshot): Database {
+    this.opening = snapshot;
+    // Immutable makes SQLite look for no log. Exclusive makes it index the log in its own memory, not in
+    // the shared `-shm` file; the lock that this stands for goes no further than `xLock` below.
+    const name = snapshot.wal?.size ? 'file:store' : 'file:store?immutable=1';
+    const database = new this.sqlite.oo1.DB(name, 'r', VFS_NAME);
+    try {
+      return database.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA schema_version');
+    } catch (error) {
+      database.close();
+      throw error;
+    } finally {
+      this.opening = undefined;
+    }
+  }
+
+  /** Steps through the raw exports: the library's row objects cost more than the scan itself. */
+  select<T>(database: Database, sql: string, values: (string | number)[], read: (row: Row) => T): T[] {
+    const { capi, wasm } = this.sqlite;
+    const raw = wasm.exports as RawExports;
+    const prepared = database.prepare(sql);
+    try {
+      if (values.length > 0) prepared.bind(values);
+      const row = this.rowOf(raw, prepared.pointer!);
+      const results: T[] = [];
+      const statement = prepared.pointer!;
+      let code: number;
+      while ((code = raw.sqlite3_step(statement)) === capi.SQLITE_ROW) results.push(read(row));
+      if (code !== capi.SQLITE_DONE) throw new Error(capi.sqlite3_errmsg(database));
+      return results;
+    } finally {
+      prepared.finalize();
+    }
+  }
+
+  private rowOf(raw: RawExports, statement: number): Row {
+    return {
+      number: (column) => raw.sqlite3_column_double(statement, column),
+      text: (column) => {
+        const start = raw.sqlite3_column_blob(statement, column);
+        const end = start + raw.sqlite3_column_bytes(statement, column);
+        return this.heap().toString('utf8', start, end);
+      },
+      bytes: (column) => {
+        const start = raw.sqlite3_column_blob(statement, column);
+        const end = start + raw.sqlite3_column_bytes(statement, column);
+        return this.heap().subarray(start, end);
+      },
+    };
+  }
+
+  /** Growing the memory empties every older view of it. */
+  private heap(): Buffer {
+    if (this.heapView.length === 0) this.heapView = Buffer.from(this.sqlite.wasm.heap8u().buffer);
+    return this.heapView;
+  }
+
+  private installFileLayer(): void {
+    const { capi, wasm, vfs } = this.sqlite;
+    const { SQLITE_OK } = capi;
+    const io = Object.assign(new capi.sqlite3_io_methods(), { $iVersion: 1 });
+    const layer = Object.assign(new capi.sqlite3_vfs(), {
+      $iVersion: 1,
+      $szOsFile: wasm.ptrSizeof,
+      $mxPathname: 64,
+    });
+
+    vfs.installVfs({
+      io: {
+        struct: io,
+        methods: {
+          xRead: (file, at, length, position) => {
+            const found = this.openFiles.get(file)!.read(this.heap(), at, length, Number(position));
+            if (found === length) return SQLITE_OK;
+            this.heap().fill(0, at + found, at + length);
+            return capi.SQLITE_IOERR_SHORT_READ;
+          },
+          xFileSize: (file, result) => {
+            wasm.poke64(result, BigInt(this.openFiles.get(file)!.size));
+            return SQLITE_OK;
+          },
+          xClose: (file) => {
+            this.openFiles.delete(file);
+            return SQLITE_OK;
+          },
+          xWrite: () => capi.SQLITE_READONLY,
+          xTruncate: () => capi.SQLITE_READONLY,
+          xSync: () => SQLITE_OK,
+          xLock: () => SQLITE_OK,
+          xUnlock: () => SQLITE_OK,
+          xFileControl: () => capi.SQLITE_NOTFOUND,
+          xDeviceCharacteristics: () => SQLITE_OK,
+        },
+      },
+      vfs: {
+        struct: layer,
+        name: VFS_NAME,
+        methods: {
+          xOpen: (_layer, _name, file, flags, outFlags) => {
+            const isWal = flags & capi.SQLITE_OPEN_WAL;
+            const opened = isWal ? this.opening?.wal : this.opening?.main;
+            if (!opened) return capi.SQLITE_CANTOPEN;
+            this.openFiles.set(file, opened);
+            if (outFlags) wasm.poke32(outFlags, capi.SQLITE_OPEN_READONLY);
+            wasm.pokePtr(file, io.pointer);
+            return SQLITE_OK;
+          },
+          xAccess: (_layer, name, _flags, exists) => {
+            wasm.poke32(exists, Number(wasm.cstrToJs(name)!.endsWith('-wal')));
+            return SQLITE_OK;
+          },
+          xDelete: () => SQLITE_OK,
+          xFullPathname: (_layer, name, room, result) => {
+            wasm.cstrncpy(result, name, room);
+            return SQLITE_OK;
+          },
+        },
+      },
+    });
+  }
+}

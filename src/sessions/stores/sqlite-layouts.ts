@@ -1,0 +1,109 @@
+import type { SessionInfo, Transcript } from '../model.js';
+import { isPlainUserV1, type PlainCall, plainCallV1, plainCallV2 } from '../opencode/plain-rows.js';
+import { parseJson, type Skip, type StoredRecord } from '../opencode/records.js';
+import { transcriptV1 } from '../opencode/v1.js';
+import { transcriptV2 } from '../opencode/v2.js';
+import type { Row } from '../sqlite/engine.js';
+import type { SqliteFile } from '../sqlite/file.js';
+
+/** Messages are read this many at a time, since each may hold megabytes of tool output. */
+const MESSAGES_PER_QUERY = 100;
+
+interface Message extends StoredRecord {
+  readonly type: string;
+  readonly parts: StoredRecord[];
+}
+
+/** The tables of one generation of OpenCode. No other table is ever named in a query. */
+export interface Layout {
+  readonly source: SessionInfo['source'];
+  readonly sessionTable: string;
+  readonly messageTable: string;
+  readonly requiredColumns: Readonly<Record<string, readonly string[]>>;
+  readonly messageOrder: string;
+  /** The expression for a message's type, where that is not inside its data. */
+  readonly messageType: string;
+  readonly partTable: string;
+  readonly partsQuery: string;
+  /** What `plainCall` reads, from column 2 on. */
+  readonly scanColumns: string;
+  /** Null for a row that is no call, and undefined for one that must be parsed in full. */
+  plainCall(row: Row): PlainCall | null | undefined;
+  transcript(session: SessionInfo, messages: Iterable<Message>, skip: Skip): Transcript;
+}
+
+const IN_LIST = 'IN (SELECT value FROM json_each(?))';
+const SESSION_COLUMNS = ['id', 'parent_id', 'title', 'version', 'directory', 'time_created', 'time_updated'];
+const RECORD_COLUMNS = ['id', 'session_id', 'time_created', 'time_updated', 'data'];
+
+export const LAYOUT_V1: Layout = {
+  source: 'opencode-1',
+  sessionTable: 'session',
+  messageTable: 'message',
+  requiredColumns: {
+    session: SESSION_COLUMNS,
+    message: RECORD_COLUMNS,
+    part: [...RECORD_COLUMNS, 'message_id'],
+  },
+  messageOrder: 'time_created, id',
+  messageType: "''",
+  partTable: 'part',
+  partsQuery: `SELECT id, time_updated, data, message_id FROM part WHERE message_id ${IN_LIST}
+    ORDER BY message_id, id`,
+  scanColumns: 'data',
+  plainCall(row) {
+    const json = row.text(2);
+    return plainCallV1(json) ?? (isPlainUserV1(json) ? null : undefined);
+  },
+  transcript: transcriptV1,
+};
+
+export const LAYOUT_V2: Layout = {
+  source: 'opencode-2',
+  sessionTable: 'session_v2',
+  messageTable: 'session_message',
+  requiredColumns: { session_v2: SESSION_COLUMNS, session_message: [...RECORD_COLUMNS, 'type', 'seq'] },
+  messageOrder: 'seq',
+  messageType: 'type',
+  partTable: 'session_part',
+  partsQuery: `SELECT message_id || ':' || ordinal, time_updated, data, message_id FROM session_part
+    WHERE message_id ${IN_LIST} ORDER BY message_id, ordinal`,
+  scanColumns: "CASE type WHEN 'assistant' THEN 1 WHEN 'compaction' THEN 2 ELSE 0 END, data",
+  plainCall(row) {
+    const type = row.number(2);
+    if (type === 0) return null;
+    return type === 1 ? plainCallV2(row.bytes(3)) : undefined;
+  },
+  transcript: transcriptV2,
+};
+
+/** The messages of these rows, in the order given. */
+export function* messagesOf(
+  file: SqliteFile,
+  layout: Layout,
+  rowIds: readonly number[],
+  withParts: boolean,
+): Generator<Message> {
+  const sql = `SELECT id, time_updated, data, ${layout.messageType}, rowid FROM ${layout.messageTable}
+    WHERE rowid ${IN_LIST}`;
+  for (let at = 0; at < rowIds.length; at += MESSAGES_PER_QUERY) {
+    const batch = rowIds.slice(at, at + MESSAGES_PER_QUERY);
+    const messages = file.select(sql, [JSON.stringify(batch)], (row) => ({
+      ...recordOf(row),
+      type: row.text(3),
+      position: batch.indexOf(row.number(4)),
+      parts: [] as StoredRecord[],
+    }));
+    if (withParts) {
+      const byId = new Map(messages.map((message) => [message.id, message]));
+      const ids = JSON.stringify([...byId.keys()]);
+      const parts = file.select(layout.partsQuery, [ids], (row) => [row.text(3), recordOf(row)] as const);
+      for (const [messageId, part] of parts) byId.get(messageId)!.parts.push(part);
+    }
+    yield* messages.sort((a, b) => a.position - b.position);
+  }
+}
+
+function recordOf(row: Row): StoredRecord {
+  return { id: row.text(0), updated: row.number(1), data: parseJson(row.text(2)) };
+}
