@@ -1,0 +1,128 @@
+import { follow, type Lead, messageLines, namesFor } from './leads.js';
+import { isPeripheral } from './source-files.js';
+import type { Source } from './source-index.js';
+import { codeOf, enclosingFunction, functionAt, isComment, type Role, roleOf } from './syntax.js';
+import type { Topic } from './topic.js';
+import { identifiersIn, wordsOf } from './words.js';
+
+/** A line that may answer the question. */
+export interface Hit {
+  readonly line: number;
+  readonly term: string;
+  /** The identifier or text that was found. */
+  readonly via: string;
+  readonly role: Role;
+  readonly score: number;
+}
+
+const ROLE_WEIGHT: Record<Role, number> = {
+  default: 1.1,
+  definition: 1,
+  condition: 1,
+  use: 0.6,
+  caller: 0.6,
+  message: 0.4,
+  comment: 0.25,
+};
+/** Of a very common name, only the lines nearest to the question's other words are read. */
+const MAX_LINES_PER_NAME = 600;
+const NOISE = /^\s*(import|use|#include|(debug_)?assert\w*|TEST_\w+|\w*LOG\w*)\b/;
+
+export class HitFinder {
+  constructor(
+    private readonly source: Source,
+    private readonly topic: Topic,
+  ) {}
+
+  /** The lines about a term; none when the source does not have it. */
+  find(term: string, question: string): Hit[] {
+    const hits = this.byWords(term, question);
+    if (hits.length > 0) return hits;
+
+    // An error number, or text in another script, is in no identifier.
+    const lines = this.source.linesWith(term, MAX_LINES_PER_NAME).map((line) => ({ line, fit: 1 }));
+    return [
+      ...lines.map(({ line }) => this.hit(line, term, term, 'message', 1)),
+      ...this.linesOf(term, follow(this.source, [], lines)),
+    ];
+  }
+
+  private byWords(term: string, question: string): Hit[] {
+    const { source, topic } = this;
+    const isPhrase = /\s/.test(term) || /^[A-Za-z][a-z]*(-[a-z]+)?$/.test(term);
+    const names = namesFor(source, term);
+    const messages = /\s/.test(term) ? [term, question].flatMap((text) => messageLines(source, text)) : [];
+    const hits = messages.map(({ line, fit }) => this.hit(line, term, term, 'message', 2 * fit));
+    if (!isPhrase) return this.linesOf(term, follow(source, names, []));
+
+    // Plain words may be spelled any way in code, so the whole question chooses among the names.
+    const mentions = (text: string) => wordsOf(term).some((word) => text.toLowerCase().includes(word.slice(0, 5)));
+    const described = topic.bestNames(12).filter(({ name }) => mentions(name.text));
+    const best = described[0]?.fit ?? 1;
+    const leads = [
+      ...described.map(({ name, fit }) => ({ name, weight: 0.9 * (fit / best) ** 2 })),
+      ...names.map(({ name, weight }) => ({ name, weight: weight * topic.within(name.text) })),
+    ];
+    const prose = topic.bestLines(300).filter(({ line }) => mentions(source.line(line)));
+    if (names.length + messages.length === 0 && !this.occursTogether(term, prose)) return [];
+    return [
+      ...hits,
+      ...this.linesOf(term, follow(source, leads.sort((a, b) => b.weight - a.weight), messages)),
+      ...prose.map(({ line, fit }) => this.hit(line, term, term, isComment(source.line(line)) ? 'comment' : 'use', 0.6 * fit ** 2)),
+    ];
+  }
+
+  /** Whether more than half of a phrase's words meet on one of the lines. */
+  private occursTogether(term: string, lines: readonly { line: number }[]): boolean {
+    const words = wordsOf(term);
+    const count = (text: string) => words.filter((word) => text.includes(word.slice(0, 5))).length;
+    return lines.some(({ line }) => count(this.source.line(line).toLowerCase()) > words.length / 2);
+  }
+
+  /** The calls of the function that a hit lies in. */
+  callersOf({ line, term, score }: Hit): Hit[] {
+    const around = enclosingFunction(this.source, line);
+    const name = around && this.source.name(around.name);
+    // A name this common is shared by unrelated functions.
+    if (!name || name.lines.length > 40) return [];
+    const call = new RegExp(`(^|[.>=(!&|,]|return|if)\\s*(\\w+::)*${name.text}\\(`);
+    return [...name.lines]
+      .filter((other) => call.test(codeOf(this.source.line(other))) && !functionAt(this.source, other))
+      .map((other) => this.hit(other, term, name.text, 'caller', 0.4 * Math.min(1, score)));
+  }
+
+  private linesOf(term: string, leads: readonly Lead[]): Hit[] {
+    return leads.flatMap(({ name, weight }) => {
+      const lines = Array.from(name.lines, (line) => ({ line, near: this.topic.near(line) }))
+        .sort((a, b) => b.near - a.near)
+        .filter(({ line }, rank) => rank < MAX_LINES_PER_NAME || (rank < 20_000 && this.mayDefine(line, name.text)));
+      return lines.map(({ line }) => {
+        const role = roleOf(this.source, line, name.text);
+        const isRegistration = role === 'message' && new RegExp(`["']${name.text}["']`).test(this.source.line(line));
+        const roleWeight = isRegistration ? 0.8 : ROLE_WEIGHT[role];
+        return this.hit(line, term, name.text, role, weight * roleWeight * this.substance(line, role));
+      });
+    });
+  }
+
+  private mayDefine(line: number, name: string): boolean {
+    const text = this.source.line(line);
+    return /^(\S|\s*(pub|class|struct|fn)\b)/.test(text) && !text.includes(`.${name}`) && roleOf(this.source, line, name) === 'definition';
+  }
+
+  /** Logging, imports and copies from one struct to another say little about behaviour. */
+  private substance(line: number, role: Role): number {
+    const code = codeOf(this.source.line(line));
+    if (NOISE.test(code)) return 0.3;
+    if (role !== 'use' && role !== 'caller') return 1;
+    if (/\s[-+*/]=?\s/.test(code)) return 1.5;
+    const names = identifiersIn(code).map((name) => wordsOf(name).join(''));
+    return new Set(names).size < names.length ? 0.5 : 1;
+  }
+
+  private hit(line: number, term: string, via: string, role: Role, weight: number): Hit {
+    const { path } = this.source.fileOf(line);
+    const context = 0.4 + 0.6 * this.topic.near(line) ** 2 + 0.3 * this.topic.within(path);
+    return { line, term, via, role, score: weight * context * (isPeripheral(path) ? 0.25 : 1) };
+  }
+}

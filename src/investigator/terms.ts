@@ -1,0 +1,52 @@
+import { UserError } from '../support/errors.js';
+import { isFiller, wordsOf } from './words.js';
+
+export const MAX_TERMS = 8;
+const MAX_QUESTION_LENGTH = 2000;
+
+export interface Query {
+  readonly question: string;
+  /** When given, these replace the terms that the question names. */
+  readonly focus?: readonly string[];
+}
+
+const QUOTED = /"([^"]+)"|`([^`]+)`|“([^”]+)”|「([^」]+)」|(?<!\w)'([^']+)'(?!\w)/g;
+const TOKEN = /[A-Za-z_]\w*(?:(?:[-.]|::)\w+)*/g;
+/** Names of products look like identifiers, but a question is not about them. */
+const PRODUCT = /^(\w+(DB|SQL|KV)|TiFlash|e\.g|i\.e)$/;
+
+function looksLikeCode(token: string): boolean {
+  return /_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\.|::|-.*-/.test(token) && !PRODUCT.test(token);
+}
+
+/** The things that a question names: quoted text and identifiers or, failing those, its phrases. */
+export function focusTermsOf({ question, focus = [] }: Query): string[] {
+  if (!question.trim()) throw new UserError('Ask a question.');
+  if ([question, ...focus].some((text) => text.length > MAX_QUESTION_LENGTH)) {
+    throw new UserError(`A question or term may have at most ${MAX_QUESTION_LENGTH} characters.`);
+  }
+  const given = distinct(focus);
+  if (given.length > MAX_TERMS) throw new UserError(`Give at most ${MAX_TERMS} focus terms.`);
+  if (given.length > 0) return given;
+
+  const quoted = [...question.matchAll(QUOTED)].map(([match]) => match.slice(1, -1));
+  const rest = question.replace(QUOTED, ',').normalize('NFKC');
+  const named = distinct([...quoted, ...(rest.match(TOKEN) ?? []).filter(looksLikeCode)]);
+  const terms = named.length > 0 ? named : phrasesOf(rest);
+  if (terms.length === 0) {
+    throw new UserError('The question names nothing to look for. Name a setting, function or message as the source spells it.');
+  }
+  return terms.slice(0, MAX_TERMS);
+}
+
+/** Runs of words between fillers and punctuation. Lone words count only when there is no longer run. */
+function phrasesOf(question: string): string[] {
+  const cut = question.replace(TOKEN, (token) => (isFiller(token) || PRODUCT.test(token) ? ',' : token));
+  const phrases = distinct(cut.match(/[A-Za-z][\w-]+(?: +[\w-]+)*/g) ?? []);
+  const longer = phrases.filter((phrase) => wordsOf(phrase).length > 1);
+  return longer.length > 0 ? longer : phrases;
+}
+
+function distinct(terms: readonly string[]): string[] {
+  return [...new Set(terms.map((term) => term.trim()).filter(Boolean))];
+}

@@ -1,0 +1,86 @@
+import { isPeripheral } from './source-files.js';
+import type { Name, Source } from './source-index.js';
+import { isFiller, stemOf, stemsOf, wordsOf } from './words.js';
+
+const MAX_WORDS = 24;
+/** A word lends its weight to lines this near. */
+const REACH = 6;
+
+interface TopicWord {
+  readonly stem: string;
+  /** The word's share of the question; rare words have more. */
+  readonly share: number;
+  readonly names: readonly Name[];
+}
+
+/** The words of a question, and how well each part of the source matches them. */
+export class Topic {
+  private readonly words: readonly TopicWord[];
+  /** For each line, one bit per word that it holds. */
+  private readonly wordsOnLine: Uint32Array;
+
+  constructor(
+    private readonly source: Source,
+    text: string,
+  ) {
+    const stems = new Set(wordsOf(text).filter((word) => /^[a-z]\w/.test(word) && !isFiller(word)).map(stemOf));
+    this.wordsOnLine = new Uint32Array(source.lineCount);
+    const words = [...stems].slice(0, MAX_WORDS).map((stem, bit) => {
+      const spelled = new RegExp(`(?:(?<![A-Za-z])${stem}|${stem[0]!.toUpperCase()}${stem.slice(1)}|${stem.toUpperCase()})[a-z]{0,4}(?![a-z])`, 'g');
+      const names = source.names(spelled);
+      let count = 0;
+      for (const { lines } of names) {
+        count += lines.length;
+        for (const line of lines) this.wordsOnLine[line]! |= 1 << bit;
+      }
+      return { stem, names, rarity: count === 0 ? 0 : Math.log(2 + source.lineCount / count) };
+    });
+    const total = words.reduce((sum, { rarity }) => sum + rarity, 0) || 1;
+    this.words = words.map(({ stem, names, rarity }) => ({ stem, names, share: rarity / total }));
+  }
+
+  private shareOf(bits: number): number {
+    return this.words.reduce((sum, { share }, bit) => (bits & (1 << bit) ? sum + share : sum), 0);
+  }
+
+  /** From 0 to 1: how much of the question occurs around the line. */
+  near(line: number): number {
+    const bits = this.wordsOnLine.subarray(Math.max(0, line - REACH), line + REACH + 1);
+    return this.shareOf(bits.reduce((all, each) => all | each, 0));
+  }
+
+  /** From 0 to 1: how much of the question occurs in a name or path. */
+  within(text: string): number {
+    const stems = stemsOf(text);
+    const joined = stems.map((stem, position) => stem + (stems[position + 1] ?? ''));
+    return this.words.reduce((sum, { stem, share }) => (stems.includes(stem) || joined.includes(stem) ? sum + share : sum), 0);
+  }
+
+  /** The identifiers that are made of the question's words, best first. */
+  bestNames(count: number): { name: Name; fit: number }[] {
+    const shares = new Map<string, { name: Name; share: number; words: number }>();
+    for (const { names, share } of this.words) {
+      for (const name of names) {
+        const known = shares.get(name.text);
+        shares.set(name.text, { name, share: share + (known?.share ?? 0), words: 1 + (known?.words ?? 0) });
+      }
+    }
+    return [...shares.values()]
+      .filter(({ words }) => words > 1)
+      .filter(({ name }) => name.lines.some((line) => !isPeripheral(this.source.fileOf(line).path)))
+      .map(({ name, share, words }) => ({ name, fit: share * Math.min(1, words / wordsOf(name.text).length) ** 0.4 }))
+      .sort((a, b) => b.fit - a.fit)
+      .slice(0, count);
+  }
+
+  /** The lines that hold most of the question, on them and around them, best first. */
+  bestLines(count: number): { line: number; fit: number }[] {
+    const found: { line: number; fit: number }[] = [];
+    const floor = 0.3;
+    this.wordsOnLine.forEach((bits, line) => {
+      const share = bits && this.shareOf(bits);
+      if (share >= floor) found.push({ line, fit: (share + this.near(line)) / 2 });
+    });
+    return found.sort((a, b) => b.fit - a.fit).slice(0, count);
+  }
+}
