@@ -42,7 +42,9 @@ export const artifact = z.object({
   excerpts: z.array(
     z.object({ citation: z.string(), role: z.enum(ROLES), within: z.string().optional(), code: z.string() }),
   ),
-  stages: z.array(z.object({ name: z.enum(['prepare', 'inspect', 'inspect-refine', 'explain']), ms: z.number() })),
+  stages: z.array(
+    z.object({ name: z.enum(['prepare', 'inspect', 'inspect-refine', 'explain']), ms: z.number() }),
+  ),
   call_ids: z.array(z.string()),
 });
 export type Artifact = z.infer<typeof artifact>;

@@ -5,7 +5,8 @@ import type { Reading } from './prompt.js';
 import { SOURCE_EXTENSION } from './source-files.js';
 
 const CITATION_IN_PROSE = new RegExp(`[\\w./-]{1,300}\\.(?:${SOURCE_EXTENSION}):\\d+(?:-\\d+)?`, 'g');
-const INCIDENT_CLAIM = /\bthe root cause (of [^.]{1,80} )?(is|was)\b(?! (not|unknown))|\b(incident|outage) was caused by|(根因|根本原因)(就)?是/i;
+const INCIDENT_CLAIM =
+  /\bthe root cause (of [^.]{1,80} )?(is|was)\b(?! (not|unknown))|\b(incident|outage) was caused by|(根因|根本原因)(就)?是/i;
 
 /** The contract for a reply to this reading. The excerpts came from the commit, so a line in them exists there. */
 export function explanationOf(reading: Reading): z.ZodType<Explanation> {

@@ -18,7 +18,9 @@ export function parseCitation(citation: string): LineRange | undefined {
 /** Whether the ranges, between them, hold every cited line. */
 export function holds(ranges: readonly LineRange[], cited: LineRange): boolean {
   let next = cited.start;
-  for (const { start, end } of ranges.filter(({ path }) => path === cited.path).sort((a, b) => a.start - b.start)) {
+  for (const { start, end } of ranges
+    .filter(({ path }) => path === cited.path)
+    .sort((a, b) => a.start - b.start)) {
     if (start <= next) next = Math.max(next, end + 1);
   }
   return next > cited.end;

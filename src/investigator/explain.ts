@@ -50,11 +50,22 @@ export interface Explained {
 }
 
 /** At most two calls: the second either reads the refinement that the first asked for, or repairs it. */
-export async function explain(model: Model, first: Reading, { refine, signal }: ExplainOptions): Promise<Explained> {
+export async function explain(
+  model: Model,
+  first: Reading,
+  { refine, signal }: ExplainOptions,
+): Promise<Explained> {
   const callIds: string[] = [];
   async function ask(prompt: string): Promise<string> {
     const maxOutputTokens = outputTokensOf(model);
-    const reply = await model.call({ agent: AGENT, system: SYSTEM, prompt, maxOutputTokens, json: true, signal });
+    const reply = await model.call({
+      agent: AGENT,
+      system: SYSTEM,
+      prompt,
+      maxOutputTokens,
+      json: true,
+      signal,
+    });
     callIds.push(reply.callId);
     return reply.text;
   }

@@ -35,7 +35,9 @@ async function git(repo: string, args: string[], input = '', signal?: AbortSigna
     signal?.throwIfAborted();
     const { code, stderr } = error as ExecFileException;
     if (code === 'ENOENT') throw new UserError('The source investigator needs git on the PATH.');
-    throw new UserError(`Cannot read the git repository at ${repo}: ${String(stderr).trim()}`, { cause: error });
+    throw new UserError(`Cannot read the git repository at ${repo}: ${String(stderr).trim()}`, {
+      cause: error,
+    });
   }
 }
 
@@ -45,7 +47,9 @@ async function gitText(repo: string, ...args: string[]): Promise<string> {
 
 /** The full SHA that a name such as HEAD or an abbreviation stands for, if any. */
 export function resolveCommit(repo: string, name: string): Promise<string | undefined> {
-  return gitText(repo, 'rev-parse', '--verify', '--end-of-options', `${name}^{commit}`).catch(() => undefined);
+  return gitText(repo, 'rev-parse', '--verify', '--end-of-options', `${name}^{commit}`).catch(
+    () => undefined,
+  );
 }
 
 export async function openCommit(folder: string, typedSha: string): Promise<Commit> {
@@ -62,7 +66,8 @@ export async function openCommit(folder: string, typedSha: string): Promise<Comm
     return { repo, sha, name: basename(basename(store) === '.git' ? dirname(store) : store, '.git') };
   }
   if (sha) throw new UserError(`Give the full 40-character commit SHA. In this clone, ${typed} is ${sha}.`);
-  if (!FULL_SHA.test(typed)) throw new UserError(`Give the full 40-character commit SHA; "${typed}" is not one.`);
+  if (!FULL_SHA.test(typed))
+    throw new UserError(`Give the full 40-character commit SHA; "${typed}" is not one.`);
   throw new UserError(
     shallow === 'true'
       ? `${repo} is a shallow clone without commit ${typed}. Get it with: git fetch --depth 1 origin ${typed}`
@@ -73,19 +78,35 @@ export async function openCommit(folder: string, typedSha: string): Promise<Comm
 /** The regular files of the commit: no links and no submodules. */
 export async function listBlobs({ repo, sha }: Commit, signal?: AbortSignal): Promise<Blob[]> {
   const listing = (await git(repo, ['ls-tree', '-r', '-z', '--full-tree', sha], '', signal)).toString();
-  return [...listing.matchAll(/(?<=^|\0)100\d{3} blob (\w+)\t([^\0]+)/g)].map(([, id, path]) => ({ id: id!, path: path! }));
+  return [...listing.matchAll(/(?<=^|\0)100\d{3} blob (\w+)\t([^\0]+)/g)].map(([, id, path]) => ({
+    id: id!,
+    path: path!,
+  }));
 }
 
 const idLines = (blobs: readonly Blob[]) => blobs.map(({ id }) => `${id}\n`).join('');
 
 /** Sizes in bytes, or undefined where the clone lacks the object. */
-export async function blobSizes({ repo }: Commit, blobs: readonly Blob[], signal?: AbortSignal): Promise<(number | undefined)[]> {
-  const output = await git(repo, ['cat-file', '--buffer', '--batch-check=%(objectsize)'], idLines(blobs), signal);
+export async function blobSizes(
+  { repo }: Commit,
+  blobs: readonly Blob[],
+  signal?: AbortSignal,
+): Promise<(number | undefined)[]> {
+  const output = await git(
+    repo,
+    ['cat-file', '--buffer', '--batch-check=%(objectsize)'],
+    idLines(blobs),
+    signal,
+  );
   const lines = output.toString().split('\n', blobs.length);
   return lines.map((line) => (line.endsWith('missing') ? undefined : Number(line)));
 }
 
-export async function readBlobs({ repo }: Commit, blobs: readonly Blob[], signal?: AbortSignal): Promise<Buffer[]> {
+export async function readBlobs(
+  { repo }: Commit,
+  blobs: readonly Blob[],
+  signal?: AbortSignal,
+): Promise<Buffer[]> {
   const output = await git(repo, ['cat-file', '--buffer', '--batch=%(objectsize)'], idLines(blobs), signal);
   let position = 0;
   return blobs.map(() => {

@@ -56,7 +56,8 @@ export class HitFinder {
     if (!isPhrase) return this.linesOf(term, follow(source, names, []));
 
     // Plain words may be spelled any way in code, so the whole question chooses among the names.
-    const mentions = (text: string) => wordsOf(term).some((word) => text.toLowerCase().includes(word.slice(0, 5)));
+    const mentions = (text: string) =>
+      wordsOf(term).some((word) => text.toLowerCase().includes(word.slice(0, 5)));
     const described = topic.bestNames(12).filter(({ name }) => mentions(name.text));
     const best = described[0]?.fit ?? 1;
     const leads = [
@@ -67,8 +68,18 @@ export class HitFinder {
     if (names.length + messages.length === 0 && !this.occursTogether(term, prose)) return [];
     return [
       ...hits,
-      ...this.linesOf(term, follow(source, leads.sort((a, b) => b.weight - a.weight), messages)),
-      ...prose.map(({ line, fit }) => this.hit(line, term, term, isComment(source.line(line)) ? 'comment' : 'use', 0.6 * fit ** 2)),
+      ...this.linesOf(
+        term,
+        follow(
+          source,
+          leads.sort((a, b) => b.weight - a.weight),
+          messages,
+        ),
+      ),
+      ...prose.map(({ line, fit }) => {
+        if (functionAt(source, line)) return this.hit(line, term, term, 'definition', fit ** 2);
+        return this.hit(line, term, term, isComment(source.line(line)) ? 'comment' : 'use', 0.6 * fit ** 2);
+      }),
     ];
   }
 
@@ -95,19 +106,25 @@ export class HitFinder {
     return leads.flatMap(({ name, weight }) => {
       const lines = Array.from(name.lines, (line) => ({ line, near: this.topic.near(line) }))
         .sort((a, b) => b.near - a.near)
-        .filter(({ line }, rank) => rank < MAX_LINES_PER_NAME || (rank < 20_000 && this.mayDefine(line, name.text)));
+        .filter(
+          ({ line }, rank) => rank < MAX_LINES_PER_NAME || (rank < 20_000 && this.decides(line, name.text)),
+        );
       return lines.map(({ line }) => {
         const role = roleOf(this.source, line, name.text);
-        const isRegistration = role === 'message' && new RegExp(`["']${name.text}["']`).test(this.source.line(line));
+        const isRegistration =
+          role === 'message' && new RegExp(`["']${name.text}["']`).test(this.source.line(line));
         const roleWeight = isRegistration ? 0.8 : ROLE_WEIGHT[role];
         return this.hit(line, term, name.text, role, weight * roleWeight * this.substance(line, role));
       });
     });
   }
 
-  private mayDefine(line: number, name: string): boolean {
+  /** Whether the line defines, sets or compares the name. The cheap tests come first. */
+  private decides(line: number, name: string): boolean {
     const text = this.source.line(line);
-    return /^(\S|\s*(pub|class|struct|fn)\b)/.test(text) && !text.includes(`.${name}`) && roleOf(this.source, line, name) === 'definition';
+    const opensDefinition = /^(\S|\s*(pub|class|struct|fn)\b)/.test(text) && !text.includes(`.${name}`);
+    if (!opensDefinition && !/\s([<>]=?|= \d)/.test(text)) return false;
+    return ['definition', 'default', 'condition'].includes(roleOf(this.source, line, name));
   }
 
   /** Logging, imports and copies from one struct to another say little about behaviour. */

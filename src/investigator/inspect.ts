@@ -54,7 +54,10 @@ export function inspect(source: Source, query: Query, options: InspectOptions = 
 
   const found = terms.map((term) => finder.find(term, query.question).sort((a, b) => b.score - a.score));
   const candidates = found.flatMap((hits) => {
-    const callers = hits.filter(({ role }) => role !== 'default').slice(0, CALLERS_OF_BEST).flatMap((hit) => finder.callersOf(hit));
+    const callers = hits
+      .filter(({ role }) => role !== 'default')
+      .slice(0, CALLERS_OF_BEST)
+      .flatMap((hit) => finder.callersOf(hit));
     return [...hits.filter(isNew).slice(0, CANDIDATES_PER_TERM), ...callers.filter(isNew)];
   });
   const { spans, truncated } = choose(source, candidates, characters);
@@ -67,7 +70,11 @@ export function inspect(source: Source, query: Query, options: InspectOptions = 
 }
 
 /** Takes the best hit again and again. Each choice makes its like worth less, so the pack covers every term and role. */
-function choose(source: Source, hits: readonly Hit[], characters: number): { spans: Span[]; truncated: boolean } {
+function choose(
+  source: Source,
+  hits: readonly Hit[],
+  characters: number,
+): { spans: Span[]; truncated: boolean } {
   const waiting = hits.map((hit) => ({ hit, worth: hit.score, path: source.fileOf(hit.line).path }));
   const taken = new Set<number>();
   const served = new Set<string>();
@@ -83,7 +90,10 @@ function choose(source: Source, hits: readonly Hit[], characters: number): { spa
     const { hit, path } = best;
 
     const costOf = (lines: number[]) =>
-      lines.reduce((sum, line) => sum + source.line(line).length + NUMBER_CHARACTERS, HEADING_CHARACTERS + path.length);
+      lines.reduce(
+        (sum, line) => sum + source.line(line).length + NUMBER_CHARACTERS,
+        HEADING_CHARACTERS + path.length,
+      );
     const [first, last] = windowOf(source, hit);
     let fresh = numbers(first, last).filter((line) => !taken.has(line));
     if (!served.has(hit.term) && costOf(fresh) > share) fresh = fresh.filter((line) => line === hit.line);
@@ -103,7 +113,8 @@ function choose(source: Source, hits: readonly Hit[], characters: number): { spa
     addSpan(spans, { first: fresh[0]!, last: fresh.at(-1)!, hit, terms: new Set([hit.term]) }, source);
     for (const other of waiting) {
       if (other.hit.term === hit.term) other.worth *= 0.97;
-      if (other.hit.via === hit.via && other.hit.role === hit.role) other.worth *= other.path === path ? 0.75 : 0.88;
+      if (other.hit.via === hit.via && other.hit.role === hit.role)
+        other.worth *= other.path === path ? 0.75 : 0.88;
     }
   }
   return { spans, truncated };
@@ -113,7 +124,8 @@ function choose(source: Source, hits: readonly Hit[], characters: number): { spa
 function addSpan(spans: Span[], added: Span, source: Source): void {
   const file = source.fileOf(added.first);
   const [kept, ...absorbed] = [...spans, added].filter(
-    ({ first, last }) => first <= Math.min(added.last + 1, file.last) && last >= Math.max(added.first - 1, file.first),
+    ({ first, last }) =>
+      first <= Math.min(added.last + 1, file.last) && last >= Math.max(added.first - 1, file.first),
   );
   spans.push(added);
   for (const span of absorbed) {

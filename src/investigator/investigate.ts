@@ -59,7 +59,9 @@ export async function investigate(asked: Question, options: InvestigateOptions =
   const prepared = await stage('prepare', 'Reading the commit', () => prepare(asked.repo, asked.sha, signal));
   const { commit, source } = prepared;
   const pack = await stage('inspect', 'Ranking the evidence', () =>
-    model ? packThatFits(model, blank, (characters) => inspect(source, asked, { characters })) : inspect(source, asked),
+    model
+      ? packThatFits(model, blank, (characters) => inspect(source, asked, { characters }))
+      : inspect(source, asked),
   );
   if (!pack) throw new UserError(`The context of ${model?.name} is too small to hold any evidence.`);
   if (pack.termsWithoutHits.length > 0 && (asked.focus?.length || pack.terms.length === 0)) {
@@ -70,7 +72,8 @@ export async function investigate(asked: Question, options: InvestigateOptions =
   const refinementAvailable = model !== undefined && pack.truncated;
   const refineFor = (reader: Model) => (focus: string[]) =>
     stage('inspect-refine', `Looking up ${focus.join(', ')}`, () => {
-      const more = (characters: number) => inspect(source, { question, focus }, { characters, shown: pack.excerpts });
+      const more = (characters: number) =>
+        inspect(source, { question, focus }, { characters, shown: pack.excerpts });
       return packThatFits(reader, reading, more, PACK_CHARACTERS / 2)?.excerpts ?? [];
     });
   const { explanation, excerpts, callIds } = model
@@ -134,7 +137,10 @@ function notSearched(paths: readonly string[]): Localized {
 function limitsOf({ termsWithoutHits, truncated }: Pack, { skipped }: Prepared): Localized[] {
   const missing = quoted(termsWithoutHits);
   return [
-    missing !== '' && { en: `No hits for ${missing} outside tests.`, zh: `测试代码之外没有找到 ${missing}。` },
+    missing !== '' && {
+      en: `No hits for ${missing} outside tests.`,
+      zh: `测试代码之外没有找到 ${missing}。`,
+    },
     truncated && {
       en: 'Lower-ranked mentions were left out. A narrower question reaches them.',
       zh: '排名靠后的引用未收录；缩小问题范围可以看到它们。',

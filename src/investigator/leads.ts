@@ -22,7 +22,9 @@ function spellings(source: Source, words: readonly string[]): Lead[] {
   const wanted = words.join('');
   const leads = source.names(new RegExp(words.join('_*'), 'gi')).flatMap((name) => {
     const parts = wordsOf(name.text);
-    const start = parts.findIndex((_, from) => parts.some((_, to) => parts.slice(from, to + 1).join('') === wanted));
+    const start = parts.findIndex((_, from) =>
+      parts.some((_, to) => parts.slice(from, to + 1).join('') === wanted),
+    );
     if (start < 0) return [];
     const bare = parts.join('').replace(wanted, ' ');
     const extra = parts.filter((part) => bare.includes(part) && !words.includes(part));
@@ -42,9 +44,13 @@ export function namesFor(source: Source, term: string): Lead[] {
   if (whole.length === 0 && /_\d+$/.test(last)) return namesFor(source, last.replace(/_\d+$/, ''));
   // Users see a product's prefix, as in innodb_io_capacity, that the source may leave off.
   if (words.length < 3 || !/^[a-z\d]+[_-]/.test(last)) return whole;
-  const unprefixed = spellings(source, words.slice(1)).filter(({ name }) => name.lines.length <= MAX_FOLLOWED_LINES);
+  const unprefixed = spellings(source, words.slice(1)).filter(
+    ({ name }) => name.lines.length <= MAX_FOLLOWED_LINES,
+  );
   const isPrefix = /(db|sql|kv)$/.test(words[0]!);
-  return isPrefix ? [...whole, ...unprefixed.map(({ name, weight }) => ({ name, weight: weight * 0.8 }))] : whole;
+  return isPrefix
+    ? [...whole, ...unprefixed.map(({ name, weight }) => ({ name, weight: weight * 0.8 }))]
+    : whole;
 }
 
 /**
@@ -53,7 +59,8 @@ export function namesFor(source: Source, term: string): Lead[] {
  */
 export function messageLines(source: Source, message: string): { line: number; fit: number }[] {
   const tokens = identifiersIn(message);
-  const pairs = (words: string[]) => words.slice(1).map((word, position) => `${words[position]} ${word}`.toLowerCase());
+  const pairs = (words: string[]) =>
+    words.slice(1).map((word, position) => `${words[position]} ${word}`.toLowerCase());
   const wanted = new Set(pairs(tokens));
   const rarest = [...new Set(tokens.filter((token) => !isFiller(token)))]
     .slice(0, 24)
@@ -62,7 +69,7 @@ export function messageLines(source: Source, message: string): { line: number; f
     .sort((a, b) => a.length - b.length)
     .slice(0, 5);
 
-  return [...new Set(rarest.flat())].flatMap((line) => {
+  const found = [...new Set(rarest.flat())].flatMap((line) => {
     const text = source.line(line);
     if (isComment(text)) return [];
     const fits = stringsIn(text).map((literal) => {
@@ -74,6 +81,12 @@ export function messageLines(source: Source, message: string): { line: number; f
     const fit = Math.max(0, ...fits);
     return fit >= 0.5 ? [{ line, fit }] : [];
   });
+  // Words that many strings repeat are a subject, not a message.
+  const rivals = (fit: number) => found.filter((other) => other.fit >= fit).length;
+  return found
+    .sort((a, b) => b.fit - a.fit)
+    .slice(0, 100)
+    .map(({ line, fit }) => ({ line, fit: fit * Math.min(1, 8 / rivals(fit)) }));
 }
 
 /** The names that a line ties to the one it mentions: where the value goes, and where its default comes from. */
@@ -82,7 +95,9 @@ function linkedNames(source: Source, number: number, mentioned: string | undefin
   const above = codeOf(source.line(number - 1));
   const code = (/[=(:]$/.test(above) && !/^\s*(case|default)\b/.test(above) ? above : '') + codeOf(line);
   const below = [1, 2, 3].map((step) => codeOf(source.line(number + step)));
-  const assigned = (text: string) => /^[^=(]*?(\w+)(?:\s*:\s*[\w&<>' ]+|\s+string)?\s*:?=(?!=)/.exec(text)?.[1] ?? /^[\s:,]*(\w+)(?::(?!:)|\(.*\),$)/.exec(text)?.[1];
+  const assigned = (text: string) =>
+    /^[^=(]*?(\w+)(?:\s*:\s*[\w&<>' ]+|\s+string)?\s*:?=(?!=)/.exec(text)?.[1] ??
+    /^[\s:,]*(\w+)(?::(?!:)|\(.*\),$)/.exec(text)?.[1];
 
   if (/^\s*case\b[^,]*:$/.test(code)) return below.flatMap((text) => assigned(text) ?? []).slice(0, 1);
   if (/^\s*(#\[|@)/.test(line)) return identifiersIn(below[0]!.replace(/[:=;].*/, '')).slice(-1);
@@ -98,11 +113,17 @@ function linkedNames(source: Source, number: number, mentioned: string | undefin
   }
   const target = assigned(code);
   if (!target) return [];
-  return target === mentioned ? (code.match(/\b(Def[A-Z]|DEF|k[A-Z]|default[A-Z]|[A-Z]+_[A-Z])\w+/g) ?? []) : [target];
+  return target === mentioned
+    ? (code.match(/\b(Def[A-Z]|DEF|k[A-Z]|default[A-Z]|[A-Z]+_[A-Z])\w+/g) ?? [])
+    : [target];
 }
 
 /** Follows a setting from the name that users see to the variables that hold it, a few assignments deep. */
-export function follow(source: Source, start: readonly Lead[], messages: readonly { line: number; fit: number }[]): Lead[] {
+export function follow(
+  source: Source,
+  start: readonly Lead[],
+  messages: readonly { line: number; fit: number }[],
+): Lead[] {
   const leads = new Map<string, Lead>();
   for (const lead of start) if (!leads.has(lead.name.text)) leads.set(lead.name.text, lead);
 

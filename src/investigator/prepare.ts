@@ -54,7 +54,9 @@ async function takeSnapshot(commit: Commit, signal?: AbortSignal): Promise<Snaps
     throw new UserError(`${commit.repo} holds no source files outside tests at ${commit.sha}.`);
   }
   if (readable.reduce((sum, { size }) => sum + size, 0) > MAX_SOURCE_BYTES) {
-    throw new UserError(`The source at ${commit.sha} is over the limit of ${MAX_SOURCE_BYTES / MEGABYTE} MB.`);
+    throw new UserError(
+      `The source at ${commit.sha} is over the limit of ${MAX_SOURCE_BYTES / MEGABYTE} MB.`,
+    );
   }
 
   const contents = await readBlobs(commit, readable, signal);
@@ -87,8 +89,14 @@ async function writeCached(path: string, snapshot: Snapshot): Promise<void> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await writeFileAtomic(path, serialize(snapshot), { mode: 0o600 });
 
-  const files = (await readdir(folder)).filter((name) => name.endsWith('.index')).map((name) => join(folder, name));
-  const lastUse = (file: string) => stat(file).then(({ mtimeMs }) => ({ file, mtimeMs }), () => ({ file, mtimeMs: 0 }));
+  const files = (await readdir(folder))
+    .filter((name) => name.endsWith('.index'))
+    .map((name) => join(folder, name));
+  const lastUse = (file: string) =>
+    stat(file).then(
+      ({ mtimeMs }) => ({ file, mtimeMs }),
+      () => ({ file, mtimeMs: 0 }),
+    );
   const newestFirst = (await Promise.all(files.map(lastUse))).sort((a, b) => b.mtimeMs - a.mtimeMs);
   await Promise.all(newestFirst.slice(CACHED_COMMITS).map(({ file }) => rm(file, { force: true })));
 }

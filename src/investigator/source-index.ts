@@ -22,7 +22,10 @@ export interface Name {
   readonly lines: Uint32Array;
 }
 
-export async function buildIndex(files: Iterable<{ path: string; text: string }>, signal?: AbortSignal): Promise<IndexData> {
+export async function buildIndex(
+  files: Iterable<{ path: string; text: string }>,
+  signal?: AbortSignal,
+): Promise<IndexData> {
   const paths: string[] = [];
   const chunks: Buffer[] = [];
   const lineCounts: number[] = [];
@@ -112,7 +115,9 @@ export class Source {
   /** The identifiers in which a global pattern matches. */
   names(pattern: RegExp): Name[] {
     const { names, nameStarts, postings, postingStarts } = this.data;
-    const positions = new Set(Array.from(names.matchAll(pattern), (match) => segmentOf(nameStarts, match.index)));
+    const positions = new Set(
+      Array.from(names.matchAll(pattern), (match) => segmentOf(nameStarts, match.index)),
+    );
     return [...positions].map((position) => ({
       text: names.slice(nameStarts[position], nameStarts[position + 1]! - 1),
       lines: postings.subarray(postingStarts[position], postingStarts[position + 1]),

@@ -7,11 +7,13 @@ export type Role = (typeof ROLES)[number];
 
 const COMMENT = /^\s*(\/\/|\/\*|\*(\s|\/|$)|#\s)/;
 const STRING = /"(?:[^"\\]|\\.)*"|`[^`]*`|(?<![\w&<])'(?:[^'\\]|\\.)*'/g;
-const STATEMENT = /^\s*(return|if|else|for|while|switch|case|match|new|throw|await|go|defer|delete|assert|catch|import|use|using)\b/;
+const STATEMENT =
+  /^\s*(return|if|else|for|while|switch|case|match|new|throw|await|go|defer|delete|assert|catch|import|use|using)\b/;
 const KEYWORD_FUNCTION = /\b(?:func(?:\s*\([^)]*\))?|fn|function\*?)\s+(\w+)\s*[(<[]/;
 const TYPED_FUNCTION = /^\s*(?:[\w:<>,*&[\]]+\s+)*?[*&]*(?:\w+(?:<\w+>)?::)*(\w+)\s*\(/;
 const CONDITION = /\b(if|while|switch|match|min|max|Min|Max)\b\s*(?!=)|\s([<>]=?|[=!]==?|&&|\|\|)(\s|$)/;
-const CONSTANT_VALUE = /^\s*(?:[\w:.]+\()*\s*(-?\d|true\b|false\b|""|(?:\w+\.)?(?:Def|DEF|default|k[A-Z]|[A-Z_]{4,}\b))/;
+const CONSTANT_VALUE =
+  /^\s*(?:[\w:.]+\()*\s*(-?\d|true\b|false\b|""|(?:\w+\.)?(?:Def|DEF|default|k[A-Z]|[A-Z_]{4,}\b))/;
 
 export function isComment(line: string): boolean {
   return COMMENT.test(line);
@@ -23,7 +25,12 @@ export function stringsIn(line: string): string[] {
 
 /** The line with its strings emptied and its comment cut. */
 export function codeOf(line: string): string {
-  return isComment(line) ? '' : line.replace(STRING, '""').replace(/\/\/.*|\/\*.*?\*\//g, '').trimEnd();
+  return isComment(line)
+    ? ''
+    : line
+        .replace(STRING, '""')
+        .replace(/\/\/.*|\/\*.*?\*\//g, '')
+        .trimEnd();
 }
 
 const indentOf = (line: string) => line.search(/\S/);
@@ -33,11 +40,13 @@ export function functionAt(source: Source, number: number): string | undefined {
   const code = codeOf(source.line(number));
   const byKeyword = KEYWORD_FUNCTION.exec(code)?.[1];
   if (byKeyword) return code.endsWith(';') ? undefined : byKeyword;
-  if (!code.includes('(') || STATEMENT.test(code) || /\.(go|rs)$/.test(source.fileOf(number).path)) return undefined;
+  if (!code.includes('(') || STATEMENT.test(code) || /\.(go|rs)$/.test(source.fileOf(number).path))
+    return undefined;
 
   const name = TYPED_FUNCTION.exec(code)?.[1];
   // With no type before it, a name is a definition only at the margin or as a whole method header.
-  if (!name || (new RegExp(`^\\s+${name}\\b`).test(code) && !/^[^)]*\)(:.*)? \{$/.test(code))) return undefined;
+  if (!name || (new RegExp(`^\\s+${name}\\b`).test(code) && !/^[^)]*\)(:.*)? \{$/.test(code)))
+    return undefined;
   for (let next = number; next < number + 14; next++) {
     const [ending] = /[;{}]/.exec(codeOf(source.line(next))) ?? [];
     if (ending) return ending === '{' ? name : undefined;
@@ -49,19 +58,25 @@ export function roleOf(source: Source, number: number, name: string): Role {
   const line = source.line(number);
   const code = codeOf(line);
   const position = code.search(new RegExp(`\\b${name}\\b`));
-  if (position < 0) return !isComment(line) && stringsIn(line).some((text) => text.includes(name)) ? 'message' : 'comment';
+  if (position < 0)
+    return !isComment(line) && stringsIn(line).some((text) => text.includes(name)) ? 'message' : 'comment';
 
   const before = code.slice(0, position);
   const after = code.slice(position + name.length);
   if (functionAt(source, number) === name) return 'definition';
-  if (/\b(class|struct|enum|interface|trait|type|define)\s+$/.test(before) && !/^;/.test(after)) return 'definition';
+  if (/\b(class|struct|enum|interface|trait|type|define)\s+$/.test(before) && !/^;/.test(after))
+    return 'definition';
 
-  const value = /^(?:\s*:?\s*[\w:<>[\]]+)?\s*:?=(?!=)(.*)|^:(?!:)(.*)|^[({](.*)/.exec(after)?.slice(1).join('');
+  const value = /^(?:\s*:?\s*[\w:<>[\]]+)?\s*:?=(?!=)(.*)|^:(?!:)(.*)|^[({](.*)/
+    .exec(after)
+    ?.slice(1)
+    .join('');
   const declares = !STATEMENT.test(code) && /^[\w\s:<>,*&[\]#]*$/.test(before.replace(/^\s*pub\(\w+\)/, ''));
   if (declares && value && CONSTANT_VALUE.test(value) && !/^\(.*;$/.test(after)) return 'default';
   if (declares && /^\s*=\s*$/.test(after) && before.trim()) return 'default';
   if (/\b(Def[A-Z]|DEFAULT|kDefault)/.test(after) && !CONDITION.test(code)) return 'default';
-  if (CONDITION.test(code) || /(&&|\|\||\s[<>]=?|[=!]=)$/.test(codeOf(source.line(number - 1)))) return 'condition';
+  if (CONDITION.test(code) || /(&&|\|\||\s[<>]=?|[=!]=)$/.test(codeOf(source.line(number - 1))))
+    return 'condition';
   if (after.startsWith('(')) return 'caller';
 
   const isField = before.trim() ? /^;$/.test(after) : /^\s+[\w*[\].]+(\s+"")?$/.test(after);
@@ -70,7 +85,10 @@ export function roleOf(source: Source, number: number, name: string): Role {
 }
 
 /** The line that opens the function around this one, found by indentation. */
-export function enclosingFunction(source: Source, number: number): { name: string; line: number } | undefined {
+export function enclosingFunction(
+  source: Source,
+  number: number,
+): { name: string; line: number } | undefined {
   const { first } = source.fileOf(number);
   let indent = Infinity;
   for (let above = number; above >= Math.max(first, number - 600) && indent > 0; above--) {
@@ -100,6 +118,7 @@ export function blockEnd(source: Source, number: number, limit: number): number 
 export function commentStart(source: Source, number: number, limit: number): number {
   const first = Math.max(source.fileOf(number).first, number - limit);
   let start = number;
-  while (start > first && (isComment(source.line(start - 1)) || /^\s*(#\[|@)/.test(source.line(start - 1)))) start--;
+  while (start > first && (isComment(source.line(start - 1)) || /^\s*(#\[|@)/.test(source.line(start - 1))))
+    start--;
   return start;
 }

@@ -34,16 +34,19 @@ export function focusTermsOf({ question, focus = [] }: Query): string[] {
   const named = distinct([...quoted, ...(rest.match(TOKEN) ?? []).filter(looksLikeCode)]);
   const terms = named.length > 0 ? named : phrasesOf(rest);
   if (terms.length === 0) {
-    throw new UserError('The question names nothing to look for. Name a setting, function or message as the source spells it.');
+    throw new UserError(
+      'The question names nothing to look for. Name a setting, function or message as the source spells it.',
+    );
   }
   return terms.slice(0, MAX_TERMS);
 }
 
-/** Runs of words between fillers and punctuation. Lone words count only when there is no longer run. */
+/** Runs of words between fillers and punctuation. A lone word counts if it is asked for, or there is no longer run. */
 function phrasesOf(question: string): string[] {
   const cut = question.replace(TOKEN, (token) => (isFiller(token) || PRODUCT.test(token) ? ',' : token));
   const phrases = distinct(cut.match(/[A-Za-z][\w-]+(?: +[\w-]+)*/g) ?? []);
-  const longer = phrases.filter((phrase) => wordsOf(phrase).length > 1);
+  const askedFor = Array.from(question.matchAll(/\b(?:what|which) (\w+)/gi), ([, word]) => word);
+  const longer = phrases.filter((phrase) => wordsOf(phrase).length > 1 || askedFor.includes(phrase));
   return longer.length > 0 ? longer : phrases;
 }
 

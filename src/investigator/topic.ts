@@ -5,12 +5,21 @@ import { isFiller, stemOf, stemsOf, wordsOf } from './words.js';
 const MAX_WORDS = 24;
 /** A word lends its weight to lines this near. */
 const REACH = 6;
+/** Fillers that programmers also put in names, as in `ShouldFlush`. */
+const ALSO_IN_NAMES = /^(should|needs?|default)$/;
 
 interface TopicWord {
   readonly stem: string;
   /** The word's share of the question; rare words have more. */
   readonly share: number;
   readonly names: readonly Name[];
+}
+
+/** Matches the stem as a word of an identifier. A long one may be a compound there, as `memtable` is in `MemTable`. */
+function spellingsOf(stem: string): RegExp {
+  if (stem.length >= 7) return new RegExp([...stem].join('_?'), 'gi');
+  const capitalised = stem[0]!.toUpperCase() + stem.slice(1);
+  return new RegExp(`(?:(?<![A-Za-z])${stem}|${capitalised}|${stem.toUpperCase()})[a-z]{0,4}(?![a-z])`, 'g');
 }
 
 /** The words of a question, and how well each part of the source matches them. */
@@ -23,11 +32,14 @@ export class Topic {
     private readonly source: Source,
     text: string,
   ) {
-    const stems = new Set(wordsOf(text).filter((word) => /^[a-z]\w/.test(word) && !isFiller(word)).map(stemOf));
+    const stems = new Set(
+      wordsOf(text)
+        .filter((word) => /^[a-z]\w/.test(word) && (!isFiller(word) || ALSO_IN_NAMES.test(word)))
+        .map(stemOf),
+    );
     this.wordsOnLine = new Uint32Array(source.lineCount);
     const words = [...stems].slice(0, MAX_WORDS).map((stem, bit) => {
-      const spelled = new RegExp(`(?:(?<![A-Za-z])${stem}|${stem[0]!.toUpperCase()}${stem.slice(1)}|${stem.toUpperCase()})[a-z]{0,4}(?![a-z])`, 'g');
-      const names = source.names(spelled);
+      const names = source.names(spellingsOf(stem));
       let count = 0;
       for (const { lines } of names) {
         count += lines.length;
@@ -53,7 +65,10 @@ export class Topic {
   within(text: string): number {
     const stems = stemsOf(text);
     const joined = stems.map((stem, position) => stem + (stems[position + 1] ?? ''));
-    return this.words.reduce((sum, { stem, share }) => (stems.includes(stem) || joined.includes(stem) ? sum + share : sum), 0);
+    return this.words.reduce(
+      (sum, { stem, share }) => (stems.includes(stem) || joined.includes(stem) ? sum + share : sum),
+      0,
+    );
   }
 
   /** The identifiers that are made of the question's words, best first. */
@@ -68,7 +83,10 @@ export class Topic {
     return [...shares.values()]
       .filter(({ words }) => words > 1)
       .filter(({ name }) => name.lines.some((line) => !isPeripheral(this.source.fileOf(line).path)))
-      .map(({ name, share, words }) => ({ name, fit: share * Math.min(1, words / wordsOf(name.text).length) ** 0.4 }))
+      .map(({ name, share, words }) => ({
+        name,
+        fit: share * Math.min(1, words / wordsOf(name.text).length) ** 0.4,
+      }))
       .sort((a, b) => b.fit - a.fit)
       .slice(0, count);
   }

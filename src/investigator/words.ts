@@ -5,7 +5,9 @@ const FILLER = new Set(
   explain for from get gets happen happens has have how i if in into is it its make makes many me mean means most much my
   need needed needs no none not of often on one operator option or our over past raise raised raises returned returns s server set
   sets setting should show so source than that the their them then there these they this those to too under up use used
-  user uses value variable was we were what when where whether which while who why will with work works would you`.split(/\s+/),
+  user uses value variable was we were what when where whether which while who why will with work works would you`.split(
+    /\s+/,
+  ),
 );
 
 export function identifiersIn(text: string): string[] {

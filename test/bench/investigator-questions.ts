@@ -1,11 +1,13 @@
 /**
  * Model-written questions with model-labelled answer lines. A question is a hit when the pack holds every
- * answer; `a | b` means that either line will do.
+ * answer; `a | b` means that either line will do. The ranking was tuned on the sets marked so; the others
+ * were written afterwards. Mark a set as tuned once a change is made for its sake.
  */
 export const QUESTION_SETS = [
   {
     repository: 'facebook/rocksdb',
     sha: '1dfa7297933df05237ac11376d6cb69d32591b1d',
+    tuned: true,
     questions: {
       'What is the default of level0_slowdown_writes_trigger, and where does it delay writes?': [
         'include/rocksdb/advanced_options.h:547',
@@ -23,14 +25,18 @@ export const QUESTION_SETS = [
       'When does a memtable decide that it should flush?': ['db/memtable.cc:330'],
       'Where is max_manifest_file_size enforced?': ['db/version_set.cc:5894'],
       'What happens when the logs grow past max_total_wal_size?': ['db/db_impl/db_impl_write.cc:2115'],
-      'What ttl does a column family get when the user sets none?': ['db/column_family.cc:418 | db/column_family.cc:423'],
+      'What ttl does a column family get when the user sets none?': [
+        'db/column_family.cc:418 | db/column_family.cc:423',
+      ],
       'When does max_sequential_skip_in_iterations make an iterator reseek?': ['db/db_iter.cc:693'],
       'Why do I get Invalid argument: Column family already exists?': ['db/db_impl/db_impl.cc:4059'],
       'How deep does the search go with deadlock_detect_depth?': [
         'include/rocksdb/utilities/transaction_db.h:359',
         'utilities/transactions/lock/point/point_lock_manager.cc:870',
       ],
-      'How many files are needed for an intra L0 compaction?': ['db/compaction/compaction_picker_level.cc:169'],
+      'How many files are needed for an intra L0 compaction?': [
+        'db/compaction/compaction_picker_level.cc:169',
+      ],
       'What is the most that GetDefaultCacheShardBits returns, and who calls it?': [
         'cache/sharded_cache.cc:133',
         'cache/lru_cache.cc:719',
@@ -44,6 +50,7 @@ export const QUESTION_SETS = [
   {
     repository: 'tikv/tikv',
     sha: '8e964719db0d2088d47a280a1dde3fefa1b31d6b',
+    tuned: true,
     questions: {
       'What does raftstore.raft-log-gc-threshold do?': [
         'components/raftstore/src/store/config.rs:550',
@@ -57,12 +64,15 @@ export const QUESTION_SETS = [
         'src/server/lock_manager/config.rs:66',
         'src/server/lock_manager/waiter_manager.rs:525',
       ],
-      'How does gc.ratio-threshold decide whether GC is needed?': ['src/server/gc_worker/compaction_filter.rs:829'],
+      'How does gc.ratio-threshold decide whether GC is needed?': [
+        'src/server/gc_worker/compaction_filter.rs:829',
+      ],
     },
   },
   {
     repository: 'DQinYuan/tidb-v3.0.0-wrapped',
     sha: 'fefd913d06659ee2a8bc8414c1bf42cce0d3687c',
+    tuned: true,
     questions: {
       'What does tidb_index_join_batch_size control, and what is its default?': [
         'sessionctx/variable/tidb_vars.go:285',
@@ -73,10 +83,83 @@ export const QUESTION_SETS = [
         'statistics/handle/update.go:854',
       ],
       'What does tidb_opt_agg_push_down switch on?': ['planner/core/rule_aggregation_push_down.go:422'],
-      'What happens when a transaction passes stmt-count-limit?': ['config/config.go:366', 'session/tidb.go:217'],
-      'Which algorithm does tidb_opt_join_reorder_threshold choose?': ['planner/core/rule_join_reorder.go:84'],
+      'What happens when a transaction passes stmt-count-limit?': [
+        'config/config.go:366',
+        'session/tidb.go:217',
+      ],
+      'Which algorithm does tidb_opt_join_reorder_threshold choose?': [
+        'planner/core/rule_join_reorder.go:84',
+      ],
       'What raises "Out Of Memory Quota![conn_id=7]"?': ['util/memory/action.go:103'],
       'How is the cost of a hash join computed?': ['planner/core/task.go:194'],
+    },
+  },
+  {
+    repository: 'redis/redis',
+    sha: '4f8cdc2a1ea53e42955af758aabffee67cb455dd',
+    tuned: false,
+    questions: {
+      'What does maxmemory-samples control, and what is its default?': [
+        'src/config.c:3170',
+        'src/evict.c:130',
+      ],
+      'When does auto-aof-rewrite-percentage start a rewrite?': ['src/config.c:3157', 'src/server.c:1459'],
+      'When does hash-max-ziplist-entries convert a hash?': [
+        'src/config.c:3222',
+        'src/t_hash.c:605 | src/t_hash.c:893',
+      ],
+      'What raises "ERR max number of clients reached"?': ['src/networking.c:1386'],
+      'When is an idle client closed?': ['src/timeout.c:45'],
+    },
+  },
+  {
+    repository: 'h2database/h2database',
+    sha: 'a5e059b660ca71bc7ff19b6eed00815b19f8ab04',
+    tuned: false,
+    questions: {
+      'What does QUERY_CACHE_SIZE do, and what is its default?': [
+        'h2/src/main/org/h2/engine/DbSettings.java:230',
+        'h2/src/main/org/h2/engine/SessionLocal.java:631',
+      ],
+      'When does h2.maxMemoryRows move a result to disk?': [
+        'h2/src/main/org/h2/engine/SysProperties.java:213',
+        'h2/src/main/org/h2/result/LocalResult.java:435 | h2/src/main/org/h2/result/LocalResult.java:446',
+      ],
+      'When does AUTO_COMPACT_FILL_RATE cause compaction?': [
+        'h2/src/main/org/h2/engine/DbSettings.java:66',
+        'h2/src/main/org/h2/mvstore/RandomAccessStore.java:729',
+      ],
+      'Where is error 40001 thrown?': [
+        'h2/src/main/org/h2/mvstore/db/MVTable.java:218 | h2/src/main/org/h2/mvstore/db/MVTable.java:705',
+      ],
+      'Up to how many tables does the optimizer order joins by brute force?': [
+        'h2/src/main/org/h2/command/query/Optimizer.java:23',
+        'h2/src/main/org/h2/command/query/Optimizer.java:84',
+      ],
+    },
+  },
+  {
+    repository: 'tikv/pd',
+    sha: 'a186e0cc61def1408fc57ae7b3d1044a572c8ae3',
+    tuned: false,
+    questions: {
+      'What happens after max-store-down-time, and what is its default?': [
+        'pkg/schedule/config/config.go:83',
+        'pkg/schedule/checker/replica_checker.go:121 | pkg/schedule/checker/rule_checker.go:608',
+      ],
+      'What does schedule.max-snapshot-count limit?': [
+        'pkg/schedule/config/config.go:36',
+        'pkg/schedule/filter/filters.go:462',
+      ],
+      'How does max-merge-region-keys affect merging?': ['pkg/schedule/checker/merge_checker.go:117'],
+      'How long after a split can a region be merged?': [
+        'pkg/schedule/config/config.go:80',
+        'pkg/schedule/checker/merge_checker.go:82 | pkg/schedule/checker/merge_checker.go:99',
+      ],
+      'What does low-space-ratio change in scheduling?': [
+        'pkg/schedule/config/config.go:51',
+        'pkg/schedule/filter/filters.go:227 | pkg/schedule/filter/filters.go:923',
+      ],
     },
   },
 ];

@@ -9,7 +9,10 @@ import { inspect } from '../../src/investigator/inspect.js';
 import { prepare } from '../../src/investigator/prepare.js';
 import { QUESTION_SETS } from './investigator-questions.js';
 
-const { positionals, values } = parseArgs({ allowPositionals: true, options: { 'no-timing': { type: 'boolean' } } });
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { 'no-timing': { type: 'boolean' } },
+});
 const [repo = '.'] = positionals;
 const git = (...args: string[]) => spawnSync('git', ['-C', repo, ...args], { stdio: 'ignore' }).status === 0;
 
@@ -35,19 +38,29 @@ console.log(`${set.repository}: ${source.lineCount} lines outside tests`);
 const warm: number[] = [];
 let hits = 0;
 for (const [question, answers] of Object.entries<string[]>(set.questions)) {
-  const [pack, elapsed] = await timed(async () => inspect((await prepare(repo, set.sha)).source, { question }));
-  const missed = answers.filter((answer) => !answer.split(' | ').some((line) => holds(pack.excerpts, parseCitation(line)!)));
+  const [pack, elapsed] = await timed(async () =>
+    inspect((await prepare(repo, set.sha)).source, { question }),
+  );
+  const missed = answers.filter(
+    (answer) => !answer.split(' | ').some((line) => holds(pack.excerpts, parseCitation(line)!)),
+  );
   warm.push(elapsed);
   if (missed.length === 0) hits++;
   console.log(missed.length === 0 ? `hit   ${question}` : `MISS  ${question} (${missed.join(', ')})`);
 }
-console.log(`The pack holds every answer line for ${hits} of ${warm.length} questions.`);
+console.log(
+  `The pack holds every answer line for ${hits} of ${warm.length} ${set.tuned ? 'tuned' : 'fresh'} questions.`,
+);
 
 if (!values['no-timing']) {
   const [, grep] = await timed(() => git('grep', '-niI', 'threshold', set.sha));
   warm.sort((a, b) => a - b);
   const median = warm[warm.length >> 1]!;
   console.log(`First prepare: ${cold.toFixed(0)} ms`);
-  console.log(`Warm prepare + inspect: median ${median.toFixed(0)} ms, slowest ${warm.at(-1)!.toFixed(0)} ms`);
-  console.log(`One git grep at the commit: ${grep.toFixed(0)} ms, ${(grep / median).toFixed(1)} times the median`);
+  console.log(
+    `Warm prepare + inspect: median ${median.toFixed(0)} ms, slowest ${warm.at(-1)!.toFixed(0)} ms`,
+  );
+  console.log(
+    `One git grep at the commit: ${grep.toFixed(0)} ms, ${(grep / median).toFixed(1)} times the median`,
+  );
 }

@@ -14,7 +14,11 @@ async function packOf(files: Record<string, string | Uint8Array>, question: stri
 
 describe('following a setting from its user-facing name to the line that obeys it', () => {
   const cases = {
-    Go: ['minidb_join_batch_size', MINIDB, ['variable/defaults.go:3', 'executor/join.go:4', 'executor/run.go:4']],
+    Go: [
+      'minidb_join_batch_size',
+      MINIDB,
+      ['variable/defaults.go:3', 'executor/join.go:4', 'executor/run.go:4'],
+    ],
     C: [
       'lock-wait-limit',
       {
@@ -35,7 +39,8 @@ describe('following a setting from its user-facing name to the line that obeys i
       'max.row.cache',
       {
         'Settings.java': 'class Settings {\n  final int keptRows = get("max.row.cache", 4096);\n}\n',
-        'Cache.java': 'class Cache {\n  void add() {\n    if (size > settings.keptRows) {\n      evict();\n    }\n  }\n}\n',
+        'Cache.java':
+          'class Cache {\n  void add() {\n    if (size > settings.keptRows) {\n      evict();\n    }\n  }\n}\n',
       },
       ['Settings.java:2', 'Cache.java:3'],
     ],
@@ -43,7 +48,8 @@ describe('following a setting from its user-facing name to the line that obeys i
       'raftstore.log-gc-limit',
       {
         'config.rs': 'fn default() -> Config {\n    Config {\n        log_gc_limit: 50,\n    }\n}\n',
-        'peer.rs': 'fn tick(&self) {\n    if self.lag() > self.cfg.log_gc_limit {\n        self.gc();\n    }\n}\n',
+        'peer.rs':
+          'fn tick(&self) {\n    if self.lag() > self.cfg.log_gc_limit {\n        self.gc();\n    }\n}\n',
       },
       ['config.rs:3', 'peer.rs:2'],
     ],
@@ -70,32 +76,59 @@ it('finds the source of an error whose values the server filled in', async () =>
 
 it('keeps the definition and the deciding line among thousands of mentions, within the bound', async () => {
   const noise = Array.from({ length: 3000 }, (_, n) => `func f${n}() {\n\tlog(spillLimit)\n}\n`).join('\n');
-  const files = { 'a/noise.go': noise, 'z/limit.go': 'const spillLimit = 64\n', 'z/sort.go': 'func sort() {\n\tif used > spillLimit {\n\t}\n}\n' };
+  const files = {
+    'a/noise.go': noise,
+    'z/limit.go': 'const spillLimit = 64\n',
+    'z/sort.go': 'func sort() {\n\tif used > spillLimit {\n\t}\n}\n',
+  };
   const pack = await packOf(files, 'What is spillLimit?');
-  expect(pack.excerpts.slice(0, 2).map(({ path }) => path).sort()).toEqual(['z/limit.go', 'z/sort.go']);
+  expect(
+    pack.excerpts
+      .slice(0, 2)
+      .map(({ path }) => path)
+      .sort(),
+  ).toEqual(['z/limit.go', 'z/sort.go']);
   expect(pack.truncated).toBe(true);
   expect(pack.excerpts.flatMap(({ lines }) => lines).join('\n').length).toBeLessThan(PACK_CHARACTERS);
 });
 
 it('numbers lines as git does, whatever the line ends, marks and file names', async () => {
   const path = '存储/a b:c.go';
-  const pack = await packOf({ [path]: '\uFEFFpackage a\r\n\r\n// 页面\r\nconst pageLimit = 7' }, 'pageLimit?');
-  expect(pack.excerpts).toMatchObject([{ path, start: 3, end: 4, lines: ['// 页面', 'const pageLimit = 7'] }]);
+  const pack = await packOf(
+    { [path]: '\uFEFFpackage a\r\n\r\n// 页面\r\nconst pageLimit = 7' },
+    'pageLimit?',
+  );
+  expect(pack.excerpts).toMatchObject([
+    { path, start: 3, end: 4, lines: ['// 页面', 'const pageLimit = 7'] },
+  ]);
 });
 
 it('finds text that is no identifier', async () => {
-  const files = { 'errors.go': 'package a\n\nconst (\n\tErrQuota = 8175\n)\n', 'zh.go': 'var text = "内存不足"\n' };
+  const files = {
+    'errors.go': 'package a\n\nconst (\n\tErrQuota = 8175\n)\n',
+    'zh.go': 'var text = "内存不足"\n',
+  };
   const pack = await packOf(files, 'What are these?', ['8175', '内存不足']);
   expect([pack.has('errors.go:4'), pack.has('zh.go:1')]).toEqual([true, true]);
 });
 
 it("leaves out tests, including Rust's inline ones", async () => {
   const rust = '#[cfg(test)]\nmod tests {\n    const only_inline: u8 = 1;\n}\nconst real_limit: u8 = 2;\n';
-  const pack = await packOf({ ...MINIDB, 'lib.rs': rust }, 'Where are onlyInTests, only_inline and real_limit?');
+  const pack = await packOf(
+    { ...MINIDB, 'lib.rs': rust },
+    'Where are onlyInTests, only_inline and real_limit?',
+  );
   expect(pack.termsWithoutHits).toEqual(['onlyInTests', 'only_inline']);
   expect(pack.has('lib.rs:5')).toBe(true);
 
-  const tests = ['mysql-test/a.cc', 'src/test/java/A.java', 'LockTest.java', 'a.spec.ts', 'pkg/testkit/a.go', '__tests__/a.ts'];
+  const tests = [
+    'mysql-test/a.cc',
+    'src/test/java/A.java',
+    'LockTest.java',
+    'a.spec.ts',
+    'pkg/testkit/a.go',
+    '__tests__/a.ts',
+  ];
   expect(tests.filter(isProductSource)).toEqual([]);
   const product = ['latest.go', 'contest/attest.c', 'Latest.java'];
   expect(product.filter(isProductSource)).toEqual(product);

@@ -32,7 +32,12 @@ describe('with no model', () => {
     expect(artifact.direct_answers[0].evidence).toContain('variable/defaults.go:3');
     for (const { citation, code } of artifact.excerpts) {
       const [path, start, end = start] = citation.split(/[:-]/);
-      expect(code).toBe(MINIDB[path].split('\n').slice(start - 1, end).join('\n'));
+      expect(code).toBe(
+        MINIDB[path]
+          .split('\n')
+          .slice(start - 1, end)
+          .join('\n'),
+      );
     }
     expect(JSON.parse(readFileSync(artifact_path, 'utf8'))).toEqual({ format_version: 1, ...artifact });
     expect(git(repo, 'status', '--short')).toBe('M executor/join.go');
@@ -71,7 +76,11 @@ describe('bad input', () => {
     ['an unknown SHA', { sha: 'a'.repeat(40) }, 'There is no commit'],
     ['no repository', { repo: join(tempFolder(), 'absent') }, 'Cannot read the git repository'],
     ['no question', { question: ' ' }, 'Ask a question'],
-    ['a focus term with no hits', { focus: [TERM, 'join_batch_width'] }, /No hits for "join_batch_width".*Similar names:.*JoinBatch/],
+    [
+      'a focus term with no hits',
+      { focus: [TERM, 'join_batch_width'] },
+      /No hits for "join_batch_width".*Similar names:.*JoinBatch/,
+    ],
   ])('%s is refused with the reason', async (_, change, message) => {
     await expect(investigate({ ...minidb, question, ...change })).rejects.toThrow(message);
   });
@@ -82,7 +91,9 @@ describe('bad input', () => {
     const clone = tempFolder();
     git(clone, 'clone', '--depth=1', pathToFileURL(repo).href, '.');
     expect((await investigate({ repo: clone, sha, question })).artifact.focus_terms).toEqual([TERM]);
-    await expect(investigate({ repo: clone, sha: old, question })).rejects.toThrow(/shallow clone.*git fetch/);
+    await expect(investigate({ repo: clone, sha: old, question })).rejects.toThrow(
+      /shallow clone.*git fetch/,
+    );
   });
 
   it('treats shell and pattern characters in a term as text', async () => {
@@ -96,12 +107,18 @@ describe('bad input', () => {
 
 describe('with a model', () => {
   const answer = (evidence: string, more = {}) => ({
-    json: { direct_answers: [{ term: TERM, answer: 'It caps the batch.', evidence: [evidence] }], confidence: 'high', ...more },
+    json: {
+      direct_answers: [{ term: TERM, answer: 'It caps the batch.', evidence: [evidence] }],
+      confidence: 'high',
+      ...more,
+    },
   });
   const good = answer('executor/join.go:4-5');
   const crowded = repository({
     ...MINIDB,
-    'noise.go': Array.from({ length: 900 }, (_, n) => `func f${n}() {\n\tshow(JoinBatchName)\n}\n`).join('\n'),
+    'noise.go': Array.from({ length: 900 }, (_, n) => `func f${n}() {\n\tshow(JoinBatchName)\n}\n`).join(
+      '\n',
+    ),
     'hidden.go': 'package a\n\nconst farAwayLimit = 3\n',
   });
 
@@ -126,9 +143,17 @@ describe('with a model', () => {
     ['a real line that was not shown', answer('variable/defaults.go:1'), 'not among the lines'],
     ['a test file', answer('executor/join_test.go:3'), 'not among the lines'],
     ['a SHA in a citation', answer(`executor/join.go:4@${minidb.sha}`), 'is not path:line'],
-    ['an invented line in a sentence', answer('executor/join.go:4', { limits: ['See join.go:99.'] }), 'join.go:99'],
+    [
+      'an invented line in a sentence',
+      answer('executor/join.go:4', { limits: ['See join.go:99.'] }),
+      'join.go:99',
+    ],
     ['an unanswered term', answer('', { direct_answers: [] }), 'no entry for the focus term'],
-    ['the cause of an incident', answer('executor/join.go:4', { limits: ['The root cause is this.'] }), 'mechanism only'],
+    [
+      'the cause of an incident',
+      answer('executor/join.go:4', { limits: ['The root cause is this.'] }),
+      'mechanism only',
+    ],
     ['a refinement that was not offered', { json: { refine_terms: ['growBatch'] } }, 'refused'],
   ])('refuses %s after two calls', async (_, reply, message) => {
     const { requests, done } = await ask([reply]);

@@ -4,8 +4,18 @@ import { dirname, join } from 'node:path';
 import { tempFolder } from '../support/cli.js';
 
 export function git(repo: string, ...args: string[]) {
-  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false'];
-  return execFileSync('git', ['-C', repo, ...identity, '-c', 'core.autocrlf=false', ...args], { encoding: 'utf8', stdio: 'pipe' }).trim();
+  const identity = [
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.com',
+    '-c',
+    'commit.gpgsign=false',
+  ];
+  return execFileSync('git', ['-C', repo, ...identity, '-c', 'core.autocrlf=false', ...args], {
+    encoding: 'utf8',
+    stdio: 'pipe',
+  }).trim();
 }
 
 export function commit(repo: string, files: Record<string, string | Uint8Array>) {

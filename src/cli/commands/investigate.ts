@@ -23,7 +23,11 @@ export function define(command: Command): void {
     .argument('<question>')
     .requiredOption('--repo <folder>', 'a local git clone')
     .requiredOption('--sha <sha>', 'the full 40-character commit SHA')
-    .option('--focus <term>', 'a thing that the answer must cover; repeatable', (term, terms: string[] = []) => [...terms, term]);
+    .option(
+      '--focus <term>',
+      'a thing that the answer must cover; repeatable',
+      (term, terms: string[] = []) => [...terms, term],
+    );
   addModelOptions(command).action((question: string, options: Options) =>
     runCommand(options, async ({ signal, progress }) => {
       const { repo, sha, focus } = options;
@@ -45,7 +49,10 @@ function describe({ artifact, path }: Investigation, language: Language): string
     return [heading, ...code.map((line) => colors.dim(`      ${line}`))];
   };
   const sections = outlineOf(artifact, language).map(({ title, items }) =>
-    [colors.bold(title), ...items.flatMap(({ statement, evidence }) => [`  ${statement}`, ...evidence.flatMap(cite)])].join('\n'),
+    [
+      colors.bold(title),
+      ...items.flatMap(({ statement, evidence }) => [`  ${statement}`, ...evidence.flatMap(cite)]),
+    ].join('\n'),
   );
   return [artifact.code_context.context_id, ...sections, path].join('\n\n');
 }
