@@ -1,10 +1,9 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import process from 'node:process';
 import { build } from 'esbuild';
 
-const outdir = process.argv[2] ?? 'dist';
-const common = { bundle: true, minify: true, outdir, logLevel: 'warning' };
+const outdir = 'dist';
+const common = { bundle: true, minify: true, metafile: true, outdir, logLevel: 'warning' };
 const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
 
 const foldersWith = (parent, file) =>
@@ -12,7 +11,7 @@ const foldersWith = (parent, file) =>
 const pages = foldersWith('webview', 'main.ts').map((page) => [`webview/${page}`, `webview/${page}/main.ts`]);
 
 rmSync(join(outdir, 'chunks'), { recursive: true, force: true });
-await Promise.all([
+const bundles = await Promise.all([
   // Split, so that a command loads only the code that it runs.
   build({
     ...node,
@@ -47,3 +46,19 @@ await Promise.all([
     assetNames: 'webview/[name]',
   }),
 ]);
+
+const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+const notices = [...packages].map((folder) => noticeOf(folder.replace(/^\(disabled\):/, ''))).sort();
+writeFileSync(
+  join(outdir, 'THIRD-PARTY-NOTICES.txt'),
+  ['Shardwise bundles these packages.', ...new Set(notices)].join(`\n\n${'='.repeat(80)}\n`),
+);
+
+function noticeOf(folder) {
+  const read = (file) => readFileSync(join(folder, file), 'utf8').trim();
+  const { name, version, license, author } = JSON.parse(read('package.json'));
+  const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copying|copyright)/i.test(file));
+  const credit = author ? `, by ${author.name ?? author}` : '';
+  return [`${name} ${version} (${license})${credit}`, ...texts.map(read)].join('\n\n');
+}

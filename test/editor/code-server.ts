@@ -9,6 +9,9 @@ import { tempFolder } from '../support/cli.js';
 // Pinned: the in-host tests report through internals of this version.
 const PACKAGE = 'code-server=4.114';
 const ENTRY = 'share/code-server/out/node/entry.js';
+/** The window is a remote one, so it keeps settings of `machine` scope in a second file. */
+const LOCAL_SETTINGS = 'data/User/settings.json';
+const SERVER_SETTINGS = 'data/Machine/settings.json';
 
 /** Nothing here may reach the network, and nothing may cover the page. */
 const QUIET = {
@@ -47,7 +50,8 @@ export async function startCodeServer({ extensions, settings, env, trusted = tru
   const prefix = await installFromCondaForge('code-server', [PACKAGE], ENTRY);
   const profile = tempFolder({
     'config.yaml': 'auth: none\n',
-    'data/User/settings.json': JSON.stringify({ ...QUIET, ...settings }, null, 2),
+    [LOCAL_SETTINGS]: JSON.stringify({ ...QUIET, ...settings }),
+    [SERVER_SETTINGS]: JSON.stringify(settings ?? {}),
   });
   // Conda's wrapper script splits its arguments again, so the entry point is called directly.
   const node = join(prefix, 'bin/node');
@@ -98,7 +102,7 @@ export async function startCodeServer({ extensions, settings, env, trusted = tru
   });
 
   return {
-    profile,
+    settingsFiles: [LOCAL_SETTINGS, SERVER_SETTINGS].map((file) => join(profile, file)),
     /** The address that opens `folder`. Each entry of `paths` names a file for the workbench. */
     url(folder: string, paths: Record<string, string> = {}) {
       const payload = Object.entries(paths).map(([key, path]) => [

@@ -1,5 +1,4 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { tempFolder, tempHome } from '../support/cli.js';
 import { openBrowser } from './browser.js';
 import { type ServerOptions, startCodeServer } from './code-server.js';
@@ -41,11 +40,13 @@ export async function startEditor({ files, extensions = [], env, ...options }: E
     throw error;
   }
 
-  const settingsFile = join(server.profile, 'data/User/settings.json');
-  const userSettings = () => JSON.parse(readFileSync(settingsFile, 'utf8'));
+  const read = (file: string) => JSON.parse(readFileSync(file, 'utf8'));
+  const userSettings = () => Object.assign({}, ...server.settingsFiles.map(read));
   /** Changes the user's settings. The window notices a moment later. */
-  const configure = (settings: Record<string, unknown>) =>
-    writeFileSync(settingsFile, JSON.stringify({ ...userSettings(), ...settings }, null, 2));
+  function configure(settings: Record<string, unknown>) {
+    for (const file of server.settingsFiles)
+      writeFileSync(file, JSON.stringify({ ...read(file), ...settings }));
+  }
 
   return { ...workbench(page), page, folder, home, vsix, pageErrors, userSettings, configure, stop };
 }
