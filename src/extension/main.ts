@@ -12,6 +12,7 @@ let shell: Shell | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   shell = new Shell(context);
+  shell.command('showLog', () => shell?.log.show());
   for (const feature of FEATURES) {
     const { register } = (await import(`./${feature}/register.ts`)) as Feature;
     register(shell);
