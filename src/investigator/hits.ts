@@ -53,7 +53,14 @@ export class HitFinder {
     const names = namesFor(source, term);
     const messages = /\s/.test(term) ? [term, question].flatMap((text) => messageLines(source, text)) : [];
     const hits = messages.map(({ line, fit }) => this.hit(line, term, term, 'message', 2 * fit));
-    if (!isPhrase) return this.linesOf(term, follow(source, names, []));
+    if (!isPhrase) {
+      // A name with hyphens or dots is no identifier, so only its text finds where it is registered.
+      const quoted = /[-.]/.test(term)
+        ? source.linesWith(`"${term}"`, 20).map((line) => ({ line, fit: 1 }))
+        : [];
+      const registrations = quoted.map(({ line }) => this.hit(line, term, term, 'message', 1));
+      return [...registrations, ...this.linesOf(term, follow(source, names, quoted))];
+    }
 
     // Plain words may be spelled any way in code, so the whole question chooses among the names.
     const mentions = (text: string) =>

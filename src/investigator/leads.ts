@@ -111,6 +111,10 @@ function linkedNames(source: Source, number: number, mentioned: string | undefin
     const variables = row.matchAll(/(?:&|_VAR\(|SYSVAR_\w+\(\s*\w+,\s*)(\w+)|\b((?:Def[A-Z]|DEFAULT_)\w+)/g);
     return Array.from(variables, ([, variable, constant]) => variable ?? constant!);
   }
+  // So does a call that takes the setting's name and the field that holds it.
+  if (mentioned === undefined && /^\s*[\w.]+\(""/.test(code)) {
+    return Array.from(code.matchAll(/,\s*(?:&|\w+(?:\.|->))+(\w+)\s*[,)]/g), ([, field]) => field!);
+  }
   const target = assigned(code);
   if (!target) return [];
   return target === mentioned

@@ -31,7 +31,8 @@ export function focusTermsOf({ question, focus = [] }: Query): string[] {
 
   const quoted = [...question.matchAll(QUOTED)].map(([match]) => match.slice(1, -1));
   const rest = question.replace(QUOTED, ',').normalize('NFKC');
-  const named = distinct([...quoted, ...(rest.match(TOKEN) ?? []).filter(looksLikeCode)]);
+  const errorNumbers = rest.match(/(?<=(?:\berr(?:or|no)|\bcode|错误码?)\W{0,3})\d{3,}\b/gi) ?? [];
+  const named = distinct([...quoted, ...errorNumbers, ...(rest.match(TOKEN) ?? []).filter(looksLikeCode)]);
   const terms = named.length > 0 ? named : phrasesOf(rest);
   if (terms.length === 0) {
     throw new UserError(

@@ -97,7 +97,7 @@ export const QUESTION_SETS = [
   {
     repository: 'redis/redis',
     sha: '4f8cdc2a1ea53e42955af758aabffee67cb455dd',
-    tuned: false,
+    tuned: true,
     questions: {
       'What does maxmemory-samples control, and what is its default?': [
         'src/config.c:3170',
@@ -115,7 +115,7 @@ export const QUESTION_SETS = [
   {
     repository: 'h2database/h2database',
     sha: 'a5e059b660ca71bc7ff19b6eed00815b19f8ab04',
-    tuned: false,
+    tuned: true,
     questions: {
       'What does QUERY_CACHE_SIZE do, and what is its default?': [
         'h2/src/main/org/h2/engine/DbSettings.java:230',

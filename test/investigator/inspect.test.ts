@@ -27,6 +27,14 @@ describe('following a setting from its user-facing name to the line that obeys i
       },
       ['config.c:2', 'lock.c:3'],
     ],
+    'C, registered by a call': [
+      'auto-rewrite-percentage',
+      {
+        'config.c': 'void load() {\n  createInt("auto-rewrite-percentage", 0, server.growth_perc, 100);\n}\n',
+        'cron.c': 'void cron() {\n  if (growth >= server.growth_perc) rewrite();\n}\n',
+      },
+      ['config.c:2', 'cron.c:2'],
+    ],
     'C++': [
       'innodb_flush_pages',
       {
@@ -137,6 +145,7 @@ it("leaves out tests, including Rust's inline ones", async () => {
 it.each([
   ['Does TiDB use tidb_mem_quota in HashJoin?', ['tidb_mem_quota', 'HashJoin']],
   ['tidb_mem_quota的默认值是多少？', ['tidb_mem_quota']],
+  ['Where is error 8175 thrown?', ['8175']],
   ['Why "Lock wait timeout"?', ['Lock wait timeout']],
   ['How is the hash join chosen?', ['hash join chosen']],
 ])('takes the focus terms of %s', (question, terms) => {
