@@ -1,4 +1,4 @@
-import type { Layout } from './layout.js';
+import type { Layout, Layouts } from './layout.js';
 import type { Plan } from './plan.js';
 
 export type Row = Readonly<Record<string, unknown>>;
@@ -33,6 +33,8 @@ export interface IndexDefinition {
   readonly table: string;
   readonly columns: readonly { name: string; length?: number; descending?: boolean }[];
   readonly scope?: 'local' | 'global';
+  /** The table has a shard clause rather than a PARTITION BY. A global index must be declared the same way. */
+  readonly hasShardClause?: boolean;
 }
 export type IndexName = Pick<IndexDefinition, 'name' | 'schema' | 'table'>;
 
@@ -94,12 +96,12 @@ export interface Engine {
 export interface Sharding {
   /** Reads the shard clauses of one CREATE TABLE. Undefined when they do not tell. */
   layoutOf(createTable: string): Layout | undefined;
-  /** Asks the server about tables whose DDL does not tell the whole story. Keyed by lower-case table name. */
-  discover?(query: Query, tables: readonly string[]): Promise<Map<string, Layout>>;
-  /** Reads the engine's own rule file, or gives undefined when the text is not one. Keyed as above. */
-  readRules?(text: string): Map<string, Layout> | undefined;
+  /** Asks the server about tables whose DDL does not tell the whole story. `fromDdl` is what it does tell. */
+  discover?(query: Query, tables: readonly string[], fromDdl: Layouts): Promise<Layouts>;
+  /** Reads the engine's own rule file, or gives undefined when the text is not one. */
+  readRules?(text: string): Layouts | undefined;
   /** The documented scope of an index whose DDL names none. */
-  readonly defaultIndexScope: 'local' | 'global' | 'local_unknown';
+  defaultIndexScope(layout: Layout): 'local' | 'global' | 'local_unknown';
   /** The server enforces every unique key over all shards, with or without the shard key in it. */
   readonly enforcesUniqueKeys: boolean;
   /** What finds rows by another column without asking every shard. */

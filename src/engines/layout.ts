@@ -6,6 +6,8 @@ export const placementSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('modulo') }),
   /** A hash that cannot be computed here: one value is one shard, and a range is all of them. */
   z.object({ kind: z.literal('hash') }),
+  /** Ranges whose bounds cannot be computed here: one value is one shard, and a range may be fewer than all. */
+  z.object({ kind: z.literal('ordered') }),
   /** The exclusive upper bound of each shard, in order; null is MAXVALUE. */
   z.object({ kind: z.literal('range'), bounds: z.array(z.string().nullable()) }),
   z.object({ kind: z.literal('list'), values: z.array(z.array(z.string())) }),
@@ -18,6 +20,12 @@ export type Layout =
   | { readonly kind: 'broadcast'; readonly marker?: string }
   /** Not split by a key. `single` is set only when the table is known to live on one shard. */
   | { readonly kind: 'unkeyed'; readonly marker: string; readonly single: boolean };
+
+/** Layouts by lower-case table name. */
+export type Layouts = ReadonlyMap<string, Layout>;
+
+/** A table that lives whole on one shard. */
+export const SINGLE: Layout = { kind: 'unkeyed', marker: 'single', single: true };
 
 export interface ShardedLayout {
   readonly kind: 'sharded';

@@ -1,12 +1,31 @@
 import { UserError } from '../support/errors.js';
 import type { Engine, Features, Query, Target } from './engine.js';
 import { cell } from './explain/cells.js';
+import type { Layouts } from './layout.js';
 import { mariadb } from './mariadb.js';
 import { mysql } from './mysql.js';
+import { oceanbase } from './oceanbase.js';
+import { polardbx } from './polardbx.js';
+import { shardingsphere } from './shardingsphere.js';
+import { spider } from './spider.js';
+import { orElse } from './standard.js';
+import { tdsql } from './tdsql.js';
+import { tidb } from './tidb.js';
+import { vitess } from './vitess.js';
 import { wordsOf } from './words.js';
 
 /** In the order they are tried: an engine comes before any that it is built on. */
-export const ENGINES: readonly Engine[] = [mariadb, mysql];
+export const ENGINES: readonly Engine[] = [
+  shardingsphere,
+  vitess,
+  tidb,
+  oceanbase,
+  polardbx,
+  spider,
+  tdsql,
+  mariadb,
+  mysql,
+];
 
 export function engineNamed(name: string): Engine {
   const wanted = name.toLowerCase().replace(/[^a-z]/g, '');
@@ -20,6 +39,15 @@ export function engineNamed(name: string): Engine {
 export function engineOfDdl(ddl: string): Engine {
   const words = wordsOf(ddl);
   return ENGINES.find((engine) => engine.recognizesDdl(words)) ?? mysql;
+}
+
+/** A Vitess VSchema or ShardingSphere's rules, with the engine that they belong to. Undefined for any other text. */
+export function readShardRules(text: string): { engine: Engine; layouts: Layouts } | undefined {
+  for (const engine of ENGINES) {
+    const layouts = engine.sharding?.readRules?.(text);
+    if (layouts) return { engine, layouts };
+  }
+  return undefined;
 }
 
 /** An engine with no server to ask, or with only its version known. */
@@ -55,13 +83,4 @@ async function recognize(banner: string, query: Query): Promise<Engine> {
     if (await orElse(false, () => engine.recognizesServer(banner, query))) return engine;
   }
   return mysql;
-}
-
-/** A probe that the server refuses has its answer. */
-async function orElse<T>(refused: T, probe: () => T | Promise<T>): Promise<T> {
-  try {
-    return await probe();
-  } catch {
-    return refused;
-  }
 }

@@ -59,3 +59,12 @@ export const standard = {
   createIndex: (index) => (index.scope === 'global' ? undefined : `CREATE INDEX ${indexBody(index)}`),
   dropIndex: (index) => `DROP INDEX ${backquote(index.name)} ON ${tableOf(index)}`,
 } satisfies Partial<Engine>;
+
+/** A probe that the server refuses has its answer. */
+export async function orElse<T>(refused: T, probe: () => T | Promise<T>): Promise<T> {
+  try {
+    return await probe();
+  } catch {
+    return refused;
+  }
+}
