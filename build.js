@@ -25,9 +25,9 @@ const bundles = await Promise.all([
     format: 'esm',
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
-    // Bundled CommonJS libraries call require() for Node's own modules.
+    // Bundled CommonJS libraries use require() for Node's own modules, and __filename.
     banner: {
-      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url),__filename=import.meta.url;",
     },
   }),
   build({

@@ -1,6 +1,9 @@
 import { chromium } from 'playwright-core';
 import { installFromDebian } from '../servers/install.js';
 
+/** How long a test waits for the window. Lower it while writing tests. */
+export const PATIENCE_MS = Number(process.env.SHARDWISE_TEST_PATIENCE_MS ?? 60_000);
+
 /** A page in a headless Chromium that can reach only this machine's loopback address. */
 export async function openBrowser() {
   const browser = await chromium.launch({
@@ -21,6 +24,6 @@ export async function openBrowser() {
     viewport: { width: 1400, height: 860 },
     permissions: ['clipboard-read', 'clipboard-write'],
   });
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(PATIENCE_MS);
   return { page, close: () => browser.close() };
 }

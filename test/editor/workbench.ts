@@ -10,13 +10,20 @@ export function workbench(page: Page) {
     prompt.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click();
 
   async function quickOpen(text: string, label: string) {
-    // The key is lost while a webview or a closing dialog has the focus.
-    await page.locator('.part.statusbar').focus();
-    await page.keyboard.press('F1');
-    await input.fill(text);
     const exact = new RegExp(`^${label.replace(/[^\w\s]/g, '.')}$`);
     const name = page.locator('.label-name', { hasText: exact, has: page.locator('.highlight') });
-    await prompt.locator(name).first().waitFor();
+    // A list that opened before the extensions had loaded is never filled, and a view may take the focus.
+    for (let tries = 1; ; tries++) {
+      try {
+        await page.locator('.part.statusbar').focus();
+        await page.keyboard.press('F1');
+        await input.fill(text, { timeout: 3000 });
+        await prompt.locator(name).first().waitFor({ timeout: 3000 });
+        break;
+      } catch (error) {
+        if (tries === 10) throw error;
+      }
+    }
     while (!(await prompt.locator('.monaco-list-row.focused').locator(name).count()))
       await input.press('ArrowDown');
     await input.press('Enter');
@@ -26,6 +33,7 @@ export function workbench(page: Page) {
   const command = (title: string) => quickOpen(`>${title}`, title);
 
   return {
+    prompt,
     pick,
     command,
     /** Waits for the input box that shows `question`, and answers it. */
