@@ -101,7 +101,7 @@ export interface Sharding {
   /** Reads the engine's own rule file, or gives undefined when the text is not one. */
   readRules?(text: string): Layouts | undefined;
   /** The documented scope of an index whose DDL names none. */
-  defaultIndexScope(layout: Layout): 'local' | 'global' | 'local_unknown';
+  defaultIndexScope(layout?: Layout): 'local' | 'global' | 'local_unknown';
   /** The server enforces every unique key over all shards, with or without the shard key in it. */
   readonly enforcesUniqueKeys: boolean;
   /** What finds rows by another column without asking every shard. */

@@ -85,7 +85,7 @@ export const oceanbase: Engine = {
   sharding: {
     layoutOf,
     // The server's own DDL always names the scope. What a statement without one gets is not assumed.
-    defaultIndexScope: (layout) => (layout.kind === 'sharded' ? 'local_unknown' : 'local'),
+    defaultIndexScope: (layout) => (layout?.kind === 'sharded' ? 'local_unknown' : 'local'),
     enforcesUniqueKeys: true,
     globalLookup: 'global_index',
     probesPerRow: false,

@@ -95,7 +95,8 @@ export const polardbx: Engine = {
   createIndex,
   sharding: {
     layoutOf,
-    defaultIndexScope: () => 'local',
+    // A table that the server partitions by itself may get a global index for a plain one.
+    defaultIndexScope: (layout) => (layout ? 'local' : 'local_unknown'),
     enforcesUniqueKeys: false,
     globalLookup: 'global_index',
     probesPerRow: false,

@@ -137,7 +137,7 @@ function readOperatorDocument(document: Row): Plan | undefined {
 const REFUSED: readonly (readonly [RegExp, string])[] = [
   [/\bSQL_CALC_FOUND_ROWS\b/, 'SQL_CALC_FOUND_ROWS'],
   [/\bSQL_NO_CACHE\b/, 'SQL_NO_CACHE'],
-  [/(?<![@\w])(?<!@ )@(?! ?@)/, 'user variables'],
+  [/ @(?!@)/, 'user variables'],
   [/\bSELECT\b.*\bINTO\b/, 'SELECT … INTO'],
   [/ _(UTF8\w*|LATIN1|BINARY|GBK|ASCII) '/, 'character set introducers'],
   [/^(UPDATE|DELETE)\b(?!.*\bWHERE\b)/, 'UPDATE or DELETE without WHERE'],

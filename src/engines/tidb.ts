@@ -82,7 +82,7 @@ export const tidb: Engine = {
   createIndex: (index) => `CREATE INDEX ${indexBody(index)}${index.scope === 'global' ? ' GLOBAL' : ''}`,
   sharding: {
     layoutOf,
-    defaultIndexScope: (layout) => (layout.kind === 'sharded' ? 'local' : 'global'),
+    defaultIndexScope: (layout) => (layout?.kind === 'sharded' ? 'local' : 'global'),
     enforcesUniqueKeys: true,
     globalLookup: 'global_index',
     probesPerRow: false,
