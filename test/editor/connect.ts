@@ -9,7 +9,8 @@ export async function connect(editor: Editor, url: string) {
   await editor.answer('Where is the database?', address.href);
   await editor.answer('secret storage', password);
   await editor.pick('Test and save');
-  await editor.notification(`Connected to ${address.pathname.slice(1)}`).waitFor();
+  // Not the notification: VS Code hides those that follow each other too quickly.
+  await editor.page.locator('.statusbar-item', { hasText: address.pathname.slice(1) }).waitFor();
 }
 
 /** Agrees to a connection's first use. */

@@ -63,7 +63,8 @@ export function workbench(page: Page) {
     /** The inside of the webview that is showing. */
     view: page.locator('iframe.webview.ready:visible').last().contentFrame().frameLocator('#active-frame'),
     async reload() {
-      await page.reload();
+      // Unlike the browser's own reload, the command waits until the layout is saved.
+      await Promise.all([page.waitForEvent('load'), command('Developer: Reload Window')]);
       await page.locator('.part.statusbar').waitFor();
     },
     /** Closes every editor and notification. Nothing may be unsaved. */

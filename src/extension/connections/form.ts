@@ -57,6 +57,7 @@ export async function fillIn(
       }
     } catch (error) {
       if (!(error instanceof vscode.CancellationError)) failure = messageOf(error);
+      shell.showError(error);
     }
   }
   const used = !old || activeConnection(shell)?.name === old.name;

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Shell } from '../shell/shell.js';
+import { isSql } from '../statements/documents.js';
 import { activeConnection, onConnectionsChanged, type SavedConnection, savedConnections } from './saved.js';
 import { text } from './text.js';
 
@@ -37,7 +38,7 @@ export function register(shell: Shell): void {
     status.text = `$(zap) ${active ? `${active.name} (${active.sandbox ? text.sandbox : text.readOnly})` : none}`;
     status.tooltip = text.choose;
     const editors = vscode.window.visibleTextEditors;
-    if (editors.some(({ document }) => document.languageId === 'sql')) status.show();
+    if (active || editors.some(({ document }) => isSql(document))) status.show();
     else status.hide();
   };
   refresh();
