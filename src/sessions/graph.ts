@@ -1,7 +1,9 @@
 import { promptTokens } from '../models/model.js';
+import { SessionLogs } from './logs.js';
 import { type Call, contextTotalOf, roughTokens, type ToolUse } from './model.js';
-import { openCallLogStore } from './stores/call-log-store.js';
-import { type Totals, totalsOf } from './totals.js';
+import { isCallLog } from './stores/locate.js';
+import { noTotals, type Totals, totalsOf } from './totals.js';
+import { type SessionDetail, TreeReader } from './tree.js';
 
 const JUMP_TOKENS = 1000;
 const JUMP_SHARE = 0.08;
@@ -10,7 +12,7 @@ type ToolResult = Pick<ToolUse, 'name' | 'target' | 'status'> & { readonly token
 
 export interface GraphCall extends Omit<Call, 'tools' | 'user_characters'> {
   /** Who made the call, in a graph that holds several agents' calls. */
-  readonly agent?: string;
+  readonly agent: string | null;
   /** `tokens` is an estimate of the result's size. */
   readonly tools: ToolResult[];
   /** The prompt grew by this much over the last context. A null cause is the user's own message. */
@@ -25,7 +27,29 @@ export interface TokenGraph {
   readonly compacts_at: number | null;
 }
 
-export function graphCalls(calls: readonly Call[]): GraphCall[] {
+/** A Shardwise log makes each call a child session, so its parent's graph shows them all. */
+export function graphOf(session: SessionDetail, tree: readonly SessionDetail[]): TokenGraph {
+  const isWholeLog = session.source === 'shardwise' && session.parent_id === null;
+  const shown = isWholeLog ? tree : [session];
+  return {
+    calls: shown.flatMap(({ calls, agent }) => graphCalls(calls, isWholeLog ? agent : null)),
+    totals: isWholeLog ? session.tree : totalsOf(session.calls),
+    context_limit: shown.at(-1)?.limits?.context ?? null,
+    compacts_at: session.compacts_at,
+  };
+}
+
+/** Every call of one of Shardwise's own logs, in order. A folder without a log gives no calls. */
+export async function graphOfCallLog(folder: string): Promise<TokenGraph> {
+  const empty = { calls: [], totals: noTotals(), context_limit: null, compacts_at: null };
+  if (!isCallLog(folder)) return empty;
+  return SessionLogs.use([folder], async (logs) => {
+    const tree = logs.roots[0] ? await new TreeReader(logs).read(logs.roots[0]) : [];
+    return tree[0] ? graphOf(tree[0], tree) : empty;
+  });
+}
+
+function graphCalls(calls: readonly Call[], agent: string | null): GraphCall[] {
   let before: Call | undefined;
   let typed = 0;
   return calls.map((call) => {
@@ -34,23 +58,8 @@ export function graphCalls(calls: readonly Call[]): GraphCall[] {
     const jump = before && jumpBetween(before, call, typed);
     // A summary replaces the context, so the next prompt does not grow out of it.
     if (call.usage) [before, typed] = [call.kind === 'call' ? call : undefined, 0];
-    return { ...shown, tools: tools.map(resultOf), jump };
+    return { ...shown, agent, tools: tools.map(resultOf), jump };
   });
-}
-
-/** Every call of one of Shardwise's own logs, in order. A folder without a log gives no calls. */
-export async function graphOfCallLog(folder: string): Promise<TokenGraph> {
-  const store = await openCallLogStore(folder, () => {});
-  const transcripts = store.sessions.map((session) => store.transcript(session));
-  const calls = transcripts.flatMap(({ agent, calls }) =>
-    graphCalls(calls).map((call) => ({ ...call, agent: agent ?? '' })),
-  );
-  return {
-    calls,
-    totals: totalsOf(calls),
-    context_limit: transcripts.at(-1)?.limits?.context ?? null,
-    compacts_at: null,
-  };
 }
 
 function jumpBetween(before: Call, call: Call, typed: number): GraphCall['jump'] {

@@ -5,65 +5,102 @@
 import type { StoredTokens } from './usage.js';
 
 export interface PlainCall {
-  readonly agent: string;
   readonly started: number;
   readonly cost: number;
   readonly tokens: StoredTokens;
 }
 
 const TEXT = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
-const AGENT = String.raw`"agent":"([\w .-]*)"`;
-const VARIANT = `(?:,"variant":${TEXT})?`;
-const COST_AND_TOKENS =
-  String.raw`"cost":(\d+(?:\.\d+)?(?:e-\d+)?),"tokens":\{(?:"total":(\d+),)?"input":(\d+),"output":(\d+),` +
-  String.raw`"reasoning":(\d+),"cache":\{(?:"read":(\d+),"write":(\d+)|"write":(\d+),"read":(\d+))\}\}`;
 const FINISH = '"finish":"(?:stop|tool-calls|length)"';
+const COST_AND_TOKENS =
+  String.raw`"cost":\d+(?:\.\d+)?(?:e-\d+)?,"tokens":\{(?:"total":\d+,)?"input":\d+,"output":\d+,` +
+  String.raw`"reasoning":\d+,"cache":\{(?:"read":\d+,"write":\d+|"write":\d+,"read":\d+)\}\}`;
 
 const USER_V1 = /^\{"role":"user",.*\}$/;
-const CALL_V1 = new RegExp(
-  String.raw`^\{"parentID":${TEXT},"role":"assistant","mode":${TEXT},${AGENT}${VARIANT},` +
-    String.raw`"path":\{"cwd":${TEXT},"root":${TEXT}\},${COST_AND_TOKENS},"modelID":${TEXT},` +
-    String.raw`"providerID":${TEXT},"time":\{"created":(\d+),"completed":\d+\},${FINISH}\}$`,
+// Each of the two leaves its `lastIndex` where the numbers start.
+const BEFORE_COST_V1 = new RegExp(
+  String.raw`\{"parentID":${TEXT},"role":"assistant","mode":${TEXT},"agent":${TEXT}(?:,"variant":${TEXT})?,` +
+    String.raw`"path":\{"cwd":${TEXT},"root":${TEXT}\},`,
+  'y',
+);
+const BEFORE_TIME_V1 = new RegExp(
+  String.raw`${COST_AND_TOKENS},"modelID":${TEXT},"providerID":${TEXT},"time":\{"created":` +
+    String.raw`(?=\d+,"completed":\d+\},${FINISH}\}$)`,
+  'y',
 );
 
-// A 2.x row holds its tools' whole output between these two.
-const HEAD_V2 = new RegExp(
-  String.raw`^\{"time":\{"created":(\d+),"streamed":\d+,"completed":\d+\},${AGENT},`,
+// A 2.x row holds its tools' whole output between its head and its tail.
+export const HEAD_BYTES = 100;
+export const TAIL_BYTES = 240;
+const HEAD_V2 = /^\{"time":\{"created":\d+,"streamed":\d+,"completed":\d+\},/;
+const BEFORE_COST_V2 = new RegExp(
+  String.raw`,${FINISH}(?:,"rawFinish":${TEXT})?,(?=${COST_AND_TOKENS}\}$)`,
+  'g',
 );
-const TAIL_V2 = new RegExp(String.raw`[\]}],${FINISH}(?:,"rawFinish":${TEXT})?,${COST_AND_TOKENS}\}$`);
-const HEAD_BYTES = 160;
-const TAIL_BYTES = 240;
 
 export function isPlainUserV1(json: string): boolean {
   return USER_V1.test(json);
 }
 
 export function plainCallV1(json: string): PlainCall | undefined {
-  const match = CALL_V1.exec(json);
-  return match ? plainCall(match[1]!, match[11]!, match, 2) : undefined;
+  const cost = endOfMatch(BEFORE_COST_V1, json, 0);
+  const time = cost && endOfMatch(BEFORE_TIME_V1, json, cost);
+  return time ? plainCall(new Numbers(json, cost), new Numbers(json, time).after('')) : undefined;
 }
 
-export function plainCallV2(json: Buffer): PlainCall | undefined {
-  const head = HEAD_V2.exec(json.toString('latin1', 0, HEAD_BYTES));
-  const tail = TAIL_V2.exec(json.toString('latin1', Math.max(0, json.length - TAIL_BYTES)));
-  return head && tail ? plainCall(head[2]!, head[1]!, tail, 1) : undefined;
+export function plainCallV2(head: string, tail: string): PlainCall | undefined {
+  const cost = HEAD_V2.test(head) ? endOfMatch(BEFORE_COST_V2, tail, 0) : 0;
+  return cost
+    ? plainCall(new Numbers(tail, cost), new Numbers(head, 0).after('{"time":{"created":'))
+    : undefined;
 }
 
-/** `at` is the first group of COST_AND_TOKENS. */
-function plainCall(agent: string, started: string, groups: RegExpExecArray, at: number): PlainCall {
-  return {
-    agent,
-    started: Number(started),
-    cost: Number(groups[at]),
-    tokens: {
-      total: Number(groups[at + 1] ?? 0),
-      input: Number(groups[at + 2]),
-      output: Number(groups[at + 3]),
-      reasoning: Number(groups[at + 4]),
-      cache: {
-        read: Number(groups[at + 5] ?? groups[at + 8]),
-        write: Number(groups[at + 6] ?? groups[at + 7]),
-      },
-    },
-  };
+/** 0 for no match. */
+function endOfMatch(pattern: RegExp, text: string, from: number): number {
+  pattern.lastIndex = from;
+  return pattern.test(text) ? pattern.lastIndex : 0;
+}
+
+function plainCall(numbers: Numbers, started: number): PlainCall {
+  const cost = numbers.decimalAfter('"cost":');
+  const hasTotal = numbers.isAt(',"tokens":{"', 't');
+  const total = hasTotal ? numbers.after(',"tokens":{"total":') : 0;
+  const input = numbers.after(hasTotal ? ',"input":' : ',"tokens":{"input":');
+  const output = numbers.after(',"output":');
+  const reasoning = numbers.after(',"reasoning":');
+  const cache = numbers.isAt(',"cache":{"', 'r')
+    ? { read: numbers.after(',"cache":{"read":'), write: numbers.after(',"write":') }
+    : { write: numbers.after(',"cache":{"write":'), read: numbers.after(',"read":') };
+  return { started, cost, tokens: { total, input, output, reasoning, cache } };
+}
+
+const ZERO = '0'.charCodeAt(0);
+
+/** Steps through text whose shape a pattern has checked. Capture groups and `Number` take twice as long. */
+class Numbers {
+  constructor(
+    private readonly text: string,
+    private at: number,
+  ) {}
+
+  isAt(label: string, letter: string): boolean {
+    return this.text[this.at + label.length] === letter;
+  }
+
+  after(label: string): number {
+    const { text } = this;
+    let at = this.at + label.length;
+    let value = 0;
+    for (let digit; (digit = text.charCodeAt(at) - ZERO) >= 0 && digit <= 9; at++) value = value * 10 + digit;
+    this.at = at;
+    return value;
+  }
+
+  /** May differ from `Number` in the last bit, which no sum of costs shows. */
+  decimalAfter(label: string): number {
+    let value = this.after(label);
+    const point = this.at;
+    if (this.isAt('', '.')) value += this.after('.') / 10 ** (this.at - point - 1);
+    return this.isAt('', 'e') ? value / 10 ** this.after('e-') : value;
+  }
 }

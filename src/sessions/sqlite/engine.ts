@@ -1,22 +1,8 @@
 import type { Database, Sqlite3Static } from '@sqlite.org/sqlite-wasm';
+import { type RawExports, Row } from './row.js';
 import type { FrozenFile, Snapshot } from './snapshot.js';
 
 const VFS_NAME = 'snapshot';
-
-/** One result row. It is valid only until the next is read. */
-export interface Row {
-  number(column: number): number;
-  /** NULL reads as the empty string. */
-  text(column: number): string;
-  bytes(column: number): Buffer;
-}
-
-interface RawExports {
-  sqlite3_step(statement: number): number;
-  sqlite3_column_double(statement: number, column: number): number;
-  sqlite3_column_blob(statement: number, column: number): number;
-  sqlite3_column_bytes(statement: number, column: number): number;
-}
 
 let loading: Promise<Engine> | undefined;
 
@@ -43,7 +29,7 @@ export class Engine {
     const name = snapshot.wal?.size ? 'file:store' : 'file:store?immutable=1';
     const database = new this.sqlite.oo1.DB(name, 'r', VFS_NAME);
     try {
-      return database.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA schema_version');
+      return database.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = 100; PRAGMA schema_version');
     } catch (error) {
       database.close();
       throw error;
@@ -53,38 +39,21 @@ export class Engine {
   }
 
   /** Steps through the raw exports: the library's row objects cost more than the scan itself. */
-  select<T>(database: Database, sql: string, values: (string | number)[], read: (row: Row) => T): T[] {
-    const { capi, wasm } = this.sqlite;
-    const raw = wasm.exports as RawExports;
+  each(database: Database, sql: string, values: (string | number)[], visit: (row: Row) => void): void {
+    const { SQLITE_ROW, SQLITE_DONE, sqlite3_errmsg } = this.sqlite.capi;
+    const raw = this.sqlite.wasm.exports as RawExports;
+    const step = raw.sqlite3_step;
     const prepared = database.prepare(sql);
     try {
       if (values.length > 0) prepared.bind(values);
-      const row = this.rowOf(raw, prepared.pointer!);
-      const results: T[] = [];
       const statement = prepared.pointer!;
+      const row = new Row(raw, statement, () => this.heap());
       let code: number;
-      while ((code = raw.sqlite3_step(statement)) === capi.SQLITE_ROW) results.push(read(row));
-      if (code !== capi.SQLITE_DONE) throw new Error(capi.sqlite3_errmsg(database));
-      return results;
+      while ((code = step(statement)) === SQLITE_ROW) visit(row);
+      if (code !== SQLITE_DONE) throw new Error(sqlite3_errmsg(database));
     } finally {
       prepared.finalize();
     }
-  }
-
-  private rowOf(raw: RawExports, statement: number): Row {
-    return {
-      number: (column) => raw.sqlite3_column_double(statement, column),
-      text: (column) => {
-        const start = raw.sqlite3_column_blob(statement, column);
-        const end = start + raw.sqlite3_column_bytes(statement, column);
-        return this.heap().toString('utf8', start, end);
-      },
-      bytes: (column) => {
-        const start = raw.sqlite3_column_blob(statement, column);
-        const end = start + raw.sqlite3_column_bytes(statement, column);
-        return this.heap().subarray(start, end);
-      },
-    };
   }
 
   /** Growing the memory empties every older view of it. */

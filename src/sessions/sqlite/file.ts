@@ -1,7 +1,8 @@
 import { realpathSync } from 'node:fs';
 import type { Database } from '@sqlite.org/sqlite-wasm';
 import { messageOf, UserError } from '../../support/errors.js';
-import { type Engine, loadEngine, type Row } from './engine.js';
+import { type Engine, loadEngine } from './engine.js';
+import type { Row } from './row.js';
 import { Snapshot } from './snapshot.js';
 
 const MAX_ATTEMPTS = 200;
@@ -21,14 +22,19 @@ export class SqliteFile {
     return new SqliteFile(realpathSync(path), await loadEngine());
   }
 
-  /** The rows come from one commit. A query that a checkpoint overtakes runs again, so keep it short. */
   select<T>(sql: string, values: (string | number)[], read: (row: Row) => T): T[] {
+    return this.collect<T>(sql, values, (results, row) => results.push(read(row)));
+  }
+
+  /** The rows come from one commit. A query that a checkpoint overtakes runs again, so keep it short. */
+  collect<T>(sql: string, values: (string | number)[], add: (results: T[], row: Row) => void): T[] {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const snapshot = (this.snapshot ??= new Snapshot(this.path));
       try {
         this.database ??= this.engine.open(snapshot);
-        const rows = this.engine.select(this.database, sql, values, read);
-        if (snapshot.isIntact()) return rows;
+        const results: T[] = [];
+        this.engine.each(this.database, sql, values, (row) => add(results, row));
+        if (snapshot.isIntact()) return results;
       } catch (error) {
         if (snapshot.isIntact()) {
           throw new UserError(`Cannot read ${this.path}: ${messageOf(error)}`, { cause: error });

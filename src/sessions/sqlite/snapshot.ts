@@ -1,8 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 
 const WAL_HEADER_BYTES = 32;
-const READ_BEHIND_BYTES = 16 * 1024;
-const WINDOW_BYTES = 128 * 1024;
+const READ_BEHIND_BYTES = 8 * 1024;
+const WINDOW_BYTES = 64 * 1024;
 const NEARBY_BYTES = 32 * 1024;
 
 /** A file opened for reading, with the size that it had then. */

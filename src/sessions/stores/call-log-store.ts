@@ -20,7 +20,9 @@ const ENDINGS: Partial<Record<ErrorKind, Ending>> = {
 export async function openCallLogStore(folder: string, skip: Skip): Promise<Store> {
   const logged = await readLoggedSession(folder).catch(() => skip(folder));
   if (!logged) return memoryStore(folder, []);
-  const children = (await readLoggedCalls(folder, skip)).map((call) => childOf(call, logged));
+  const children = (await readLoggedCalls(folder, skip))
+    .filter((call) => call.error?.kind !== 'withheld')
+    .map((call) => childOf(call, logged));
   const parent = infoOf(logged, null, logged.title, logged.started_at);
   for (const [child] of children) parent.updated = Math.max(parent.updated, child.updated);
 

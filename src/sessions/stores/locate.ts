@@ -78,7 +78,7 @@ async function callLogsOf(home: string, skip: Skip): Promise<Location[]> {
 }
 
 /** An export may be named session.json too, but has no calls named after it. */
-function isCallLog(folder: string): boolean {
+export function isCallLog(folder: string): boolean {
   return existsSync(join(folder, SESSION_FILE)) && readdirSync(folder).some((name) => name.startsWith('sw_'));
 }
 

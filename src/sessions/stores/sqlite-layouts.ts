@@ -1,9 +1,16 @@
 import type { SessionInfo, Transcript } from '../model.js';
-import { isPlainUserV1, type PlainCall, plainCallV1, plainCallV2 } from '../opencode/plain-rows.js';
+import {
+  HEAD_BYTES,
+  isPlainUserV1,
+  type PlainCall,
+  plainCallV1,
+  plainCallV2,
+  TAIL_BYTES,
+} from '../opencode/plain-rows.js';
 import { parseJson, type Skip, type StoredRecord } from '../opencode/records.js';
 import { transcriptV1 } from '../opencode/v1.js';
 import { transcriptV2 } from '../opencode/v2.js';
-import type { Row } from '../sqlite/engine.js';
+import type { Row } from '../sqlite/row.js';
 import type { SqliteFile } from '../sqlite/file.js';
 
 /** Messages are read this many at a time, since each may hold megabytes of tool output. */
@@ -52,7 +59,7 @@ export const LAYOUT_V1: Layout = {
     ORDER BY message_id, id`,
   scanColumns: 'data',
   plainCall(row) {
-    const json = row.text(2);
+    const json = row.ascii(2);
     return plainCallV1(json) ?? (isPlainUserV1(json) ? null : undefined);
   },
   transcript: transcriptV1,
@@ -72,7 +79,7 @@ export const LAYOUT_V2: Layout = {
   plainCall(row) {
     const type = row.number(2);
     if (type === 0) return null;
-    return type === 1 ? plainCallV2(row.bytes(3)) : undefined;
+    return type === 1 ? plainCallV2(row.ascii(3, 0, HEAD_BYTES), row.ascii(3, -TAIL_BYTES)) : undefined;
   },
   transcript: transcriptV2,
 };

@@ -1,16 +1,11 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { UserError } from '../../support/errors.js';
 import type { SessionInfo, Transcript } from '../model.js';
-import type { PlainCall } from '../opencode/plain-rows.js';
 import type { Skip } from '../opencode/records.js';
-import { isInherited, usageOf } from '../opencode/usage.js';
 import { SqliteFile } from '../sqlite/file.js';
-import { addCall, noTotals, type Tally, type Totals } from '../totals.js';
+import { mergeTotals, type Totals, totalsOf } from '../totals.js';
 import { type Layout, LAYOUT_V1, LAYOUT_V2, messagesOf } from './sqlite-layouts.js';
+import { scanMessages } from './sqlite-scan.js';
 import type { Store, Summary } from './store.js';
-
-/** Few enough that a scan step ends between two checkpoints, and that other requests get their turn. */
-const ROWS_PER_STEP = 1000;
 
 /** An upgrade to 2.x copies sessions under the same ids and keeps the old tables, so 2.x comes first. */
 export async function openSqliteStores(path: string, skip: Skip): Promise<Store[]> {
@@ -69,14 +64,6 @@ function listSessions(file: SqliteFile, { sessionTable, source }: Layout): Sessi
   );
 }
 
-interface RunningSummary {
-  readonly session: SessionInfo;
-  readonly totals: Totals;
-  /** The rows that are not plain calls. */
-  readonly unusual: number[];
-  agent: string | null;
-}
-
 class SqliteStore implements Store {
   constructor(
     readonly path: string,
@@ -94,25 +81,26 @@ class SqliteStore implements Store {
     return this.read(session, rowIds, this.hasParts);
   }
 
-  /** One pass over the message table. The session rows' own totals have no peaks, and count forks twice. */
+  /** The session rows' own totals will not do: they have no peaks, and count forks twice. */
   async summarize(signal?: AbortSignal): Promise<Map<string, Summary>> {
-    const summaries = new Map<string, RunningSummary>(
-      this.sessions.map((session) => [session.id, { session, totals: noTotals(), unusual: [], agent: null }]),
-    );
-    for await (const rows of this.scan(signal)) {
-      for (const { rowId, sessionId, call } of rows) {
-        const summary = summaries.get(sessionId);
-        if (!summary || call === null) continue;
-        if (call) addCall(summary.totals, tallyOf(call, summary.session));
-        else summary.unusual.push(rowId);
-        summary.agent ??= call?.agent ?? null;
+    const summaries = new Map<string, Summary>();
+    const add = ({ id }: SessionInfo, agent: string | null, totals: Totals) => {
+      const known = summaries.get(id);
+      summaries.set(id, {
+        agent: known?.agent ?? agent,
+        totals: known ? mergeTotals(known.totals, totals) : totals,
+      });
+    };
+    for await (const runs of scanMessages(this.file, this.layout, this.sessions, signal)) {
+      for (const { session, totals, unusual, firstCall } of runs) {
+        if (!session) continue;
+        // Older versions name the agent only in messages.
+        const needsAgent = firstCall !== undefined && !session.agent && !summaries.get(session.id)?.agent;
+        add(session, needsAgent ? this.read(session, [firstCall], false).agent : null, totals);
+        if (unusual.length === 0) continue;
+        const parsed = this.read(session, unusual, false);
+        add(session, parsed.agent, totalsOf(parsed.calls));
       }
-    }
-    for (const summary of summaries.values()) {
-      if (summary.unusual.length === 0) continue;
-      const { agent, calls } = this.read(summary.session, summary.unusual, false);
-      for (const call of calls) addCall(summary.totals, call);
-      summary.agent ??= agent;
     }
     return summaries;
   }
@@ -129,27 +117,4 @@ class SqliteStore implements Store {
   private read(session: SessionInfo, rowIds: readonly number[], withParts: boolean): Transcript {
     return this.layout.transcript(session, messagesOf(this.file, this.layout, rowIds, withParts), this.skip);
   }
-
-  private async *scan(signal: AbortSignal | undefined) {
-    const { layout } = this;
-    const sql = `SELECT rowid, session_id, ${layout.scanColumns} FROM ${layout.messageTable}
-      WHERE rowid > ? ORDER BY rowid LIMIT ${ROWS_PER_STEP}`;
-    for (let after: number | undefined = 0; after !== undefined && this.sessions.length > 0;) {
-      signal?.throwIfAborted();
-      const rows = this.file.select(sql, [after], (row) => ({
-        rowId: row.number(0),
-        sessionId: row.text(1),
-        call: layout.plainCall(row),
-      }));
-      yield rows;
-      after = rows.at(-1)?.rowId as number | undefined;
-      await nextTurn();
-    }
-  }
-}
-
-function tallyOf({ started, cost, tokens }: PlainCall, session: SessionInfo): Tally {
-  // A plain row with no total was written by 2.x, whatever version started its session.
-  const usage = usageOf(tokens, 'finished', tokens.total ? session.version : '2');
-  return { kind: 'call', ending: 'finished', inherited: isInherited(started, session), usage, cost };
 }
