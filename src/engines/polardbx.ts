@@ -85,7 +85,7 @@ export const polardbx: Engine = {
   // Percona XtraDB Cluster is also PXC, but does not put it between dashes.
   recognizesServer: (banner) => /-(TDDL|PXC)-\d|polardb-?x/i.test(banner),
   recognizesDdl: (words) =>
-    /\b[DT]BPARTITION BY\b|\b(GLOBAL|LOCAL|CLUSTERED) (INDEX|KEY)\b|(?<![=(,]|TABLE|BY) (BROADCAST|SINGLE)( ;|$)/.test(
+    /\b[DT]BPARTITION BY\b|\b(GLOBAL|LOCAL|CLUSTERED) (INDEX|KEY)\b|(?<![=(,]|TABLE|BY|EXISTS|FROM) (BROADCAST|SINGLE)( ;|$)/.test(
       words,
     ),
   features: () => ({ ...NO_FEATURES, indexHints: true }),

@@ -151,7 +151,8 @@ export const tdsql: Engine = {
   sharded: true,
   // To any other server the probe is a comment before SHOW STATUS. The banner alone does not prove sharding.
   recognizesServer: async (_banner, query) => (await setsOf(query)).length > 0,
-  recognizesDdl: (words) => /\bSHARDKEY =|\bTDSQL_(DISTRIBUTED|PARTITION) BY\b/.test(words),
+  recognizesDdl: (words) =>
+    /(?<!\b(SET|WHERE|AND|OR|ON)|[,.(]) SHARDKEY =|\bTDSQL_(DISTRIBUTED|PARTITION) BY\b/.test(words),
   // The manuals disagree on these or say nothing, so they stay off until a server has accepted them.
   features: (version) => ({
     ...mysqlFeatures(version),

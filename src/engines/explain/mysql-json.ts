@@ -35,12 +35,14 @@ export function readMysqlJson(document: Row): Plan | undefined {
 
 function iteratorStep(node: Row): PlanStep {
   const inputs = [node.inputs, node.inputs_from_select_list].flat().filter(isRecord);
-  return {
+  const step = {
     ...treeStep(textOf(node.operation) ?? ''),
     estimated_rows: numberOf(node.estimated_rows),
     cost: numberOf(node.estimated_total_cost),
     children: inputs.map(iteratorStep),
   };
+  const heading = node.subquery === true ? textOf(node.heading) : undefined;
+  return heading === undefined ? step : { ...treeStep(heading), children: [step] };
 }
 
 function stepsIn(value: unknown): PlanStep[] {
