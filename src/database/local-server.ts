@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { constants } from 'node:fs';
 import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -8,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createConnection } from 'mysql2/promise';
 import { UserError } from '../support/errors.js';
 import { homePath } from '../support/home.js';
+import { startWatched } from '../support/watched-process.js';
 import { dataTemplate, findServerProgram, throwAwaySettings } from './server-program.js';
 
 export interface LocalServerOptions {
@@ -32,18 +31,6 @@ export interface LocalServer {
 }
 
 const START_LIMIT_MS = 120_000;
-
-/** The server's parent. Its standard input closes however we end, even by SIGKILL, and then it cleans up. */
-const WATCHDOG = `
-const [folder, program, ...settings] = process.argv.slice(1);
-const server = require('node:child_process').spawn(program, settings, { stdio: ['ignore', 'ignore', 'inherit'] });
-const end = () => server.kill('SIGKILL');
-process.stdin.on('close', end).resume();
-process.on('SIGTERM', end);
-server.on('close', () => {
-  require('node:fs').rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-  process.exit();
-});`;
 
 /** Starts a throw-away server on its own copy of an empty data directory. */
 export async function startLocalServer(options: LocalServerOptions = {}): Promise<LocalServer> {
@@ -79,26 +66,14 @@ export async function startLocalServer(options: LocalServerOptions = {}): Promis
     ...(port === undefined ? ['--skip-networking'] : ['--bind-address=127.0.0.1', `--port=${port}`]),
     ...(options.settings ?? []),
   ];
-  const watchdog = spawn(process.execPath, ['-e', WATCHDOG, '--', folder, program.path, ...settings], {
-    stdio: ['pipe', 'ignore', 'pipe'],
-    // Out of our process group, so that Ctrl-C does not end it before it has cleaned up.
-    detached: true,
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' },
-  });
-  let log = '';
-  watchdog.stderr.setEncoding('utf8').on('data', (text: string) => (log = (log + text).slice(-1500)));
-  const closed = once(watchdog, 'close');
-  const stop = async () => {
-    watchdog.stdin.destroy();
-    await closed;
-  };
+  const { running, log, stop } = startWatched(program.path, settings, { scratch: folder });
 
   const deadline = Date.now() + START_LIMIT_MS;
   while (!(await answers(socketPath))) {
-    if (signal?.aborted || watchdog.exitCode !== null || Date.now() > deadline) {
+    if (signal?.aborted || !running() || Date.now() > deadline) {
       await stop();
       signal?.throwIfAborted();
-      throw new UserError(`The local server ${program.path} did not start:\n${log.trim()}`);
+      throw new UserError(`The local server ${program.path} did not start:\n${log()}`);
     }
     await sleep(20);
   }
