@@ -44,8 +44,10 @@ export function reportSessions(
       api_calls: options.maxCalls,
       sum_effective: options.maxTotal,
     };
-    const json = { sessions, skipped_rows: logs.skipped, over_budget: overBudget(sessions, budget) };
-    return { json, text: () => sessionsText(json), exitCode: json.over_budget.length > 0 ? 1 : 0 };
+    const over = overBudget(sessions, budget);
+    const json = { sessions, skipped_rows: logs.skipped, unreadable: logs.unreadable, over_budget: over };
+    const isPartial = logs.unreadable.length > 0 && options.id === undefined;
+    return { json, text: () => sessionsText(json), exitCode: isPartial ? 2 : over.length > 0 ? 1 : 0 };
   };
   return SessionLogs.use(paths, report, options.encoding);
 }

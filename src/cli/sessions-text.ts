@@ -7,6 +7,7 @@ import type { ReportedSession } from './sessions-report.js';
 interface Report {
   readonly sessions: readonly ReportedSession[];
   readonly skipped_rows: number;
+  readonly unreadable: readonly string[];
   readonly over_budget: readonly Excess[];
 }
 
@@ -25,14 +26,15 @@ const CALL_HEADINGS = ['Call', 'Input', 'Cache read', 'Cache write', 'Output', '
 
 const count = new Intl.NumberFormat('en').format;
 
-export function sessionsText({ sessions, skipped_rows, over_budget }: Report): string {
+export function sessionsText({ sessions, skipped_rows, unreadable, over_budget }: Report): string {
   const notes = [
     ...sessions.flatMap(notesOf),
     ...over_budget.map(
       ({ session_id, measure, actual, allowed }) =>
         `${session_id}  ${colors.red('over budget')}: ${measure} is ${count(actual)}, more than ${count(allowed)}.`,
     ),
-    ...(skipped_rows > 0 ? [`Skipped ${count(skipped_rows)} damaged rows or files.`] : []),
+    ...unreadable,
+    ...(skipped_rows > 0 ? [`Damaged rows or files skipped: ${count(skipped_rows)}.`] : []),
   ];
   const calls = sessions[0]?.calls ?? [];
   const blocks = [

@@ -1,4 +1,4 @@
-import { UserError } from '../support/errors.js';
+import { messageOf, UserError } from '../support/errors.js';
 import type { SessionInfo, Transcript } from './model.js';
 import { defaultLocations, locationsAt } from './stores/locate.js';
 import { openStores } from './stores/open.js';
@@ -22,6 +22,8 @@ export class SessionLogs {
   private constructor(
     private readonly stores: readonly Store[],
     private readonly damaged: ReadonlySet<string>,
+    /** Why some of this machine's stores were left out. */
+    readonly unreadable: readonly string[],
   ) {
     for (const store of stores) {
       for (const session of store.sessions) {
@@ -48,16 +50,22 @@ export class SessionLogs {
     const skip = (id: string) => void damaged.add(id);
     const stores: Store[] = [];
     try {
-      for (const path of paths.length > 0 ? paths : [undefined]) {
+      for (const path of paths) {
         const before = stores.length;
-        for (const location of await (path === undefined
-          ? defaultLocations(skip)
-          : locationsAt(path, skip))) {
+        for (const location of await locationsAt(path, skip))
           stores.push(...(await openStores(location, skip, encoding)));
-        }
         if (stores.length === before) throw new UserError(`Found no session logs in ${path}.`);
       }
-      return await work(new SessionLogs(stores, damaged));
+      // A store that nobody asked for by name must not hide the others.
+      const unreadable: string[] = [];
+      for (const location of paths.length > 0 ? [] : await defaultLocations(skip)) {
+        await openStores(location, skip).then(
+          (opened) => stores.push(...opened),
+          (error) => unreadable.push(messageOf(error)),
+        );
+      }
+      if (stores.length === 0) throw new UserError(unreadable.join('\n'));
+      return await work(new SessionLogs(stores, damaged, unreadable));
     } finally {
       for (const store of stores) store.close?.();
     }
@@ -72,7 +80,7 @@ export class SessionLogs {
   find(id: string): SessionInfo {
     const owner = () => this.stores.map((store) => store.sessionOfCall(id)).find(Boolean) ?? '';
     const found = this.known.get(id) ?? this.known.get(owner());
-    if (!found) throw new UserError(`No session or call has the id ${id}.`);
+    if (!found) throw new UserError([`No session or call has the id ${id}.`, ...this.unreadable].join('\n'));
     return found.session;
   }
 

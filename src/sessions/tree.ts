@@ -25,7 +25,7 @@ export interface SessionDetail extends SessionSummary {
 export class TreeReader {
   private readonly configured = new ConfiguredLimits();
 
-  /** `given` stands for every model's window. Without it, each session's own is looked up. */
+  /** `given` stands for the window of every OpenCode session. Without it, each session's own is looked up. */
   constructor(
     private readonly logs: SessionLogs,
     private readonly given?: Limits,
@@ -52,7 +52,8 @@ export class TreeReader {
   ): Promise<SessionDetail> {
     const { agent, calls, limits: logged } = this.logs.transcript(session);
     const model = calls.findLast((call) => call.kind === 'call')?.model ?? '';
-    const limits = this.given ?? logged ?? (await this.configured.of(model, session.directory)) ?? null;
+    const given = session.source === 'shardwise' ? undefined : this.given;
+    const limits = given ?? logged ?? (await this.configured.of(model, session.directory)) ?? null;
     const own = calls
       .map((call, index) => ({ ...call, number: index + 1 }))
       .filter((call) => !call.inherited);

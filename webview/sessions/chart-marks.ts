@@ -4,6 +4,7 @@ import { causeOf, sums } from './parts.js';
 import { formatShort } from './text.js';
 
 const MOST_LABELS = 6;
+const WIDEST_BAND = 76;
 const LABEL_CHARACTERS = 34;
 
 export type Colour = (name: string) => string;
@@ -40,10 +41,11 @@ export class Marks {
       if (call.kind !== 'call') this.compaction(index + 1);
       if (!call.usage) this.write('✕', this.x(index + 1), this.box.bottom - 9, 'limit');
     }
-    if (selected && this.isVisible(selected)) this.band(selected, 'text', 0.14);
     this.level(graph.compacts_at, 'compaction', [6, 4]);
     this.level(graph.context_limit, 'limit', []);
     this.jumps();
+    pen.globalCompositeOperation = 'destination-over';
+    if (selected && this.isVisible(selected)) this.band(selected, 'text', 0.16);
     pen.restore();
   }
 
@@ -90,8 +92,8 @@ export class Marks {
 
   private band(number: number, colour: string, opacity: number): void {
     const { pen, box } = this;
-    const left = Math.max(box.left, this.x(number - 0.5));
-    const width = Math.max(2, Math.min(box.right, this.x(number + 0.5)) - left);
+    const width = Math.max(2, Math.min(WIDEST_BAND, this.x(number + 1) - this.x(number)));
+    const left = this.x(number) - width / 2;
     Object.assign(pen, { fillStyle: this.colour(colour), globalAlpha: opacity });
     pen.fillRect(left, box.top, width, box.bottom - box.top);
     pen.globalAlpha = 1;

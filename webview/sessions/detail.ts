@@ -31,7 +31,7 @@ export function detailHeader(
         { id: 'follow', checked: following },
         (on) => on !== following && send({ type: 'follow', on }),
       ),
-      button(text.setLimits, () => send({ type: 'setLimits' }), { id: 'limits' }),
+      source !== 'shardwise' && button(text.setLimits, () => send({ type: 'setLimits' }), { id: 'limits' }),
       button(
         compared ? text.endCompare : text.compare,
         () => send({ type: compared ? 'endCompare' : 'compare' }),
@@ -58,8 +58,10 @@ export function detail(
   const { calls } = session.graph;
   const index = calls.findIndex(({ id }) => id === selection.call);
   const details = calls[index] && callCard(calls[index], index + 1, exchange);
+  // Each of Shardwise's own calls has a row of its own.
+  const row = sessions.find(({ id }) => id === selection.call)?.id ?? session.id;
   return [
-    sessions.length > 1 && treeTable(sessions, session.id, open),
+    sessions.length > 1 && treeTable(sessions, row, open),
     findingList(sessions, open),
     compared
       ? comparison(session, compared)

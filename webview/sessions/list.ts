@@ -6,6 +6,9 @@ import { button, spinner, textField } from '../shared/toolkit.js';
 import { findingBadge, link, numberCell, pagedTable } from './parts.js';
 import { formatCost, formatMoment, text } from './text.js';
 
+/** A shorter word would match ids by chance. */
+const ID_PART = 6;
+
 const FIGURES = {
   api_calls: text.calls,
   peak_context_total: text.peakContext,
@@ -101,8 +104,10 @@ export class SessionList {
     if (words.length === 0) return rows.filter(({ id, root }) => id === root);
     return rows.filter((row) => {
       const kinds = this.state!.findings?.[row.id]?.map((kind) => text[kind]) ?? [];
-      const all = [row.title, this.agentOf(row), row.directory, row.id, ...kinds].join(' ').toLowerCase();
-      return words.every((word) => all.includes(word));
+      const all = [row.title, this.agentOf(row), row.directory, ...kinds].join(' ').toLowerCase();
+      return words.every(
+        (word) => all.includes(word) || (word.length >= ID_PART && row.id.toLowerCase().includes(word)),
+      );
     });
   }
 

@@ -24,6 +24,7 @@ function render(state: State, changed: ReadonlySet<keyof State>): void {
       ? detailHeader(tree, state, send)
       : [h('h1', {}, text.sessionLogs), h('p', { class: 'muted' }, paths.join(', ') || text.thisMachine)],
     error && h('p', { class: 'notice bad', role: 'alert' }, error),
+    !tree && state.unreadable.map((problem) => h('p', { class: 'notice bad' }, problem)),
     skipped > 0 && h('p', { class: 'notice warn' }, text.skipped(formatCount(skipped))),
   );
 

@@ -27,6 +27,7 @@ export const text = localize({
   updated: { en: 'Updated', zh: '更新时间' },
   subAgents: { en: 'Sub-agents', zh: '子智能体' },
   calls: { en: 'Calls', zh: '调用' },
+  callHeading: { en: 'Call', zh: '调用' },
   tokens: { en: 'Tokens', zh: 'Token' },
   treeTokens: { en: 'Tree tokens', zh: '含子级 token' },
   cost: { en: 'Cost', zh: '费用' },

@@ -6,7 +6,7 @@ const LONG_PAUSE_MS = 60_000;
 /** A shortened pause takes this share of the time that calls take. */
 const PAUSE_SHARE = 0.03;
 /** Calls closer than this share of the width are drawn as one bar. */
-const TOUCHING = 0.002;
+const TOUCHING = 0.01;
 
 type Span = [start: number, end: number];
 

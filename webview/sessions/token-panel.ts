@@ -89,7 +89,7 @@ function callTable(
   onOpen: PanelOptions['onOpen'],
 ) {
   const headings = [
-    h('th', { scope: 'col' }, text.calls),
+    h('th', { scope: 'col' }, text.callHeading),
     [...LAYERS.map((layer) => text[layer]), text.context, text.time].map(numberHeading),
     h('th', { scope: 'col', class: 'wide' }, text.notes),
   ];

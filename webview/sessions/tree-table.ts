@@ -29,7 +29,9 @@ export function treeTable(sessions: readonly SessionView[], selected: string, op
         'td',
         { class: 'notes', style: { 'padding-left': `${8 + session.depth * 18}px` } },
         link(titleOf(session), () => open(session.id), `session-${session.id}`),
-        session.agent !== titleOf(session) && h('span', { class: 'muted' }, ` ${session.agent ?? ''}`),
+        session.agent &&
+          session.agent !== titleOf(session) &&
+          h('span', { class: 'muted' }, ` · ${session.agent}`),
         ' ',
         [...new Set(session.findings.map(({ kind }) => kind))].map(findingBadge),
         session.waiting_on.length > 0 && badge(text.waiting, 'info'),

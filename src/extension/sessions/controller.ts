@@ -43,7 +43,11 @@ export class Controller {
   async handle(intent: Intent): Promise<void> {
     switch (intent.type) {
       case 'open':
-        return this.showingErrors(() => this.open(intent.id));
+        await this.showingErrors(() => this.open(intent.id));
+        // A comparison has no room for a call's details.
+        if (this.view.state.selection?.call && this.address.compare)
+          await this.handle({ type: 'endCompare' });
+        return;
       case 'follow':
         return this.view.update({ following: intent.on });
       case 'list':
@@ -103,7 +107,7 @@ export class Controller {
     this.listing = new AbortController();
     const signal = this.listSignal;
     const update = (change: Partial<State>) => signal.aborted || this.view.update(change);
-    update({ paths, limits, findings: null, skipped: 0, error: null });
+    update({ paths, limits, findings: null, skipped: 0, unreadable: [], error: null });
     await this.showingErrors(async () => {
       // First, so that the list does not flash by on the way to it.
       if (id) await this.showingErrors(() => (this.view.state.tree ? this.refreshTree() : this.open(id)));

@@ -21,6 +21,7 @@ export const page: PageDefinition<Address, State, Intent> = {
     limits: null,
     following: false,
     skipped: 0,
+    unreadable: [],
     error: null,
   },
   start(view, at, shell) {

@@ -74,5 +74,6 @@ export interface State {
   readonly limits: Limits | null;
   readonly following: boolean;
   readonly skipped: number;
+  readonly unreadable: readonly string[];
   readonly error: string | null;
 }

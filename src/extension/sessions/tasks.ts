@@ -24,7 +24,8 @@ export function list({ paths }: Source, { signal, progress }: Job<ListRow[]>) {
       }),
     );
     progress(rows);
-    return { totals: listTotals(rows, await logs.summaries(signal)), skipped: logs.skipped };
+    const totals = listTotals(rows, await logs.summaries(signal));
+    return { totals, skipped: logs.skipped, unreadable: logs.unreadable };
   });
 }
 

@@ -2,6 +2,8 @@ import { posix } from 'node:path';
 import { at, type Evidence, type Finding, type NumberedCall } from './finding.js';
 
 const AGAIN_AND_AGAIN = 3;
+/** Going back to a file after this much other work is no loop. */
+const LONG_AGO_CALLS = 25;
 
 /** The same lines of a file, with no edit of it in between. One finding a file, for its longest run. */
 export function repeatedReads({ session, calls }: Evidence): Finding[] {
@@ -15,7 +17,8 @@ export function repeatedReads({ session, calls }: Evidence): Finding[] {
       if (read_range === undefined) continue;
       const file = fullPath(target, session.directory);
       const ranges = running.get(file) ?? new Map<string, NumberedCall[]>();
-      const run = ranges.get(read_range) ?? [];
+      const earlier = ranges.get(read_range);
+      const run = earlier && call.number - earlier.at(-1)!.number <= LONG_AGO_CALLS ? earlier : [];
       running.set(file, ranges.set(read_range, run));
       run.push(call);
       if (run.length >= AGAIN_AND_AGAIN && run.length > (longest.get(file)?.length ?? 0))

@@ -14,7 +14,12 @@ export interface Location {
 
 const SQLITE_HEADER = 'SQLite format 3\0';
 const DATABASE_NAME = /^opencode.*\.db$/;
-const LOG_FILE_NAME = /\.(json|jsonl|ndjson)$/i;
+/** The fullest record of a session comes first. */
+const LOOSE_FILES = [
+  [/\.db$/i, 'sqlite'],
+  [/\.json$/i, 'candidate'],
+  [/\.(jsonl|ndjson)$/i, 'candidate'],
+] as const;
 
 /** OpenCode follows the XDG rules on every platform. */
 export function openCodeFolder(variable: `XDG_${string}_HOME`, ...fallback: string[]): string {
@@ -46,12 +51,10 @@ export async function locationsAt(given: string, skip: Skip): Promise<Location[]
   if (existsSync(join(path, CALL_LOG_INDEX))) return callLogsOf(path, skip);
   const callLog = [path, join(path, 'calls')].find(isCallLog);
   if (callLog) return [{ kind: 'call-log', path: callLog }];
-  return readdirSync(path, { withFileTypes: true })
-    .filter((entry) => !entry.isDirectory())
-    .flatMap(({ name }): Location | [] => {
-      if (name.endsWith('.db')) return { kind: 'sqlite', path: join(path, name) };
-      return LOG_FILE_NAME.test(name) ? { kind: 'candidate', path: join(path, name) } : [];
-    });
+  const names = readdirSync(path).filter((name) => !isFolder(join(path, name)));
+  return LOOSE_FILES.flatMap(([pattern, kind]) =>
+    names.filter((name) => pattern.test(name)).map((name) => ({ kind, path: join(path, name) })),
+  );
 }
 
 function fileLocation(path: string, isRegular: boolean): Location {
