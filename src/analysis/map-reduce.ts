@@ -1,0 +1,157 @@
+import pLimit from 'p-limit';
+import { type Model, ModelError } from '../models/model.js';
+import { checkCitations, citedRows } from './citations.js';
+import type { Plan } from './contracts.js';
+import {
+  BATCH_SYSTEM,
+  clipRow,
+  clipToTokens,
+  columnsLine,
+  FINAL_SYSTEM,
+  promptOf,
+  REDUCE_SYSTEM,
+  rowLabel,
+  statisticsText,
+  stepName,
+} from './prompts.js';
+import { rowLines, type StoredResult } from './results/store.js';
+import { CLIPPED_MARK, clippedRowsIn, type Step } from './steps.js';
+
+export interface Work {
+  readonly result: StoredResult;
+  readonly instruction: string;
+  readonly plan: Plan;
+  readonly model: Model;
+  readonly concurrency: number;
+  readonly signal: AbortSignal;
+  /** Steps that need no call. */
+  readonly finished: ReadonlyMap<string, Step>;
+  readonly onStep: (name: string, step: Step) => Promise<void>;
+}
+
+/** What is known of a run of rows, with its citations checked. */
+interface Summary {
+  readonly first: number;
+  readonly last: number;
+  readonly text: string;
+}
+
+/** The input of one call. `parts` is read only if the call is made. */
+interface Input extends Omit<Summary, 'text'> {
+  readonly parts: () => string[] | Promise<string[]>;
+  readonly wasShown: (row: number) => boolean;
+}
+
+/** One call for each page, then one for each group of summaries, until one is left. */
+export async function mapReduce(work: Work) {
+  const { result, plan, model, signal } = work;
+  const statistics = statisticsText(result, plan.statisticsTokens);
+  const steps: Step[] = [];
+  let rejectedCitations = 0;
+
+  async function summarize(
+    level: number,
+    position: number,
+    input: Input,
+    isFinal: boolean,
+  ): Promise<Summary> {
+    const name = stepName(level, position);
+    let step = work.finished.get(name);
+    if (!step) {
+      const maxOutputTokens = level === 0 ? plan.batchOutputMaxTokens : plan.reduceOutputMaxTokens;
+      const parts = [columnsLine(result), ...(await input.parts()), ...(isFinal ? [statistics.text] : [])];
+      const prompt = promptOf(name, parts, work.instruction, maxOutputTokens);
+      const system = isFinal ? FINAL_SYSTEM : level === 0 ? BATCH_SYSTEM : REDUCE_SYSTEM;
+      const agent = level === 0 ? 'result-batch' : 'result-reduce';
+      const { callId, text } = await model.call({ agent, system, prompt, maxOutputTokens, signal });
+      if (!text) throw new ModelError('invalid_reply', `${model.name} gave an empty reply.`);
+      step = { callId, reply: text, clippedRows: clippedRowsIn(prompt) };
+      await work.onStep(name, step);
+    }
+    steps.push(step);
+    const { text, rejected } = checkCitations(
+      step.reply,
+      (row) => input.wasShown(row) || (isFinal && statistics.rows.includes(row)),
+    );
+    rejectedCitations += rejected;
+    return { first: input.first, last: input.last, text };
+  }
+
+  let next = 1;
+  const pages = plan.pages.map((rows) => pageInput(result, next, (next += rows) - 1, plan.pageBytes));
+  let summaries = await inParallel(pages, work, (page, position) =>
+    summarize(0, position, page, pages.length === 1),
+  );
+  for (let level = 1; summaries.length > 1; level++) {
+    const groups = groupsOf(summaries, plan.reduceGroupSize);
+    summaries = await inParallel(groups, work, (group, position) =>
+      group.length === 1
+        ? group[0]!
+        : summarize(level, position, groupInput(group, plan.summaryTokens), groups.length === 1),
+    );
+  }
+  return {
+    summary: summaries[0]?.text ?? 'The result has no rows.',
+    callIds: steps.map(({ callId }) => callId),
+    rejectedCitations,
+    clippedRows: steps.reduce((sum, { clippedRows }) => sum + clippedRows, 0),
+  };
+}
+
+function pageInput(result: StoredResult, first: number, last: number, pageBytes: number): Input {
+  async function parts(): Promise<string[]> {
+    const lines: string[] = [];
+    for await (const line of rowLines(result, first)) {
+      const label = rowLabel(first + lines.length);
+      const room = pageBytes - label.length - 1;
+      lines.push(
+        label +
+          (Buffer.byteLength(line) <= room ? line : clipRow(line, room - CLIPPED_MARK.length) + CLIPPED_MARK),
+      );
+      if (first + lines.length > last) break;
+    }
+    return [lines.join('\n')];
+  }
+  return { first, last, parts, wasShown: (row) => first <= row && row <= last };
+}
+
+function groupInput(group: readonly Summary[], summaryTokens: number): Input {
+  const cited = new Set(group.flatMap(({ text }) => citedRows(text)));
+  const note = ({ first, last, text }: Summary) =>
+    `Note on rows ${first} to ${last}: ${clipToTokens(JSON.stringify(text), summaryTokens)}`;
+  return {
+    first: group[0]!.first,
+    last: group.at(-1)!.last,
+    parts: () => group.map(note),
+    wasShown: (row) => cited.has(row),
+  };
+}
+
+function groupsOf<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
+    items.slice(at * size, (at + 1) * size),
+  );
+}
+
+/** After a failure nothing new starts, but calls in flight are already paid for: they finish and are saved. */
+async function inParallel<T, R>(
+  items: readonly T[],
+  { concurrency, signal }: Work,
+  each: (item: T, position: number) => R | Promise<R>,
+): Promise<R[]> {
+  const results: R[] = [];
+  const failures: unknown[] = [];
+  const attempt = async (item: T, position: number) => {
+    if (failures.length > 0) return;
+    try {
+      signal.throwIfAborted();
+      results[position] = await each(item, position);
+    } catch (error) {
+      failures.push(error);
+    }
+  };
+  const limit = pLimit(concurrency);
+  await Promise.all(items.map((item, position) => limit(attempt, item, position)));
+  if (failures.length > 0) throw failures[0];
+  return results;
+}

@@ -1,0 +1,50 @@
+import { createInterface } from 'node:readline/promises';
+import type { Command } from 'commander';
+import type { Estimate } from '../../analysis/contracts.js';
+import { isLarge } from '../../analysis/plan.js';
+import { withModel } from '../../models/open.js';
+import { addAnalysisOptions, type AnalysisOptions, withNamedReadTool } from '../analysis-options.js';
+import { addModelOptions, modelConfigFrom, type ModelOptions } from '../model-options.js';
+import { runCommand } from '../run.js';
+
+interface Options extends AnalysisOptions, ModelOptions {
+  resume?: string;
+  yes?: boolean;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description('answer a question about a stored result; its rows are sent to the model')
+    .argument('<resultRef>')
+    .argument('<instruction>')
+    .option('--resume <ref>', 'go on with this analysis')
+    .option('--yes', 'start a large run without asking');
+  addAnalysisOptions(addModelOptions(command)).action(
+    (resultRef: string, instruction: string, options: Options) =>
+      runCommand(options, async ({ json, signal, progress }) => {
+        const { analyze } = await import('../../analysis/analyze.js');
+        const { answerText } = await import('../results-text.js');
+        const request = { resultRef, instruction, resumeAnalysisRef: options.resume };
+        const confirm = (estimate: Estimate) =>
+          !isLarge(estimate) || options.yes === true || (!json && askUser(signal));
+        const { maxMegabytes } = options;
+        const answer = await withModel(modelConfigFrom(options), (model) =>
+          withNamedReadTool(options, (readTool) =>
+            analyze(request, { model, readTool, limits: options, maxMegabytes, confirm, signal, progress }),
+          ),
+        );
+        return { json: answer, text: () => answerText(answer) };
+      }),
+  );
+}
+
+async function askUser(signal: AbortSignal): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
+  const ended = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
+  const reply = await Promise.race([terminal.question('Go ahead? [y/N] ', { signal }), ended]).finally(() =>
+    terminal.close(),
+  );
+  return /^y(es)?$/i.test(reply.trim());
+}
