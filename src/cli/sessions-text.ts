@@ -24,7 +24,8 @@ const SESSION_HEADINGS = [
 ];
 const CALL_HEADINGS = ['Call', 'Input', 'Cache read', 'Cache write', 'Output', 'Prompt', 'Context', 'Notes'];
 
-const count = new Intl.NumberFormat('en').format;
+const numbers = new Intl.NumberFormat('en');
+const count = (value: number) => numbers.format(value);
 
 export function sessionsText({ sessions, skipped_rows, unreadable, over_budget }: Report): string {
   const notes = [

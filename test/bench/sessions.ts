@@ -23,6 +23,7 @@ const { values: options, positionals: folders } = parseArgs({
 if (folders.length === 0) throw new Error('Name a folder that holds an opencode.db.');
 
 const scratch = (process.env.SHARDWISE_TEST_FOLDER = mkdtempSync(join(tmpdir(), 'sessions-bench-')));
+const PARTS = { list: 'tbody tr', totals: 'tbody td:nth-child(4):not(:empty)', tree: 'token-chart canvas' };
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;
 const seconds = (since: number) => (performance.now() - since) / 1000;
 
@@ -70,29 +71,30 @@ async function timeEditor(folder: string, trees: { id: string; calls: number }[]
     env: { XDG_DATA_HOME: tempFolder(), OPENCODE_DB: join(folder, 'opencode.db') },
   });
   const { view, page } = editor;
-  // Timed by the browser's clock, since Playwright looks for an element only now and then.
-  const shownAt = (selector: string) =>
-    view.locator('body').evaluate(
-      (body, wanted) =>
-        new Promise<number>((done) => {
-          const timer = setInterval(
-            () => body.querySelector(wanted) && (clearInterval(timer), done(Date.now())),
-            5,
-          );
-        }),
-      selector,
-    );
+  // Each frame notes when an element first shows, since Playwright looks only now and then.
+  await page.addInitScript(`{
+    const shown = (window.shown = {});
+    setInterval(() => {
+      for (const selector of ${JSON.stringify(Object.values(PARTS))})
+        shown[selector] = document.querySelector(selector) ? shown[selector] ?? Date.now() : undefined;
+    }, 10);
+  }`);
+  async function shownAt(selector: string): Promise<number> {
+    await view.locator(selector).first().waitFor();
+    await page.waitForTimeout(50);
+    return view.locator('body').evaluate((_, wanted) => Reflect.get(window, 'shown')[wanted], selector);
+  }
   try {
     for (const when of ['first opening', 'opened again']) {
       await editor.reset();
       await page.waitForTimeout(2000);
       await editor.command('Shardwise: Open session logs');
       const asked = Date.now();
-      const listed = await shownAt('tbody tr');
+      const listed = await shownAt(PARTS.list);
       const frame = await view.locator('body').evaluate(() => performance.timeOrigin);
-      const totals = await shownAt('tbody td:nth-child(4):not(:empty)');
+      const totals = await shownAt(PARTS.totals);
       console.log(
-        `  editor list, ${when}: at most ${listed - asked} ms (VS Code made the frame at ${Math.round(frame - asked)} ms), totals ${totals - asked} ms`,
+        `  editor list, ${when}: ${listed - asked} ms (VS Code made the frame at ${Math.round(frame - asked)} ms), totals ${totals - asked} ms`,
       );
     }
     for (const { id, calls } of trees) {
@@ -100,7 +102,7 @@ async function timeEditor(folder: string, trees: { id: string; calls: number }[]
       const clicked = await view
         .locator(`#row-${id}`)
         .evaluate((row: HTMLElement) => (row.click(), Date.now()));
-      console.log(`  editor tree of ${calls} calls: ${(await shownAt('token-chart canvas')) - clicked} ms`);
+      console.log(`  editor tree of ${calls} calls: ${(await shownAt(PARTS.tree)) - clicked} ms`);
       await view.locator('#back').click();
     }
   } finally {

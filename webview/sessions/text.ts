@@ -88,6 +88,10 @@ export const text = localize({
   system: { en: 'System prompt', zh: '系统提示词' },
   reply: { en: 'Reply', zh: '回复' },
   inherited: { en: 'inherited, not counted', zh: '继承而来，不计入' },
+  faded: {
+    en: 'Faded calls came with a fork and are not counted',
+    zh: '淡色的调用继承自分叉来源，不计入合计',
+  },
   retried: { en: 'retried', zh: '已重试' },
   compaction: { en: 'Compaction', zh: '压缩' },
   // Endings of calls.

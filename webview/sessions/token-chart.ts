@@ -41,7 +41,7 @@ export class TokenChart extends HTMLElement {
   private readonly resizing = new ResizeObserver(() =>
     this.plot?.setSize({ width: this.clientWidth, height: HEIGHT }),
   );
-  private readonly theming = new MutationObserver(() => this.plot?.redraw(false, true));
+  private readonly theming = new MutationObserver(() => this.plot?.redraw(true, true));
 
   constructor(
     private readonly graph: TokenGraph,

@@ -68,6 +68,7 @@ export function tokenGraph(graph: TokenGraph, options: ChartOptions): HTMLElemen
       : key('solid', 'limit', level(context_limit, text.limit)),
     compacts_at !== null && key('dashed', 'compaction', level(compacts_at, text.compactsAt)),
     calls.some(({ kind }) => kind !== 'call') && key('glyph', 'compaction', text.compaction, '▼'),
+    calls.some(({ inherited }) => inherited) && h('span', { class: 'muted' }, text.faded),
     calls.some(({ usage }) => !usage) && key('glyph', 'limit', text.noTokens, '✕'),
   ];
   return h('figure', { class: 'token-graph' }, new TokenChart(graph, options), h('figcaption', {}, legend));

@@ -3,8 +3,6 @@ import type { SessionInfo, Transcript } from '../model.js';
 import { checked, parseJson, type Skip, type StoredRecord } from './records.js';
 import { transcriptV1 } from './v1.js';
 
-const NO_TOKENS = { input: 0, output: 0 };
-
 export const eventSchema = z.object({
   type: z.string(),
   timestamp: z.number(),
@@ -65,7 +63,7 @@ function isStepOfV2({ part }: RunEvent): boolean {
 function messagesOf(events: readonly RunEvent[]): Message[] {
   const messages: Message[] = [];
   const start = (id: string, created: number): Message => {
-    const data = { role: 'assistant', time: { created }, tokens: NO_TOKENS };
+    const data = { role: 'assistant', time: { created } };
     messages.push({ id, updated: created, data, parts: [] });
     return messages.at(-1)!;
   };

@@ -33,6 +33,11 @@ export function usageOf(tokens: StoredTokens | undefined, ending: Ending, versio
   return ending === 'finished' || contextTotalOf(usage) > 0 ? usage : null;
 }
 
+/** An answer that ended well always has counts, even if they are zeros. A record without them is not understood. */
+export function hasDueTokens({ finish, tokens }: { finish?: string | null; tokens?: StoredTokens }): boolean {
+  return tokens !== undefined || (finish !== 'stop' && finish !== 'tool-calls');
+}
+
 export function hasTokens(tokens: StoredTokens | undefined): boolean {
   if (!tokens) return false;
   return tokens.input + tokens.output + tokens.reasoning + tokens.cache.read + tokens.cache.write > 0;

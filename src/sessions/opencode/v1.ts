@@ -3,28 +3,30 @@ import type { Call, Ending, SessionInfo, Transcript } from '../model.js';
 import { describeError, endingOfError, errorSchema } from './errors.js';
 import { checked, type Skip, type StoredRecord } from './records.js';
 import { toolStateSchema, toolUseOf } from './tools.js';
-import { hasTokens, isInherited, tokensSchema, usageOf } from './usage.js';
+import { hasDueTokens, hasTokens, isInherited, tokensSchema, usageOf } from './usage.js';
 
-const assistantSchema = z.object({
-  role: z.literal('assistant'),
-  time: z.object({ created: z.number(), completed: z.number().nullish() }),
-  agent: z.string().optional(),
-  mode: z.string().optional(),
-  providerID: z.string().default(''),
-  modelID: z.string().default(''),
-  summary: z.boolean().nullish(),
-  finish: z.string().nullish(),
-  error: errorSchema.nullish(),
-  cost: z.number().default(0),
-  tokens: tokensSchema,
-});
+const assistantSchema = z
+  .object({
+    role: z.literal('assistant'),
+    time: z.object({ created: z.number(), completed: z.number().nullish() }),
+    agent: z.string().optional(),
+    mode: z.string().optional(),
+    providerID: z.string().default(''),
+    modelID: z.string().default(''),
+    summary: z.boolean().nullish(),
+    finish: z.string().nullish(),
+    error: errorSchema.nullish(),
+    cost: z.number().catch(0),
+    tokens: tokensSchema.optional(),
+  })
+  .refine(hasDueTokens);
 type Assistant = z.infer<typeof assistantSchema>;
 
 const messageSchema = z.discriminatedUnion('role', [assistantSchema, z.object({ role: z.literal('user') })]);
 
 const partSchema = z.object({
   type: z.string(),
-  text: z.string().optional(),
+  text: z.string().nullish(),
   tool: z.string().optional(),
   state: toolStateSchema.optional(),
   auto: z.boolean().optional(),

@@ -3,7 +3,7 @@ import type { Call, Ending, SessionInfo, Transcript } from '../model.js';
 import { describeError, endingOfError, errorSchema } from './errors.js';
 import { checked, type Skip, type StoredRecord } from './records.js';
 import { toolStateSchema, toolUseOf } from './tools.js';
-import { hasTokens, isInherited, tokensSchema, usageOf } from './usage.js';
+import { hasDueTokens, hasTokens, isInherited, tokensSchema, usageOf } from './usage.js';
 
 const contentSchema = z.object({ name: z.string().optional(), state: toolStateSchema.optional() });
 
@@ -20,11 +20,10 @@ const callRecordSchema = z
     status: z.string().optional(),
     reason: z.string().optional(),
     error: errorSchema.nullish(),
-    cost: z.number().default(0),
+    cost: z.number().catch(0),
     tokens: tokensSchema.optional(),
   })
-  // An answer that ended well always has counts, even if they are zeros.
-  .refine(({ finish, tokens }) => tokens !== undefined || (finish !== 'stop' && finish !== 'tool-calls'));
+  .refine(hasDueTokens);
 type CallRecord = z.infer<typeof callRecordSchema>;
 
 export interface MessageV2 extends StoredRecord {

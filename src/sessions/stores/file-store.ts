@@ -73,7 +73,7 @@ function readTree(document: unknown): Entry[] | undefined {
 }
 
 function readStream(text: string, name: string, skip: Skip): Entry[] | undefined {
-  const lines = text.split('\n');
+  const lines = text.split(/\r\n?|\n/);
   const isStream = lines.some(
     (line) => line.includes('"sessionID"') && eventSchema.safeParse(parseJson(line)).success,
   );
