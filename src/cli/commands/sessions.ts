@@ -1,6 +1,7 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { runCommand } from '../run.js';
 import type { SessionsOptions } from '../sessions-report.js';
+import { wholeNumber } from '../whole-number.js';
 
 export function define(command: Command): void {
   command
@@ -26,11 +27,4 @@ export function define(command: Command): void {
         return reportSessions(paths, options, invocation);
       }),
     );
-}
-
-function wholeNumber(least: number) {
-  return (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
-  };
 }
