@@ -61,10 +61,6 @@ export class Connection {
     }
   }
 
-  get closed(): boolean {
-    return this.#closed;
-  }
-
   /** Sends one statement and streams its rows. `onRow` must not throw or reject. */
   send(sql: string, { onColumns, onRow }: Receiver = {}): Promise<Reply> {
     if (this.#closed) return Promise.reject(connectionLost(this.settings));

@@ -1,5 +1,6 @@
 import type { Engine, Target } from '../engines/engine.js';
 import { detectTarget } from '../engines/registry.js';
+import { sqlModeOf, type SqlMode } from '../sql/mode.js';
 import type { Connection } from './connection.js';
 import { unlessRefused } from './failures.js';
 
@@ -8,6 +9,7 @@ export interface Environment {
   readonly target: Target;
   readonly database: string | undefined;
   readonly sqlMode: string;
+  readonly mode: SqlMode;
   readonly timeZone: string;
   readonly lowerCaseTableNames: boolean;
   /** One for each grant, such as `SELECT, SHOW VIEW ON shop.*`. */
@@ -23,10 +25,12 @@ export async function askValue(connection: Connection, expression: string): Prom
 
 export async function readEnvironment(connection: Connection, engine?: Engine): Promise<Environment> {
   const grants = (await unlessRefused(connection.query('SHOW GRANTS'))) ?? [];
+  const sqlMode = (await askValue(connection, '@@sql_mode')) ?? '';
   return {
     target: await detectTarget(connection.query, engine),
     database: connection.settings.database,
-    sqlMode: (await askValue(connection, '@@sql_mode')) ?? '',
+    sqlMode,
+    mode: sqlModeOf(sqlMode),
     timeZone: (await askValue(connection, '@@time_zone')) ?? 'SYSTEM',
     lowerCaseTableNames: Number(await askValue(connection, '@@lower_case_table_names')) > 0,
     // What follows TO may hold the hash of the account's password.

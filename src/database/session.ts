@@ -31,6 +31,8 @@ export interface Run extends Reply {
 }
 
 const DEFAULT_LIMIT_MS = 30_000;
+/** A day: timers and the servers' own limits overflow at about 25. */
+const MAX_TIMER_MS = 86_400_000;
 const LOCK_WAIT_SECONDS = 3;
 /** How long the server's own limit has to act before the statement is killed from outside. */
 const KILL_DELAY_MS = 50;
@@ -48,7 +50,7 @@ export class Session {
   #sent = 0;
   #serverLimitMs: number | undefined;
   #queue: Promise<unknown> = Promise.resolve();
-  #inTransaction = false;
+  #transactionKind: 'reads' | 'writes' | undefined;
 
   readonly environment: Environment;
   readonly budget: ServerBudget;
@@ -98,7 +100,7 @@ export class Session {
 
   /** Runs one statement and streams its rows. If `onRow` throws, the statement is stopped and that is thrown. */
   async run(sql: string, options: RunOptions = {}): Promise<Run> {
-    if (!this.writable) assertOnlyReads(sql);
+    if (!this.writable) assertOnlyReads(sql, this.environment.mode, this.#transactionKind === 'writes');
     return this.#inTurn(() => this.#runLimited(sql, options));
   }
 
@@ -126,35 +128,54 @@ export class Session {
 
   /** Runs `work` in a read-only transaction that sees one state of the data. Inside another, it joins that one. */
   snapshot<T>(work: () => Promise<T>): Promise<T> {
-    if (this.#inTransaction) return work();
+    if (this.#transactionKind) return work();
     // Proxies differ in the forms that they take.
     const forms = [
       'START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY',
       'START TRANSACTION READ ONLY',
       'BEGIN',
     ];
-    return this.#transaction(forms, work);
+    return this.#transaction('reads', forms, work);
   }
 
   /** Runs `work` in a transaction that may write, and rolls it back. A plain session can only EXPLAIN in it. */
   rolledBack<T>(work: () => Promise<T>): Promise<T> {
-    if (this.#inTransaction) throw new Error('A transaction is already open.');
-    return this.#transaction(['START TRANSACTION READ WRITE'], work);
+    if (this.#transactionKind) throw new Error('A transaction is already open.');
+    return this.#transaction('writes', ['START TRANSACTION READ WRITE'], work);
+  }
+
+  /** The codes of the last statement's warnings. */
+  async warnings(): Promise<string[]> {
+    const rows: TextRow[] = [];
+    await unlessRefused(this.#control('SHOW WARNINGS', gatherInto(rows)));
+    return rows.flatMap(({ Code }) => Code ?? []);
+  }
+
+  /** Whether the server is still there. */
+  answers(): Promise<boolean> {
+    return this.#control('SELECT 1').then(
+      () => true,
+      () => false,
+    );
   }
 
   close(): void {
     this.#connection.close();
   }
 
-  async #transaction<T>(forms: readonly string[], work: () => Promise<T>): Promise<T> {
+  async #transaction<T>(
+    kind: 'reads' | 'writes',
+    forms: readonly string[],
+    work: () => Promise<T>,
+  ): Promise<T> {
     let refusal: unknown;
     for (const form of forms) {
       if (!(await unlessRefused(this.#control(form), (error) => (refusal = error)))) continue;
-      this.#inTransaction = true;
+      this.#transactionKind = kind;
       try {
         return await work();
       } finally {
-        this.#inTransaction = false;
+        this.#transactionKind = undefined;
         await this.#control('ROLLBACK');
       }
     }
@@ -168,13 +189,13 @@ export class Session {
   }
 
   /** Our own statements still run after a cancel and when the budget is spent: they end transactions. */
-  #control(sql: string): Promise<Reply> {
-    return this.#inTurn(() => this.#sendPromptly(sql));
+  #control(sql: string, receiver?: Receiver): Promise<Reply> {
+    return this.#inTurn(() => this.#sendPromptly(sql, receiver));
   }
 
-  async #sendPromptly(sql: string): Promise<Reply> {
+  async #sendPromptly(sql: string, receiver?: Receiver): Promise<Reply> {
     const timer = setTimeout(() => this.#connection.destroy(), GIVE_UP_MS);
-    return this.#connection.send(sql).finally(() => clearTimeout(timer));
+    return this.#connection.send(sql, receiver).finally(() => clearTimeout(timer));
   }
 
   async #limitOnServer(limitMs: number): Promise<void> {
@@ -249,9 +270,6 @@ export class Session {
   }
 }
 
-/** A day: timers and the servers' own limits overflow at about 25. */
-const MAX_TIMER_MS = 86_400_000;
-
 /** Opens a session for the length of `work`. */
 export async function withSession<T>(
   settings: ConnectionSettings,
@@ -277,6 +295,8 @@ async function prepare(connection: Connection, writable: boolean): Promise<strin
     'SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ',
     ...(writable ? [] : ['SET SESSION TRANSACTION READ ONLY']),
     `SET SESSION lock_wait_timeout = ${LOCK_WAIT_SECONDS}, innodb_lock_wait_timeout = ${LOCK_WAIT_SECONDS}`,
+    // The session lies idle while a model answers or a user decides.
+    'SET SESSION wait_timeout = 28800',
     ...(now > 0 ? [`SET SESSION timestamp = ${now}`] : []),
   ];
   for (const statement of statements) await unlessRefused(connection.send(statement));

@@ -1,0 +1,76 @@
+import { messageOf } from '../../support/errors.js';
+import { Session, withSession, type Run } from '../session.js';
+import { lockSandbox, undo } from './cleanup.js';
+import { isJournalOf, Journal, ManualInterventionError, needsIntervention, openJournals } from './journal.js';
+
+export interface SandboxOptions {
+  /** Gets a copy of the journal. */
+  readonly caseFolder?: string | undefined;
+  /** The server will be thrown away, so no journal is kept. */
+  readonly throwAway?: boolean | undefined;
+  readonly progress?: ((message: string) => void) | undefined;
+}
+
+const INCOMPLETE_ROLLBACK = '1196';
+
+/** The right to write to one database for a while, with a journal of all that must be undone. */
+export class Sandbox {
+  /** Why the data may not be as it was. */
+  #damage: string | undefined;
+
+  private constructor(
+    readonly session: Session,
+    readonly journal: Journal,
+  ) {}
+
+  /** Opens a writable session beside `reader`, on the same budget. */
+  static async open(reader: Session, options: SandboxOptions = {}): Promise<Sandbox> {
+    const { settings, signal, budget, engine } = reader;
+    const session = await Session.open(settings, { signal, budget, engine, writable: true });
+    try {
+      await lockSandbox(session, options.progress);
+      const earlier = (await openJournals()).filter((record) => isJournalOf(record, settings));
+      if (earlier.some(needsIntervention))
+        throw new ManualInterventionError(earlier.filter(needsIntervention));
+      for (const record of earlier) await new Journal(record).completed();
+      return new Sandbox(session, await Journal.begin(settings, options.caseFolder, !options.throwAway));
+    } catch (error) {
+      session.close();
+      throw error;
+    }
+  }
+
+  /** Runs a write, lets `inspect` see its effect, and rolls it back. */
+  async tryWrite<T>(sql: string, limitMs: number, inspect: (run: Run) => Promise<T>): Promise<T> {
+    await this.journal.willMake({
+      what: 'an open transaction, which the server rolls back by itself',
+      cleanup: [],
+    });
+    const result = await this.session.rolledBack(async () =>
+      inspect(await this.session.run(sql, { limitMs })),
+    );
+    if (!(await this.session.warnings()).includes(INCOMPLETE_ROLLBACK)) return result;
+    this.#damage = 'The server could not roll back a change to a non-transactional table.';
+    throw new ManualInterventionError([{ ...this.journal.record, error: this.#damage }]);
+  }
+
+  /** Undoes everything, after a cancel or a lost connection too. Throws ManualInterventionError when it cannot. */
+  async close(): Promise<void> {
+    const { session, journal } = this;
+    try {
+      if (journal.record.changes.length === 0) return await journal.completed();
+      // A session of its own, which neither the cancel nor the spent budget stops.
+      await withSession(session.settings, { engine: session.engine, writable: true }, async (cleaner) => {
+        if (!(await session.answers())) await lockSandbox(cleaner);
+        await undo(cleaner, journal);
+      }).catch((error: unknown) => journal.failed(messageOf(error), journal.record.changes));
+      if (this.#damage) {
+        const rows = { what: 'changed rows, which only a backup can restore', cleanup: [] };
+        await journal.failed(this.#damage, [...(journal.record.error ? journal.record.changes : []), rows]);
+      }
+    } finally {
+      session.close();
+    }
+    if (needsIntervention(journal.record)) throw new ManualInterventionError([journal.record]);
+  }
+}

@@ -1,0 +1,42 @@
+import { backquote } from '../engines/standard.js';
+import type { Node } from '../sql/tree.js';
+import { findAll } from '../sql/walk.js';
+
+export interface TableName {
+  /** By default the connection's database. */
+  readonly schema?: string | undefined;
+  readonly name: string;
+}
+
+export function qualified({ schema, name }: TableName): string {
+  return schema === undefined ? backquote(name) : `${backquote(schema)}.${backquote(name)}`;
+}
+
+/** Whether two names may be one table. A name with no schema matches that table in any. */
+export function sameTable(one: TableName, other: TableName): boolean {
+  const same = (left?: string, right?: string) =>
+    !left || !right || left.toLowerCase() === right.toLowerCase();
+  return same(one.name, other.name) && same(one.schema, other.schema);
+}
+
+/** A name as a string literal that every `sql_mode` reads alike. */
+export function nameLiteral(name: string): string {
+  return /^[\w$ -]*$/.test(name) ? `'${name}'` : `_utf8mb4 x'${Buffer.from(name).toString('hex')}'`;
+}
+
+/** The references to stored tables and views in a statement: those to common tables are left out. */
+export function storedTableRefs(root: Node) {
+  const visible = findAll(root, 'commonTable').map((common) => ({
+    key: common.name.key,
+    // Inside its own definition the name still means the stored table, unless it is recursive.
+    from: common.recursive ? common.start : common.end,
+  }));
+  return findAll(root, 'table').filter(
+    ({ schema, name, start }) =>
+      schema ?? !visible.some(({ key, from }) => key === name.key && from <= start),
+  );
+}
+
+export function nameOf({ schema, name }: ReturnType<typeof storedTableRefs>[number]): TableName {
+  return { schema: schema?.text, name: name.text };
+}
