@@ -8,8 +8,8 @@ export class ConnectionError extends UserError {}
 export class StatementError extends UserError {
   constructor(
     message: string,
-    /** The server's error number. */
-    readonly errno: number,
+    /** The server's error number, or 0 when the refusal is our own. */
+    readonly errno = 0,
   ) {
     super(message);
   }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Engine } from '../engines/engine.js';
 import type { Plan } from '../engines/plan.js';
-import { UserError } from '../support/errors.js';
+import { messageOf, UserError } from '../support/errors.js';
 import { ServerBudget } from './budget.js';
 import type { RawRow } from './columns.js';
 import { Connection, gatherInto, type Receiver, type Reply, type TextRow } from './connection.js';
@@ -117,8 +117,14 @@ export class Session {
     return { ...(await this.run(sql, { onRow: (row) => void rows.push(row), limitMs })), rows };
   }
 
-  explain(sql: string): Promise<Plan> {
-    return this.engine.explain(sql, this.query);
+  async explain(sql: string): Promise<Plan> {
+    try {
+      return await this.engine.explain(sql, this.query);
+    } catch (error) {
+      // A plan in a form that we cannot read is no worse than a plan refused.
+      if (error instanceof UserError || this.signal?.aborted) throw error;
+      throw new StatementError(messageOf(error));
+    }
   }
 
   /** Sets a variable for this session alone. `value` is SQL. */

@@ -1,5 +1,5 @@
 import { messageOf } from '../../support/errors.js';
-import { Session, withSession, type Run } from '../session.js';
+import { Session, withSession } from '../session.js';
 import { lockSandbox, undo } from './cleanup.js';
 import { isJournalOf, Journal, ManualInterventionError, needsIntervention, openJournals } from './journal.js';
 
@@ -17,6 +17,7 @@ const INCOMPLETE_ROLLBACK = '1196';
 export class Sandbox {
   /** Why the data may not be as it was. */
   #damage: string | undefined;
+  #closed: Promise<void> | undefined;
 
   private constructor(
     readonly session: Session,
@@ -40,22 +41,24 @@ export class Sandbox {
     }
   }
 
-  /** Runs a write, lets `inspect` see its effect, and rolls it back. */
-  async tryWrite<T>(sql: string, limitMs: number, inspect: (run: Run) => Promise<T>): Promise<T> {
+  /** Lets `work` change rows through the session, and rolls that back. */
+  async tryWrite<T>(work: () => Promise<T>): Promise<T> {
     await this.journal.willMake({
       what: 'an open transaction, which the server rolls back by itself',
       cleanup: [],
     });
-    const result = await this.session.rolledBack(async () =>
-      inspect(await this.session.run(sql, { limitMs })),
-    );
+    const result = await this.session.rolledBack(work);
     if (!(await this.session.warnings()).includes(INCOMPLETE_ROLLBACK)) return result;
     this.#damage = 'The server could not roll back a change to a non-transactional table.';
     throw new ManualInterventionError([{ ...this.journal.record, error: this.#damage }]);
   }
 
   /** Undoes everything, after a cancel or a lost connection too. Throws ManualInterventionError when it cannot. */
-  async close(): Promise<void> {
+  close(): Promise<void> {
+    return (this.#closed ??= this.#undoAll());
+  }
+
+  async #undoAll(): Promise<void> {
     const { session, journal } = this;
     try {
       if (journal.record.changes.length === 0) return await journal.completed();

@@ -29,7 +29,7 @@ export class TrialIndex {
   async create(): Promise<void> {
     const { engine, environment, budget } = this.#session;
     const hidden = environment.target.features.invisibleIndexes ? engine.hiddenIndexOption : undefined;
-    if (!engine.createIndex(this.#index)) throw new StatementError(`${engine.title} has no such index.`, 0);
+    if (!engine.createIndex(this.#index)) throw new StatementError(`${engine.title} has no such index.`);
     this.#shards = await shardsOf(this.#session, this.table);
     await this.sandbox.journal.willMake({
       what: `the trial index ${this.name} on ${this.table.name}`,

@@ -54,7 +54,7 @@ export class TrialIndexes {
     const on = new Set<TrialIndex>();
     for (const index of wanted) {
       const { trial, built } = await this.#entry(index);
-      if (built.refusal) throw new StatementError(`${index.name} could not be built. ${built.refusal}`, 0);
+      if (built.refusal) throw new StatementError(`${index.name} could not be built. ${built.refusal}`);
       if (trial.state === 'absent') await trial.create();
       on.add(trial);
       // A hint may name the index.

@@ -1,0 +1,189 @@
+import { BudgetError, StatementError, TimeLimitError, unlessRefused } from '../database/failures.js';
+import { Sandbox, type SandboxOptions } from '../database/sandbox/sandbox.js';
+import { TrialIndexes, type BuiltIndex } from '../database/sandbox/trial-indexes.js';
+import type { TableShape } from '../database/table-shapes.js';
+import type { IndexDefinition } from '../engines/engine.js';
+import type { Plan } from '../engines/plan.js';
+import { applyEdits } from '../sql/edits.js';
+import { parseStatement } from '../sql/parse.js';
+import { SqlError } from '../sql/sql-error.js';
+import type { Statement } from '../sql/tree.js';
+import type { Localized } from '../support/language.js';
+import { writeShapeOf } from './compare/write-targets.js';
+import type { Baseline, Confirmation, Method, Race, Trial } from './measurements.js';
+import { Referee } from './referee.js';
+import { chooseSubject, readShapes, reasonNotToRun, type Choice, type Situation } from './subjects/choose.js';
+
+export type GateOptions = Situation & SandboxOptions;
+
+const BUDGET_SPENT: Localized = {
+  en: 'The budget of server time for this statement is spent.',
+  zh: '该语句的服务器时间预算已用完。',
+};
+
+/** Compares and times candidates for one statement on real data, and leaves the database as it was. */
+export class Gate {
+  readonly method: Method;
+  readonly methodReason: Localized | undefined;
+  readonly #referee: Referee | undefined;
+  readonly #vetted = new Set<string>();
+  #baseline: Promise<Baseline> | undefined;
+
+  private constructor(
+    private readonly situation: Situation,
+    private readonly shapes: readonly TableShape[],
+    private readonly choice: Choice,
+    private readonly sandbox?: Sandbox,
+    private readonly indexes?: TrialIndexes,
+  ) {
+    this.method = choice.method;
+    this.methodReason = choice.reason;
+    this.#vetted.add(situation.statement.text);
+    const original = () => this.#prepare({ sql: situation.statement.text });
+    this.#referee = choice.subject && new Referee(choice.subject, situation.session.budget, original);
+  }
+
+  /** On a sandbox, throws ManualInterventionError while an earlier run's journal is unfinished. */
+  static async open(options: GateOptions): Promise<Gate> {
+    const { session, definitions } = options;
+    const shapes = await readShapes(options);
+    if (!session.settings.sandbox) return new Gate(options, shapes, await chooseSubject(options, shapes));
+    const sandbox = await Sandbox.open(session, options);
+    try {
+      const indexes = await TrialIndexes.open(sandbox, session, definitions);
+      return new Gate(options, shapes, await chooseSubject(options, shapes, sandbox), sandbox, indexes);
+    } catch (error) {
+      await sandbox.close();
+      throw error;
+    }
+  }
+
+  get measuresIndexes(): boolean {
+    return this.indexes !== undefined && this.#referee !== undefined;
+  }
+
+  /** Runs the original, once however often it is asked. Throws StatementError when the server refuses it. */
+  baseline(): Promise<Baseline> {
+    return (this.#baseline ??= this.#measureBaseline());
+  }
+
+  /** Undefined when the server refuses to plan it. */
+  async explain(trial: Trial): Promise<Plan | undefined> {
+    const outcome = await orFailure(async () => ({ plan: await this.#explain(trial) }));
+    return 'plan' in outcome ? outcome.plan : undefined;
+  }
+
+  async buildIndexes(indexes: readonly IndexDefinition[]): Promise<BuiltIndex[]> {
+    const built: BuiltIndex[] = [];
+    for (const index of indexes) {
+      const outcome = await orFailure(() => this.#trialIndexes().build(index));
+      built.push('index' in outcome ? outcome : { index, refusal: outcome.reason.en });
+    }
+    return built;
+  }
+
+  /** One run that is stopped at `limitMs`, and both times the candidate and compares its result. */
+  async race(trial: Trial, limitMs: number): Promise<Race> {
+    await this.baseline();
+    const outcome = await orFailure(() => this.#requireReferee().race(() => this.#prepare(trial), limitMs));
+    return { ms: null, ...outcome };
+  }
+
+  /** Compares a candidate with the original in one snapshot, then times the two in turns. */
+  async confirm(trial: Trial): Promise<Confirmation> {
+    await this.baseline();
+    return orFailure(async () => {
+      const used = trial.indexes ?? [];
+      const isWrite = this.method === 'rolled_back';
+      if (isWrite) await this.indexes?.keepOnly(used);
+      const confirmation = await this.#requireReferee().confirm(() => this.#prepare(trial), {
+        switchesIndexes: used.length > 0,
+        burdensOriginal: isWrite && used.length > 0,
+      });
+      return { ...confirmation, plan: await this.explain(trial) };
+    });
+  }
+
+  /** Removes the trial indexes. Throws ManualInterventionError when something may be left. */
+  async close(): Promise<void> {
+    await this.sandbox?.close();
+  }
+
+  async #measureBaseline(): Promise<Baseline> {
+    const measured = await this.#referee?.baseline();
+    const plan = await unlessRefused(this.#explain({ sql: this.situation.statement.text }));
+    return { ms: null, timed_out: false, ...(measured ?? { fallback_reason: this.methodReason }), plan };
+  }
+
+  async #explain(trial: Trial): Promise<Plan> {
+    const { subject } = this.choice;
+    const { session } = this.situation;
+    if (!subject)
+      return session.explain(withoutLocksAndInto(parseStatement(trial.sql, session.environment.mode)));
+    const plan = await subject.explain(await this.#prepare(trial));
+    return this.indexes?.asAdvised(plan, trial.indexes ?? []) ?? plan;
+  }
+
+  /** Checks that a candidate is safe to run, and switches its indexes on. */
+  async #prepare({ sql, indexes = [] }: Trial): Promise<Statement> {
+    const { mode } = this.situation.session.environment;
+    const isNew = !this.#vetted.has(sql);
+    if (isNew) await this.#vet(parseStatement(sql, mode));
+    const usesIndexes = this.indexes !== undefined || indexes.length > 0;
+    const statement = parseStatement(usesIndexes ? await this.#trialIndexes().use(sql, indexes) : sql, mode);
+    if (isNew) await this.choice.subject?.validate?.(statement);
+    this.#vetted.add(sql);
+    return statement;
+  }
+
+  async #vet(candidate: Statement): Promise<void> {
+    const reason = await reasonNotToRun(this.situation, candidate);
+    if (reason) throw new StatementError(`It was not run. ${reason.en}`);
+    if (writeShapeOf(candidate, this.shapes) !== writeShapeOf(this.situation.statement, this.shapes)) {
+      throw new StatementError(
+        'It was not run, as it does not write the tables and columns that the original writes.',
+      );
+    }
+  }
+
+  #trialIndexes(): TrialIndexes {
+    if (this.indexes) return this.indexes;
+    throw new StatementError('Indexes can be tried only on a sandbox or a twin.');
+  }
+
+  #requireReferee(): Referee {
+    if (this.#referee) return this.#referee;
+    throw new StatementError(`The statement can only be explained. ${this.methodReason?.en}`);
+  }
+}
+
+/** Servers refuse to explain these in a read-only transaction, and neither changes the plan. */
+function withoutLocksAndInto({ text, locks, into }: Statement): string {
+  const clauses = [...locks, ...(into ? [into] : [])];
+  return applyEdits(
+    text,
+    clauses.map((span) => ({ ...span, text: '' })),
+  );
+}
+
+/** Turns what spoils one candidate into an outcome. A lost connection or a cancel still throws. */
+async function orFailure<T>(
+  work: () => Promise<T>,
+): Promise<T | { outcome: 'stopped' | 'failed'; reason: Localized }> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof BudgetError) return { outcome: 'stopped', reason: BUDGET_SPENT };
+    if (error instanceof TimeLimitError) {
+      return {
+        outcome: 'stopped',
+        reason: {
+          en: `It was stopped after ${error.limitMs} ms.`,
+          zh: `运行 ${error.limitMs} 毫秒后被中止。`,
+        },
+      };
+    }
+    if (!(error instanceof StatementError || error instanceof SqlError)) throw error;
+    return { outcome: 'failed', reason: { en: error.message, zh: `未能运行：${error.message}` } };
+  }
+}
