@@ -29,7 +29,7 @@ export function verdictOf({ confirmation, refuted, vouchedFor, thresholdPercent 
   if (outcome === 'different' || outcome === 'failed') return 'functional_risk';
   if (outcome === 'undecided' && !vouchedFor) return 'functional_risk';
   if (!timing?.beyond_noise) return 'no_gain';
-  return (1 - 1 / timing.speedup) * 100 >= thresholdPercent ? 'approved' : 'below_threshold';
+  return timing.speedup * (100 - thresholdPercent) >= 100 ? 'approved' : 'below_threshold';
 }
 
 /** From best to worst. */

@@ -27,8 +27,8 @@ export class TrialIndex {
 
   /** Builds it, hidden where the engine can hide an index. A refusal throws StatementError. */
   async create(): Promise<void> {
-    const { engine, environment, budget } = this.#session;
-    const hidden = environment.target.features.invisibleIndexes ? engine.hiddenIndexOption : undefined;
+    const { engine, budget } = this.#session;
+    const hidden = this.#hidingWord;
     if (!engine.createIndex(this.#index)) throw new StatementError(`${engine.title} has no such index.`);
     this.#shards = await shardsOf(this.#session, this.table);
     await this.sandbox.journal.willMake({
@@ -50,9 +50,9 @@ export class TrialIndex {
   }
 
   async setVisible(visible: boolean): Promise<void> {
-    const { engine, environment } = this.#session;
+    const { engine } = this.#session;
     if (visible === (this.state === 'visible')) return;
-    if (!environment.target.features.invisibleIndexes || !engine.hiddenIndexOption) return this.drop();
+    if (!this.#hidingWord) return this.drop();
     await this.#run(this.#everywhere((index) => engine.setIndexVisible!(index, visible)));
     this.state = visible ? 'visible' : 'hidden';
   }
@@ -63,6 +63,14 @@ export class TrialIndex {
       WHERE index_name = '${this.name}' AND stat_name = 'size'`;
     const sizes = await unlessRefused(askWhereStored(this.#session, this.table, () => size));
     return sizes?.reduce((sum, bytes) => sum + Number(bytes ?? 0), 0) || undefined;
+  }
+
+  /** INVISIBLE or IGNORED: the word that ends the engine's ALTER INDEX also ends its CREATE INDEX. */
+  get #hidingWord(): string | undefined {
+    const { engine, features } = this.#session.environment.target;
+    return features.invisibleIndexes
+      ? engine.setIndexVisible?.(this.#index, false).split(' ').at(-1)
+      : undefined;
   }
 
   /** A statement for each shard, then for the server itself. */
