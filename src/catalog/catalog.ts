@@ -1,0 +1,175 @@
+import type { ShardEvidence } from './shard-evidence.js';
+
+export type TypeFamily =
+  | 'integer'
+  | 'decimal'
+  | 'float'
+  | 'bit'
+  /** CHAR, VARCHAR and TEXT, unless their character set is binary. */
+  | 'text'
+  | 'binary'
+  | 'enum'
+  | 'set'
+  | 'date'
+  | 'datetime'
+  | 'timestamp'
+  | 'time'
+  | 'year'
+  | 'json'
+  /** Spatial types, vectors, and anything unknown. */
+  | 'other';
+
+export interface ColumnType {
+  readonly family: TypeFamily;
+  /** In lower case with synonyms resolved: `int`, `tinyint`, `varchar`, `mediumtext`, `double`. */
+  readonly name: string;
+  /** Characters, bytes, bits or decimal digits. */
+  readonly length?: number;
+  /** Digits after the point, of a number or of the seconds. */
+  readonly scale?: number;
+  readonly unsigned?: boolean;
+  readonly zerofill?: boolean;
+  /** Inherited from the table or database. Undefined when the DDL leaves it to the server. */
+  readonly charset?: string;
+  /** Likewise. Undefined means the default of `charset`. */
+  readonly collation?: string;
+  readonly values?: readonly string[];
+}
+
+export interface Column {
+  readonly name: string;
+  readonly type: ColumnType;
+  readonly nullable: boolean;
+  readonly autoIncrement?: boolean;
+  /** Left out of `*`. */
+  readonly invisible?: boolean;
+  /** SQL text, as are the other expressions here. */
+  readonly default?: string;
+  readonly onUpdate?: string;
+  readonly generated?: { readonly expression: string; readonly stored: boolean };
+}
+
+/** A column, or with `expression` a functional key part. */
+export interface KeyPart {
+  readonly column?: string;
+  readonly expression?: string;
+  readonly length?: number;
+  readonly descending?: boolean;
+}
+
+export interface Index {
+  /** `PRIMARY` for the primary key. An unnamed index has the name that the server would give it. */
+  readonly name: string;
+  readonly kind: 'primary' | 'unique' | 'plain' | 'fulltext' | 'spatial';
+  readonly parts: readonly KeyPart[];
+  readonly invisible?: boolean;
+  /** The server made it for a foreign key. */
+  readonly implicit?: boolean;
+}
+
+export interface RelationName {
+  readonly schema?: string;
+  readonly name: string;
+}
+
+export interface ForeignKey {
+  readonly name?: string;
+  readonly columns: readonly string[];
+  readonly parent: RelationName;
+  readonly parentColumns: readonly string[];
+  /** In upper case: `CASCADE`, `SET NULL`. */
+  readonly onDelete?: string;
+  readonly onUpdate?: string;
+}
+
+export interface Statistics {
+  readonly rows: number;
+  /** By the column's name as the table spells it. */
+  readonly columns: Readonly<
+    Record<
+      string,
+      { readonly distinct: number; readonly null_fraction: number; readonly top_fraction: number }
+    >
+  >;
+}
+
+export interface Table extends RelationName {
+  readonly kind: 'table';
+  readonly columns: readonly Column[];
+  readonly indexes: readonly Index[];
+  /** Only those that the storage engine enforces. */
+  readonly foreignKeys: readonly ForeignKey[];
+  /** The enforced CHECK conditions. */
+  readonly checks: readonly string[];
+  /** The storage engine in lower case, when the DDL names one. */
+  readonly engine?: string;
+  readonly partitioned?: boolean;
+  readonly hasTriggers?: boolean;
+  /** The CREATE TABLE statement as written. */
+  readonly ddl: string;
+  readonly statistics?: Statistics;
+  /** Only on an engine with shards. */
+  readonly shards?: ShardEvidence;
+}
+
+export interface View extends RelationName {
+  readonly kind: 'view';
+  readonly columnNames?: readonly string[];
+  /** The text of its SELECT. */
+  readonly query: string;
+  readonly ddl: string;
+}
+
+export type Relation = Table | View;
+
+/** Column and index names ignore case everywhere. */
+export const sameName = (one: string, other: string): boolean =>
+  one === other || one.toLowerCase() === other.toLowerCase();
+
+export const columnNamed = (table: Table, name: string): Column | undefined =>
+  table.columns.find((column) => sameName(column.name, name));
+
+export class Catalog {
+  readonly #byName = new Map<string, Relation[]>();
+
+  constructor(
+    readonly relations: readonly Relation[] = [],
+    /** Where a name with no schema is looked for first. */
+    readonly database?: string,
+  ) {
+    for (const relation of relations) {
+      const key = relation.name.toLowerCase();
+      this.#byName.set(key, [...(this.#byName.get(key) ?? []), relation]);
+    }
+  }
+
+  get tables(): Table[] {
+    return this.relations.filter((relation) => relation.kind === 'table');
+  }
+
+  /**
+   * The one relation that a name can mean, or undefined when there is none or several. The exact spelling wins,
+   * since servers differ on whether the case of a table's name matters.
+   */
+  find({ schema, name }: RelationName): Relation | undefined {
+    const named = this.#byName.get(name.toLowerCase()) ?? [];
+    const wanted = schema ?? this.database;
+    const inSchema = named.filter((each) => each.schema && wanted && sameName(each.schema, wanted));
+    const elsewhere = named.filter((each) => schema === undefined || each.schema === undefined);
+    const unplaced = elsewhere.filter((each) => each.schema === undefined);
+    const found = [inSchema, unplaced, elsewhere].find((group) => group.length > 0) ?? [];
+    const exact = found.length > 1 ? found.filter((each) => each.name === name) : found;
+    return exact.length === 1 ? exact[0] : undefined;
+  }
+
+  using(database: string | undefined): Catalog {
+    return database === undefined || database === this.database
+      ? this
+      : new Catalog(this.relations, database);
+  }
+
+  mapTables(change: (table: Table) => Table): Catalog {
+    const relations = this.relations.map((each) => (each.kind === 'table' ? change(each) : each));
+    return new Catalog(relations, this.database);
+  }
+}
