@@ -1,7 +1,10 @@
 import * as vscode from 'vscode';
 import type { Span } from '../../sql/tree.js';
 
-export const SQL_LANGUAGES = ['sql', 'mysql'];
+/** SQL that the user can edit: not a preview, and not an old revision. */
+export const SQL_DOCUMENTS = ['sql', 'mysql'].flatMap((language) =>
+  ['file', 'untitled'].map((scheme) => ({ language, scheme })),
+);
 
 /** Reading more than this out of a document would hold up the extension host. */
 export const LARGEST_DOCUMENT = 5_000_000;
@@ -12,7 +15,7 @@ const BLOCK_LINES = 1000;
 export type LineRange = readonly [first: number, last: number];
 
 export function isSql(document: vscode.TextDocument): boolean {
-  return SQL_LANGUAGES.includes(document.languageId);
+  return vscode.languages.match(SQL_DOCUMENTS, document) > 0;
 }
 
 export function isTooLarge(document: vscode.TextDocument): boolean {

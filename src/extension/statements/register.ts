@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { localize } from '../shell/language.js';
 import { setting } from '../shell/settings.js';
 import type { Shell } from '../shell/shell.js';
-import { isTooLarge, linesNearScreen, onScrolledFar, SQL_LANGUAGES } from './documents.js';
+import { isTooLarge, linesNearScreen, onScrolledFar, SQL_DOCUMENTS } from './documents.js';
 import type * as tasks from './tasks.js';
 
 const text = localize({
@@ -37,7 +37,7 @@ export function register(shell: Shell): void {
   }
 
   shell.keep(
-    vscode.languages.registerCodeLensProvider(SQL_LANGUAGES, {
+    vscode.languages.registerCodeLensProvider(SQL_DOCUMENTS, {
       provideCodeLenses,
       onDidChangeCodeLenses: changed.event,
     }),

@@ -1,3 +1,5 @@
+import type { TextEdit } from '../../sql/edits.js';
+import { tokenize } from '../../sql/lexer.js';
 import { type ScriptStatement, splitScript } from '../../sql/script.js';
 import { lineBreaksIn } from '../../sql/sql-error.js';
 import type { Span } from '../../sql/tree.js';
@@ -20,13 +22,25 @@ export function onLines({ text, lines }: { text: string; lines: LineRange[] }): 
   }));
 }
 
-export function locate({ text, anchors }: { text: string; anchors: readonly Anchor[] }) {
-  const unclaimed = new Set(workOf(text));
-  return anchors.map((anchor) => {
+export function locate({ text, anchor }: { text: string; anchor: Anchor }): ScriptStatement | undefined {
+  return findAgain(workOf(text), anchor);
+}
+
+/** The edits that put new SQL in place of statements, or undefined when one of them is no longer there. */
+export function editsFor(input: { text: string; changes: readonly { anchor: Anchor; sql: string }[] }) {
+  const unclaimed = new Set(workOf(input.text));
+  const edits: TextEdit[] = [];
+  for (const { anchor, sql } of input.changes) {
     const found = findAgain([...unclaimed], anchor);
-    if (found) unclaimed.delete(found);
-    return found;
-  });
+    if (!found) return undefined;
+    unclaimed.delete(found);
+    // The file's own delimiter follows, and must be neither doubled nor commented out.
+    const last = tokenize(sql, found.mode).findLast(
+      ({ key, kind, text }) => key !== ';' && (kind !== 'comment' || text.startsWith('/*')),
+    );
+    edits.push({ start: found.start, end: found.end, text: sql.slice(0, last?.end) });
+  }
+  return edits;
 }
 
 /** What a cursor or a selection means. With neither, every statement. */
