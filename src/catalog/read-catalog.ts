@@ -1,0 +1,45 @@
+import type { SqlMode } from '../sql/mode.js';
+import { Cursor } from '../sql/parser/cursor.js';
+import { splitScript } from '../sql/script.js';
+import { lineBreaksIn, SqlError } from '../sql/sql-error.js';
+import type { Catalog } from './catalog.js';
+import { Definitions } from './ddl/definitions.js';
+import { withoutDumpedRows } from './ddl/dumped-rows.js';
+import { applyDefinition } from './ddl/statements.js';
+
+export interface CatalogOptions {
+  readonly mode?: SqlMode;
+  /** Where tables go until a USE says otherwise. */
+  readonly database?: string;
+}
+
+/**
+ * The tables and views that exist after some DDL scripts have run in order. A definition that cannot be read gives
+ * a warning, and its table is left out.
+ */
+export function readCatalog(
+  sources: readonly string[],
+  { mode, database }: CatalogOptions = {},
+): { catalog: Catalog; warnings: string[] } {
+  const definitions = new Definitions();
+  const warnings: string[] = [];
+  let lastUsed: string | undefined;
+
+  sources.forEach((source, position) => {
+    for (const statement of splitScript(withoutDumpedRows(source), mode)) {
+      lastUsed = statement.database ?? lastUsed;
+      if (statement.kind !== 'definition') continue;
+      definitions.database = lastUsed ?? database;
+      try {
+        applyDefinition(new Cursor(statement.text, statement.mode), definitions);
+      } catch (error) {
+        if (!(error instanceof SqlError)) throw error;
+        const line = statement.line + lineBreaksIn(statement.text.slice(0, error.offset ?? 0));
+        warnings.push(
+          `${sources.length > 1 ? `Schema ${position + 1}, line` : 'Line'} ${line}: ${error.message}`,
+        );
+      }
+    }
+  });
+  return { catalog: definitions.catalog(database ?? lastUsed), warnings };
+}
