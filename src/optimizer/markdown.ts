@@ -1,0 +1,118 @@
+import { diffLines } from 'diff';
+import type { PlanStep } from '../engines/plan.js';
+import type { Candidate } from './candidate.js';
+import { advisedIndexes, migrationScript } from './migration.js';
+import type { Report } from './report.js';
+import {
+  evidenceOf,
+  formatSpeedup,
+  headlineOf,
+  isRewritten,
+  placeholderChangeOf,
+  RISK_WORDS,
+  spreadOf,
+  STATUS_WORDS,
+  VERDICT_WORDS,
+} from './wording.js';
+
+const WORDS = {
+  indexes: { en: 'Indexes', zh: '索引' },
+  risks: { en: 'Risks', zh: '风险' },
+  advice: { en: 'What else would help', zh: '其他建议' },
+  plans: { en: 'Plans', zh: '执行计划' },
+  before: { en: 'Before', zh: '优化前' },
+  after: { en: 'After', zh: '优化后' },
+  others: { en: 'Other candidates', zh: '其他候选方案' },
+  examined: { en: 'Rows examined', zh: '扫描行数' },
+  missing: { en: 'Missing shard evidence', zh: '缺少分片信息' },
+};
+
+type Part = string | false | undefined;
+
+/** One case as a section of a pull request. It names no host or account. */
+export function reportMarkdown(report: Report): string {
+  const { language, timing, before, after } = report;
+  const say = (word: keyof typeof WORDS) => WORDS[word][language];
+  const section = (word: keyof typeof WORDS, body: Part) => body && `### ${say(word)}\n\n${body}`;
+  const folded = (word: keyof typeof WORDS, body: Part) =>
+    body && `<details><summary>${say(word)}</summary>\n\n${body}\n\n</details>`;
+  const indexes = advisedIndexes([report]);
+  const examined = [before, after].flatMap(({ rows_examined }) => rows_examined?.toLocaleString('en') ?? []);
+  const risks = (['dml', 'index', 'generation'] as const).flatMap((source) =>
+    report.risk_assessment[source].map((risk) => `${RISK_WORDS[source][language]}: ${risk}`),
+  );
+  const plans = (['before', 'after'] as const).map((side) => {
+    const { plan } = report[side];
+    return plan && `${say(side)}\n\n${fenced('text', outline(plan.root))}`;
+  });
+  const other = ({ status, speedup, strategy, reason, sql, create_index_ddl, counterexample }: Candidate) =>
+    paragraphs([
+      `**${STATUS_WORDS[status][language]}**${speedup === null ? '' : ` (${formatSpeedup(speedup)})`}: ${plain(`${strategy} ${reason ?? ''}`)}`,
+      fenced('sql', [...create_index_ddl, sql].join(';\n')),
+      counterexample && fenced('sql', counterexample.witness.join('\n')),
+    ]);
+
+  return `${paragraphs([
+    `## ${headlineOf(report, language)}`,
+    plain(report.reason ?? report.summary),
+    list([
+      `${VERDICT_WORDS[report.verdict][language]} · ${evidenceOf(report, language)}`,
+      timing && spreadOf(timing, language),
+      examined.length === 2 && `${say('examined')}: ${examined.join(' → ')}`,
+      report.certainty?.text,
+      report.evidence.method_reason,
+      placeholderChangeOf(report, language),
+      report.missing_context.length > 0 && `${say('missing')}: ${report.missing_context.join(', ')}`,
+      ...report.warnings,
+    ]),
+    isRewritten(report) ? fenced('diff', diffOf(report)) : fenced('sql', report.original_sql),
+    section('indexes', indexes.length > 0 && fenced('sql', migrationScript(indexes, language))),
+    section('risks', list(risks)),
+    section(
+      'advice',
+      paragraphs(report.advice.flatMap(({ text, sql }) => [plain(text), sql && fenced('sql', sql)])),
+    ),
+    folded('plans', paragraphs(plans)),
+    folded('others', paragraphs(report.candidates.filter(({ id }) => id !== report.chosen).map(other))),
+  ])}\n`;
+}
+
+const present = (parts: readonly Part[]) => parts.filter((part): part is string => Boolean(part));
+const paragraphs = (parts: readonly Part[]) => present(parts).join('\n\n');
+const list = (items: readonly Part[]) =>
+  present(items)
+    .map((item) => `- ${plain(item)}`)
+    .join('\n');
+
+/** Names and model text stay text: no markup, link or line break of theirs takes effect. */
+function plain(text: string): string {
+  return text
+    .replace(/\s+/g, ' ')
+    .trim()
+    .replace(/[\\`*[\]<>&|~$]|\b_|_\b|^[#+-]/g, '\\$&');
+}
+
+function fenced(language: string, code: string): string {
+  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${code.trimEnd()}\n${fence}`;
+}
+
+function diffOf({ original_sql, optimized_sql }: Report): string {
+  return diffLines(`${original_sql}\n`, `${optimized_sql}\n`, { stripTrailingCr: true })
+    .map(({ added, removed, value }) =>
+      value.slice(0, -1).replace(/^/gm, added ? '+ ' : removed ? '- ' : '  '),
+    )
+    .join('\n');
+}
+
+function outline({ operator, table, index, estimated_rows: rows, flags, children }: PlanStep): string {
+  const line = present([
+    operator,
+    table,
+    index && `(${index})`,
+    ...flags,
+    rows !== undefined && `rows=${Math.round(rows)}`,
+  ]);
+  return [line.join(' '), ...children.map((child) => outline(child).replace(/^/gm, '  '))].join('\n');
+}

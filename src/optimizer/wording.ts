@@ -1,0 +1,99 @@
+import type { Timing } from '../gate/timing.js';
+import type { Verdict } from '../gate/verdict.js';
+import type { Language, Localized } from '../support/language.js';
+import type { Candidate, IndexReport } from './candidate.js';
+import type { Report } from './report.js';
+
+// The words that the inspector, the Markdown export and the command line share. Pages import this file.
+
+export const VERDICT_WORDS: Readonly<Record<Verdict, Localized>> = {
+  approved: { en: 'Approved', zh: '通过' },
+  below_threshold: { en: 'Below the threshold', zh: '低于阈值' },
+  no_gain: { en: 'No gain', zh: '无提升' },
+  functional_risk: { en: 'Functional risk', zh: '有功能风险' },
+  unmeasured: { en: 'Not measured', zh: '未测量' },
+  unsupported: { en: 'Cannot be analysed', zh: '无法分析' },
+};
+
+export const STATUS_WORDS: Readonly<Record<Candidate['status'] | IndexReport['status'], Localized>> = {
+  chosen: { en: 'Chosen', zh: '已选用' },
+  pending: { en: 'Being checked', zh: '检查中' },
+  unmeasured: { en: 'Not measured', zh: '未测量' },
+  conditional: { en: 'Conditional', zh: '有前提' },
+  slower: { en: 'No faster', zh: '未更快' },
+  not_tried: { en: 'Not tried', zh: '未尝试' },
+  rejected: { en: 'Rejected', zh: '已拒绝' },
+  refuted: { en: 'Different results', zh: '结果不同' },
+  advice: { en: 'Advice only', zh: '仅供参考' },
+  withdrawn: { en: 'Withdrawn', zh: '已撤回' },
+};
+
+export const RISK_WORDS: Readonly<Record<keyof Report['risk_assessment'], Localized>> = {
+  dml: { en: 'Rewrite', zh: '改写' },
+  index: { en: 'Index', zh: '索引' },
+  generation: { en: 'Combined', zh: '合并' },
+};
+
+const EVIDENCE_WORDS: Readonly<Record<Report['evidence']['kind'], Localized>> = {
+  none: { en: 'From the statement alone', zh: '仅根据语句本身' },
+  ddl: { en: 'From the schema alone', zh: '仅根据表结构' },
+  connection: { en: 'Read-only connection', zh: '只读连接' },
+  sandbox: { en: 'Sandbox', zh: '沙箱' },
+  twin: { en: 'Local twin with synthetic rows', zh: '本地孪生库（合成数据）' },
+};
+
+const figure = (value: number) =>
+  value.toLocaleString('en', { maximumSignificantDigits: value < 10 ? 2 : 3 });
+
+export const formatSpeedup = (speedup: number): string =>
+  `${speedup < 2 ? speedup.toFixed(2) : figure(speedup)}×`;
+
+export const formatMs = (ms: number): string => (ms < 1000 ? `${figure(ms)} ms` : `${figure(ms / 1000)} s`);
+
+export const isRewritten = ({ original_sql, optimized_sql }: Report): boolean =>
+  optimized_sql !== original_sql;
+
+/** The answer in a few words. */
+export function headlineOf(report: Report, language: Language): string {
+  const { verdict, speedup, timing, failed } = report;
+  const [rewritten, indexed] = [isRewritten(report), report.create_index_ddl.length > 0];
+  const say = (en: string, zh: string) => ({ en, zh })[language];
+  if (failed) return say('The run failed', '运行失败');
+  if (verdict === 'unsupported') return VERDICT_WORDS.unsupported[language];
+  if (speedup !== null && (verdict === 'approved' || verdict === 'below_threshold')) {
+    const times = formatSpeedup(speedup);
+    return timing?.at_least
+      ? say(`At least ${times} faster`, `至少快 ${times}`)
+      : say(`${times} faster`, `快 ${times}`);
+  }
+  if (rewritten && indexed) return say('Rewrite it and add an index', '建议改写并添加索引');
+  if (rewritten) return say('Rewrite it', '建议改写');
+  return indexed ? say('Add an index', '建议添加索引') : say('Keep it as it is', '保持原样即可');
+}
+
+/** Both times, and how far the rounds disagreed. */
+export function spreadOf(timing: Timing, language: Language): string {
+  const { original_ms, candidate_ms, low, high, rounds, at_least } = timing;
+  const times = `${at_least ? '> ' : ''}${formatMs(original_ms)} → ${formatMs(candidate_ms)}`;
+  const [from, to] = [low, high].map(formatSpeedup);
+  if (rounds === 1) return { en: `${times}, in one run`, zh: `${times}，单次计时` }[language];
+  return {
+    en: `${times}, ${from} to ${to} over ${rounds} runs`,
+    zh: `${times}，${rounds} 次计时，${from} 至 ${to}`,
+  }[language];
+}
+
+/** What the answer rests on. It leaves out the host and the account. */
+export function evidenceOf({ evidence: { kind, engine, version } }: Report, language: Language): string {
+  return `${EVIDENCE_WORDS[kind][language]} · ${[engine, version].filter(Boolean).join(' ')}`;
+}
+
+/** Undefined while the rewrite binds its values as the original did. */
+export function placeholderChangeOf({ placeholders }: Report, language: Language): string | undefined {
+  if (!placeholders?.changed) return undefined;
+  const [before, after] = [placeholders.original.join(', '), placeholders.optimized.join(', ')];
+  return {
+    en: `The placeholders changed. The original takes the values ${before}; the rewrite takes ${after}.`,
+    zh: `占位符有变化。原语句依次绑定 ${before}；改写后依次绑定 ${after}。`,
+  }[language];
+}
