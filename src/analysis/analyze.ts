@@ -33,8 +33,8 @@ export interface AnalyzeOptions extends StoreOptions {
   readonly limits?: Partial<AnalysisLimits>;
   /** Reads a result that is not in the store. */
   readonly readTool?: ReadTool;
-  /** Asked once, before the first call. By default only a large run is held back; resuming it says yes. */
-  readonly confirm?: (estimate: Estimate) => boolean | Promise<boolean>;
+  /** Asked before the first call. By default only a large run is held back, and resuming it says yes. */
+  readonly confirm?: (estimate: Estimate, seenBefore: boolean) => boolean | Promise<boolean>;
 }
 
 /** Answers a question about a whole stored result. */
@@ -88,26 +88,26 @@ async function run(
   model: Model,
   options: AnalyzeOptions & { signal: AbortSignal },
 ): Promise<AnalysisAnswer> {
-  const { signal, progress, confirm = (estimate) => !isLarge(estimate) } = options;
+  const { signal, progress, confirm = (estimate, seenBefore) => seenBefore || !isLarge(estimate) } = options;
   const { analysisRef, instruction } = state;
   const limits = analysisLimits.parse(options.limits ?? {});
   const folder = analysisFolder(analysisRef);
   const result = await storedResultOf(state, options);
 
-  if (!state.plan) {
-    state.plan = await planAnalysis(result, instruction, model, limits, signal);
-    await saveCheckpoint(state);
-    const cost = describeEstimate(state.plan.estimate);
+  const seenBefore = state.plan !== undefined;
+  const plan = (state.plan ??= await planAnalysis(result, instruction, model, limits, signal));
+  await saveCheckpoint(state);
+  const finished = await finishedSteps(folder);
+  if (finished.size === 0) {
+    const cost = describeEstimate(plan.estimate);
     progress?.(cost);
-    if (!(await confirm(state.plan.estimate))) {
+    if (!(await confirm(plan.estimate, seenBefore))) {
       throw new UserError(
-        `Nothing was sent, because this run needs the user's consent. ${cost} Resuming gives it.`,
+        `Nothing was sent, because this run needs the user's consent. ${cost} Resume if they agree.`,
       );
     }
   }
 
-  const { plan } = state;
-  const finished = await finishedSteps(folder);
   state.finishedCalls = finished.size;
   const outcome = await mapReduce({
     result,

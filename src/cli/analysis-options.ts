@@ -21,7 +21,7 @@ export function addSizeOption(command: Command): Command {
 
 /** The limits are named as in `AnalysisLimits`, so the options object serves as one. */
 export function addAnalysisOptions(command: Command): Command {
-  return addSizeOption(command)
+  return addReadToolOptions(addSizeOption(command))
     .option('--concurrency <calls>', 'model calls in flight at once (default: 4)', wholeNumber(1))
     .option('--batch-rows <rows>', 'the most rows on a page (default: 2000)', wholeNumber(1))
     .option(
@@ -34,7 +34,11 @@ export function addAnalysisOptions(command: Command): Command {
       'the longest merged summary (default: 1600)',
       wholeNumber(1),
     )
-    .option('--reduce-group-size <count>', 'summaries merged in one call (default: 8)', wholeNumber(2))
+    .option('--reduce-group-size <count>', 'summaries merged in one call (default: 8)', wholeNumber(2));
+}
+
+export function addReadToolOptions(command: Command): Command {
+  return command
     .option('--read-tool-name <name>', "an MCP server's tool that reads results which are not stored here")
     .option('--read-server <url-or-program>', 'that server; a bearer token may be in SHARDWISE_READ_TOKEN')
     .option(

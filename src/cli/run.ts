@@ -22,15 +22,20 @@ export async function runCommand(
   work: (invocation: Invocation) => Promise<Outcome>,
 ): Promise<void> {
   const json = options.json === true;
-  const cancel = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => cancel.abort(new Error('Cancelled.')));
   const progress = (message: string) => void process.stderr.write(`${printable(message)}\n`);
 
-  const outcome = await work({ json, signal: cancel.signal, progress });
+  const outcome = await work({ json, signal: interruption(), progress });
   process.exitCode = outcome.exitCode ?? 0;
   // A reader such as `head` may close the pipe early.
   process.stdout.on('error', () => process.exit());
   process.stdout.write(`${json ? JSON.stringify(outcome.json) : printable(outcome.text())}\n`);
+}
+
+/** Aborted by Ctrl-C, or when the process is asked to end. */
+export function interruption(): AbortSignal {
+  const cancel = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => cancel.abort(new Error('Cancelled.')));
+  return cancel.signal;
 }
 
 export function reportFailure(error: unknown): void {

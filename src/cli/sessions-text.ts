@@ -1,15 +1,7 @@
 import colors from 'picocolors';
 import { promptTokens } from '../models/model.js';
-import type { Excess } from '../sessions/budget.js';
 import { type Call, contextTotalOf } from '../sessions/model.js';
-import type { ReportedSession } from './sessions-report.js';
-
-interface Report {
-  readonly sessions: readonly ReportedSession[];
-  readonly skipped_rows: number;
-  readonly unreadable: readonly string[];
-  readonly over_budget: readonly Excess[];
-}
+import type { ReportedSession, SessionsReport } from '../sessions/report.js';
 
 const SESSION_HEADINGS = [
   'Session',
@@ -27,7 +19,7 @@ const CALL_HEADINGS = ['Call', 'Input', 'Cache read', 'Cache write', 'Output', '
 const numbers = new Intl.NumberFormat('en');
 const count = (value: number) => numbers.format(value);
 
-export function sessionsText({ sessions, skipped_rows, unreadable, over_budget }: Report): string {
+export function sessionsText({ sessions, skipped_rows, unreadable, over_budget }: SessionsReport): string {
   const notes = [
     ...sessions.flatMap(notesOf),
     ...over_budget.map(

@@ -26,8 +26,8 @@ export function define(command: Command): void {
         const { analyze } = await import('../../analysis/analyze.js');
         const { answerText } = await import('../results-text.js');
         const request = { resultRef, instruction, resumeAnalysisRef: options.resume };
-        const confirm = (estimate: Estimate) =>
-          !isLarge(estimate) || options.yes === true || (!json && askUser(signal));
+        const confirm = (estimate: Estimate, seenBefore: boolean) =>
+          seenBefore || !isLarge(estimate) || options.yes === true || (!json && askUser(signal));
         const { maxMegabytes } = options;
         const answer = await withModel(modelConfigFrom(options), (model) =>
           withNamedReadTool(options, (readTool) =>

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import type { SessionsOptions } from '../../sessions/report.js';
 import { runCommand } from '../run.js';
-import type { SessionsOptions } from '../sessions-report.js';
+import { sessionsText } from '../sessions-text.js';
 import { wholeNumber } from '../whole-number.js';
 
 export function define(command: Command): void {
@@ -23,8 +24,11 @@ export function define(command: Command): void {
     )
     .action((paths: string[], options: SessionsOptions & { json?: boolean }) =>
       runCommand(options, async (invocation) => {
-        const { reportSessions } = await import('../sessions-report.js');
-        return reportSessions(paths, options, invocation);
+        const { reportSessions } = await import('../../sessions/report.js');
+        const report = await reportSessions(paths, options, invocation);
+        const isPartial = report.unreadable.length > 0 && options.id === undefined;
+        const exitCode = isPartial ? 2 : report.over_budget.length > 0 ? 1 : 0;
+        return { json: report, text: () => sessionsText(report), exitCode };
       }),
     );
 }

@@ -1,12 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type Budget, overBudget } from '../sessions/budget.js';
-import { describeFinding } from '../sessions/findings/describe.js';
-import type { Finding } from '../sessions/findings/finding.js';
-import { SessionLogs, type SessionSummary } from '../sessions/logs.js';
-import type { SessionDetail } from '../sessions/tree.js';
 import { UserError } from '../support/errors.js';
-import type { Invocation, Outcome } from './run.js';
-import { sessionsText } from './sessions-text.js';
+import { type Budget, type Excess, overBudget } from './budget.js';
+import { describeFinding } from './findings/describe.js';
+import type { Finding } from './findings/finding.js';
+import { SessionLogs, type SessionSummary } from './logs.js';
+import type { SessionDetail } from './tree.js';
 
 export interface SessionsOptions {
   readonly id?: string;
@@ -26,14 +24,27 @@ export type ReportedSession = SessionSummary &
     readonly findings?: (Finding & { message: string })[];
   };
 
+export interface SessionsReport {
+  readonly sessions: readonly ReportedSession[];
+  readonly skipped_rows: number;
+  readonly unreadable: readonly string[];
+  readonly over_budget: readonly Excess[];
+}
+
+interface Invocation {
+  readonly signal: AbortSignal;
+  readonly progress: (message: string) => void;
+}
+
+/** What the command line and the tools answer. */
 export function reportSessions(
   paths: string[],
   options: SessionsOptions,
   invocation: Invocation,
-): Promise<Outcome> {
+): Promise<SessionsReport> {
   if (options.outputLimit && !options.contextLimit)
     throw new UserError('--output-limit needs --context-limit.');
-  const report = async (logs: SessionLogs): Promise<Outcome> => {
+  const report = async (logs: SessionLogs): Promise<SessionsReport> => {
     const needsTrees = options.id !== undefined || options.findings || options.export !== undefined;
     const sessions = needsTrees
       ? await readTrees(logs, options, invocation)
@@ -44,17 +55,15 @@ export function reportSessions(
       api_calls: options.maxCalls,
       sum_effective: options.maxTotal,
     };
-    const over = overBudget(sessions, budget);
-    const json = { sessions, skipped_rows: logs.skipped, unreadable: logs.unreadable, over_budget: over };
-    const isPartial = logs.unreadable.length > 0 && options.id === undefined;
-    return { json, text: () => sessionsText(json), exitCode: isPartial ? 2 : over.length > 0 ? 1 : 0 };
+    const over_budget = overBudget(sessions, budget);
+    return { sessions, skipped_rows: logs.skipped, unreadable: logs.unreadable, over_budget };
   };
   return SessionLogs.use(paths, report, options.encoding);
 }
 
 /** Holds the calls of one tree at a time. */
 async function readTrees(logs: SessionLogs, options: SessionsOptions, { signal, progress }: Invocation) {
-  const { TreeReader } = await import('../sessions/tree.js');
+  const { TreeReader } = await import('./tree.js');
   const { id, contextLimit, outputLimit } = options;
   const reader = new TreeReader(
     logs,
@@ -71,7 +80,7 @@ async function readTrees(logs: SessionLogs, options: SessionsOptions, { signal, 
     for (const session of tree) sessions.push(reported(session, options));
     if (options.export !== undefined) {
       logs.requireReadable(tree);
-      await (await import('../sessions/export.js')).exportTree(tree, options.export);
+      await (await import('./export.js')).exportTree(tree, options.export);
       progress(`Wrote ${options.export}`);
     }
     await nextTurn();

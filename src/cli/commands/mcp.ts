@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import { languageOf } from '../../support/language.js';
+import { addReadToolOptions, type AnalysisOptions, withNamedReadTool } from '../analysis-options.js';
+import {
+  addConnectionOptions,
+  addSandboxOption,
+  budgetSecondsFrom,
+  connectionFrom,
+  type ConnectionOptions,
+} from '../connection-options.js';
+import { addModelOptions, modelConfigFrom, type ModelOptions } from '../model-options.js';
+import { interruption } from '../run.js';
+
+interface Options extends ConnectionOptions, ModelOptions, AnalysisOptions {
+  engine?: string;
+}
+
+export function define(command: Command): void {
+  command
+    .description('serve the tools to another agent over MCP; they use only the database and model named here')
+    .option('--engine <name>', 'what the database is, when it cannot be asked');
+  addReadToolOptions(addModelOptions(addSandboxOption(addConnectionOptions(command)))).action(
+    async (options: Options) => {
+      const settings = connectionFrom(options);
+      const database = settings && { settings, budgetSeconds: budgetSecondsFrom(options) };
+      const model = modelConfigFrom(options);
+      const { serveTools } = await import('../../mcp/server.js');
+      const setup = {
+        folder: process.cwd(),
+        language: languageOf(process.env.LC_ALL || process.env.LANG),
+        database: () => Promise.resolve(database && { ...database, engine: options.engine }),
+        model: () => Promise.resolve(model),
+      };
+      await withNamedReadTool(options, (readTool) => serveTools({ ...setup, readTool }, interruption()));
+    },
+  );
+}

@@ -1,0 +1,20 @@
+import { UserError } from '../support/errors.js';
+import { investigateSource } from './investigate-source.js';
+import { analyzeQueryResult, readQueryResult, runReadOnlyQuery } from './query-results.js';
+import { sessionLogs } from './session-logs.js';
+import type { Tool } from './tool.js';
+
+/** The MCP server and VS Code both offer this list. */
+export const TOOLS: readonly Tool[] = [
+  sessionLogs,
+  investigateSource,
+  runReadOnlyQuery,
+  readQueryResult,
+  analyzeQueryResult,
+];
+
+export function toolNamed(name: string): Tool {
+  const tool = TOOLS.find((each) => each.name === name);
+  if (!tool) throw new UserError(`There is no tool ${JSON.stringify(name)}.`);
+  return tool;
+}

@@ -1,0 +1,25 @@
+import { createHash } from 'node:crypto';
+import { homePath } from '../support/home.js';
+import { writeStored } from '../support/stored-json.js';
+
+/** Joins the lines that are present. */
+export function lines(...all: (string | false | undefined)[]): string {
+  return all.filter(Boolean).join('\n');
+}
+
+/** The first items, and how many were left out. */
+export function firstOf(items: readonly string[], most: number): string[] {
+  return items.length > most ? [...items.slice(0, most), `… and ${items.length - most} more`] : [...items];
+}
+
+export function clipped(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most).replace(/\p{Surrogate}$/u, '')}…` : text;
+}
+
+/** Stores an answer that has no folder of its own. It is named by its content, so asking again adds no file. */
+export async function saveAnswer(tool: string, answer: object): Promise<string> {
+  const digest = createHash('sha256').update(JSON.stringify(answer)).digest('hex').slice(0, 16);
+  const path = homePath('tool-answers', `${tool}-${digest}.json`);
+  await writeStored(path, answer);
+  return path;
+}
