@@ -1,23 +1,43 @@
-const PROMPT = /^[ \t]*(?:mysql|MySQL|MariaDB|obclient|tidb)(?: ?\[[^\]\n]*\]| ?\([^)\n]*\))?> ?/;
-const CONTINUATION = /^ +(?:->|'>|">|`>|\/\*>) ?/;
-const STATEMENT_ENDED = /(?:;|\\[gG])\s*(?:(?:--|#).*\s*)?$/;
-const SLOW_LOG_BANNER = /^(?:.*, Version: .* started with:|(?:Tcp|TCP) [Pp]ort: .*|Time +Id +Command +Argument)$/gm;
+import { Scanner } from './lexer.js';
 
-const blank = (text: string) => text.replace(/[^\r\n]/g, ' ');
+const PROMPT =
+  /^[ \t]*(?:(?:mysql|MySQL|MariaDB|obclient|tidb|TiDB)(?: ?\[[^\]\n]{0,80}\]| ?\([^)\n]{0,80}\))?|\(?\w+@[\w.:-]+\)?[ \d:]{0,20}\[[^\]\n]{0,80}\] ?)> ?/;
+const CONTINUATION = /^[ \t]*(?:->|'>|">|`>|\/\*>) ?/;
+const STATEMENT_ENDED = /(?:;|\\[gG])\s*(?:(?:--|#).*)?$|^\s*use\s+\S+\s*$/i;
+const STATEMENT_STARTS = /^\s*(?:SELECT|WITH|UPDATE|DELETE|INSERT|CREATE)\s/i;
+const SLOW_LOG_BANNER =
+  /^(?:.{1,300}, Version: .{1,300} started with:|(?:Tcp|TCP) [Pp]ort: .*|Time\s+Id\s+Command\s+Argument)$/gm;
+const CODE_FENCE = /^```\w*[ \t]*$/gm;
+
+const blank = (text: string) => ' '.repeat(text.length);
 
 /**
- * Blanks what a client or a slow log put around the SQL: prompts, results and banners.
+ * Blanks what a client, a slow log or a chat put around the SQL: prompts, results, banners and fences.
  * Every offset stays where it was.
  */
-export function blankClientText(text: string): string {
+export function blankClientText(source: string): string {
+  let text = source.includes('\n') ? source : source.replaceAll('\r', '\n');
+  if (/^\s*```\w*\s/.test(text)) text = text.replace(CODE_FENCE, blank);
   if (text.includes('# Query_time:')) return text.replace(SLOW_LOG_BANNER, blank);
-  if (!new RegExp(PROMPT, 'm').test(text)) return text;
+  const first = text.search(new RegExp(PROMPT, 'm'));
+  if (first < 0) return text;
 
-  let state: 'script' | 'typing' | 'output' = 'script';
+  // The client's greeting has apostrophes, so it goes before asking whether the prompt is only quoted.
+  const greeting = text.slice(0, first).includes('Welcome to the ');
+  if (!greeting && isQuotedOrCommented(text, first)) return text;
+  let state: 'script' | 'typing' | 'output' = greeting ? 'output' : 'script';
   return text.replace(/[^\r\n]+/g, (line) => {
-    const prompt = PROMPT.exec(line) ?? (state === 'typing' ? CONTINUATION.exec(line) : null);
-    if (state === 'output' && !prompt && !/^\s*(?:SELECT|WITH|UPDATE|DELETE|INSERT|CREATE)\s/i.test(line)) return blank(line);
-    if (prompt || state !== 'script') state = STATEMENT_ENDED.test(line) ? 'output' : 'typing';
-    return prompt ? blank(prompt[0]) + line.slice(prompt[0].length) : line;
+    const prompt = (PROMPT.exec(line) ?? (state === 'typing' ? CONTINUATION.exec(line) : null))?.[0];
+    if (state === 'output' && !prompt && !STATEMENT_STARTS.test(line)) return blank(line);
+    const typed = line.slice(prompt?.length);
+    if (prompt || state !== 'script') state = STATEMENT_ENDED.test(typed) ? 'output' : 'typing';
+    return blank(prompt ?? '') + typed;
   });
+}
+
+function isQuotedOrCommented(text: string, offset: number): boolean {
+  const scanner = new Scanner(text);
+  let token = scanner.next();
+  while (token.end <= offset) token = scanner.next();
+  return token.start < offset;
 }

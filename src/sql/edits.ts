@@ -6,11 +6,16 @@ export interface TextEdit extends Span {
 }
 
 /** Applies edits that do not overlap to `text`, or to one span of it. Insertions at one place keep their order. */
-export function applyEdits(text: string, edits: readonly TextEdit[], within: Span = { start: 0, end: text.length }): string {
+export function applyEdits(
+  text: string,
+  edits: readonly TextEdit[],
+  within: Span = { start: 0, end: text.length },
+): string {
   let result = '';
   let copied = within.start;
   for (const edit of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
-    if (edit.start < copied || edit.end > within.end) throw new Error(`Edits overlap at offset ${edit.start}.`);
+    if (edit.start < copied || edit.end > within.end)
+      throw new Error(`Edits overlap at offset ${edit.start}.`);
     result = joinTokens(joinTokens(result, text.slice(copied, edit.start)), edit.text);
     copied = edit.end;
   }

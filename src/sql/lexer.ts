@@ -41,8 +41,10 @@ const ODD_SPACE = sticky(`[${ODD_SPACES}]+`);
 const EXPONENT_OR_POINT = /(?:\d+\.?\d*|\.\d+)[eE][+-]?\d+|\d+\.\d*|\.\d+/y;
 const VARIABLE = sticky(`@@?(?:${NAME_CHARACTER}|\\.)*`);
 const TEMPLATE = /[#$]\{[^}\n]{1,200}\}/y;
-const LINE = /[^\r\n]*/y;
-const EXECUTABLE = /\/\*M?!(?:\d{5,6})?/y;
+// For a server, only a line feed ends a comment.
+const LINE = /[^\n]*(?<!\r)/y;
+// No server has the version 999999: mariadb-dump uses it to speak to the client.
+const EXECUTABLE = /\/\*M?!(?!999999)(?:\d{5,6})?/y;
 const SYMBOL = /<=>|->>|[<>!:]=|<>|<<|>>|&&|\|\||->|\\[gG]|[^]/y;
 
 /** Reads tokens one at a time, by MySQL's rules. It never fails: what cannot be read is a token too. */
@@ -99,7 +101,8 @@ export class Scanner {
         }
         break;
       case '.':
-        if (start !== this.nameEnd) return this.match('number', EXPONENT_OR_POINT) ?? this.take('symbol', start + 1);
+        if (start !== this.nameEnd)
+          return this.match('number', EXPONENT_OR_POINT) ?? this.take('symbol', start + 1);
         this.qualifierEnd = start + 1;
         return this.take('symbol', start + 1);
       case ',':
@@ -160,7 +163,8 @@ export class Scanner {
     this.position = end;
     if (kind === 'word' || kind === 'quoted') this.nameEnd = end;
     // A word after a qualifying dot is a name, whatever it spells.
-    const key = kind === 'symbol' ? text : kind === 'word' && start !== this.qualifierEnd ? text.toUpperCase() : '';
+    const key =
+      kind === 'symbol' ? text : kind === 'word' && start !== this.qualifierEnd ? text.toUpperCase() : '';
     return { kind, start, end, text, key };
   }
 }

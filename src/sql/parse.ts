@@ -1,13 +1,15 @@
-import { checkTokens, foreignDialect } from './diagnose.js';
+import { checkTokens, dialectHint } from './diagnose.js';
 import { DEFAULT_MODE, type SqlMode } from './mode.js';
 import { Cursor } from './parser/cursor.js';
 import { expression } from './parser/expression.js';
 import { query, withClause } from './parser/query.js';
 import { deleteStatement, insert, update } from './parser/write.js';
 import { SqlError } from './sql-error.js';
-import type { Expression, Root, Statement } from './tree.js';
+import type { Expression, Node, Root, Statement } from './tree.js';
+import { childrenOf } from './walk.js';
 
 export const LONGEST_STATEMENT = 1_000_000;
+const DEEPEST_TREE = 1200;
 
 /** Reads one SELECT, UPDATE, DELETE or INSERT … SELECT. Anything else throws a `SqlError`. */
 export function parseStatement(text: string, mode: SqlMode = DEFAULT_MODE): Statement {
@@ -15,16 +17,19 @@ export function parseStatement(text: string, mode: SqlMode = DEFAULT_MODE): Stat
     throw new SqlError(`The statement is longer than ${LONGEST_STATEMENT.toLocaleString('en')} characters.`);
   }
   const cursor = new Cursor(text, mode);
-  checkTokens(cursor.tokens);
   try {
+    checkTokens(cursor.tokens);
     const settings = statementSettings(cursor);
     const root = rootOf(cursor);
-    if (cursor.accept(';') && !cursor.atEnd) throw new SqlError('There is more than one statement.', cursor.token.start);
-    if (!cursor.atEnd) cursor.fail(cursor.at('SELECT') ? 'a semicolon before it' : 'the end of the statement');
+    cursor.accept(';');
+    if (!cursor.atEnd)
+      cursor.fail(cursor.at('SELECT') ? 'a semicolon before it' : 'the end of the statement');
+    checkDepth(root);
     const { placeholders, locks, into, trivia } = cursor;
     const read = new Set(placeholders.map(({ start }) => start));
     const skipped = cursor.tokens.find(({ kind, start }) => kind === 'placeholder' && !read.has(start));
-    if (skipped) throw new SqlError('A placeholder stands where only a literal can be analysed.', skipped.start);
+    if (skipped)
+      throw new SqlError('A placeholder stands where only a literal can be analysed.', skipped.start);
     return {
       text,
       root,
@@ -37,7 +42,7 @@ export function parseStatement(text: string, mode: SqlMode = DEFAULT_MODE): Stat
     };
   } catch (error) {
     if (error instanceof RangeError) throw new SqlError('The statement nests too deeply.');
-    const dialect = error instanceof SqlError && foreignDialect(cursor.tokens);
+    const dialect = error instanceof SqlError && dialectHint(text, mode);
     throw dialect ? new SqlError(`${error.message} ${dialect}`, error.offset) : error;
   }
 }
@@ -54,7 +59,8 @@ function rootOf(cursor: Cursor): Root {
   const common = withClause(cursor);
   if (cursor.at('UPDATE')) return update(cursor, common);
   if (cursor.at('DELETE')) return deleteStatement(cursor, common);
-  if (!['SELECT', '(', 'VALUES'].includes(cursor.token.key)) cursor.fail('SELECT, UPDATE, DELETE or INSERT … SELECT');
+  if (!['SELECT', '(', 'VALUES'].includes(cursor.token.key))
+    cursor.fail('SELECT, UPDATE, DELETE or INSERT … SELECT');
   return query(cursor, common);
 }
 
@@ -67,4 +73,15 @@ function statementSettings(cursor: Cursor): Statement['settings'] {
   });
   cursor.expect('FOR');
   return settings;
+}
+
+/** Chains inside chains multiply, and what reads a tree recurses. */
+function checkDepth(root: Root): void {
+  let level: Node[] = [root];
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > DEEPEST_TREE) {
+      throw new SqlError(`The statement's operators nest more than ${DEEPEST_TREE} deep.`, level[0]!.start);
+    }
+    level = level.flatMap(childrenOf);
+  }
 }

@@ -9,7 +9,10 @@ export function placeholderNames({ placeholders }: Statement): string[] {
   return placeholders.map(({ text }) => /^(?::|%\(|#\{\s*)([^\s,)}]+)/.exec(text)?.[1] ?? String(++position));
 }
 
-export function replacePlaceholders(statement: Statement, by: (placeholder: Placeholder, position: number) => string): string {
+export function replacePlaceholders(
+  statement: Statement,
+  by: (placeholder: Placeholder, position: number) => string,
+): string {
   const edits = statement.placeholders.map((each, position) => ({ ...each.token, text: by(each, position) }));
   return applyEdits(statement.text, edits);
 }

@@ -1,32 +1,45 @@
+import { UserError } from '../support/errors.js';
 import { blankClientText } from './client-text.js';
-import { isTrivia, Scanner, valueOf, type Token } from './lexer.js';
+import { isTrivia, Scanner, type Token } from './lexer.js';
 import { DEFAULT_MODE, sqlModeOf, type SqlMode } from './mode.js';
+import { sessionAfter, type SessionState } from './session-state.js';
 import { lineBreaksIn } from './sql-error.js';
 import type { Span } from './tree.js';
 
 /** One statement of a file, without its delimiter. The span is in the file's text. */
-export interface ScriptStatement extends Span {
-  /** As long as the span: prompts and odd spaces inside it are replaced by spaces. */
+export interface ScriptStatement extends Span, SessionState {
+  /** Outside a mapper, as long as the span: prompts and odd spaces inside it are replaced by spaces. */
   readonly text: string;
   /** The line, from 1, that it starts on. */
   readonly line: number;
   /** `work` is what can be optimized, and also what cannot be recognised, so that it is reported. */
   readonly kind: 'work' | 'definition' | 'other';
-  /** From the last USE before it. */
-  readonly database?: string;
-  /** From the last SET sql_mode before it. */
-  readonly sqlMode?: string;
-  /** From the last SET time_zone before it. */
-  readonly timeZone?: string;
   /** How its text is to be read. */
   readonly mode: SqlMode;
+  /** Set when it comes from a MyBatis mapper. */
+  readonly mapper?: MapperOrigin;
 }
+
+export interface MapperOrigin {
+  readonly id: string;
+  /** The `test` of each branch taken. A dynamic statement comes once for each choice of branches. */
+  readonly conditions: readonly string[];
+  /** Where each run of the text starts, in the text and in the file. */
+  readonly runs: readonly { readonly offset: number; readonly fileOffset: number }[];
+  /** How a replacement for the span is written. Missing when tags make one statement stand for many. */
+  readonly written?: 'text' | 'cdata';
+}
+
+export const MOST_STATEMENTS = 500_000;
 
 const DEFINITIONS = new Set(['CREATE', 'ALTER', 'DROP', 'RENAME']);
 const OTHERS = new Set(
   `USE SET LOCK UNLOCK BEGIN START COMMIT ROLLBACK SAVEPOINT RELEASE SHOW GRANT REVOKE FLUSH ANALYZE OPTIMIZE CHECK
-  REPAIR TRUNCATE CALL DO LOAD PREPARE EXECUTE DEALLOCATE KILL SOURCE CHANGE RESET XA END DESC DESCRIBE QUIT EXIT`.split(/\s+/),
+  REPAIR TRUNCATE CALL DO LOAD PREPARE EXECUTE DEALLOCATE KILL SOURCE CHANGE RESET XA END QUIT EXIT`.split(
+    /\s+/,
+  ),
 );
+const EXPLAINS = new Set(['EXPLAIN', 'DESC', 'DESCRIBE']);
 const ROUTINES = new Set(['PROCEDURE', 'FUNCTION', 'TRIGGER', 'EVENT']);
 const ROUTING_COMMENT = /^\/\*\s*(?:\+|sets\b|proxy\b|slave\b|shardkey\b|TDDL\b|vt\+|SHARDINGSPHERE)/i;
 const DELIMITER_ARGUMENT = /[ \t]+(\S+)/y;
@@ -38,7 +51,7 @@ export function splitScript(source: string, mode: SqlMode = DEFAULT_MODE): Scrip
   const text = blankClientText(source);
   const scanner = new Scanner(text, mode);
   const statements: ScriptStatement[] = [];
-  let session: Pick<ScriptStatement, 'database' | 'sqlMode' | 'timeZone'> = {};
+  let session: SessionState = {};
   let delimiter = ';';
   let line = 1;
   let counted = 0;
@@ -55,8 +68,20 @@ export function splitScript(source: string, mode: SqlMode = DEFAULT_MODE): Scrip
     line += lineBreaksIn(text.slice(counted, start));
     counted = start;
     const statement = withPlainSpaces(text, { start, end }, oddSpaces);
-    statements.push({ start, end, line, text: statement, kind: kindOf(piece), mode: scanner.mode, ...session });
-    session = { ...session, ...sessionChange(head, session.sqlMode) };
+    statements.push({
+      start,
+      end,
+      line,
+      text: statement,
+      kind: kindOf(piece),
+      mode: scanner.mode,
+      ...session,
+    });
+    if (statements.length > MOST_STATEMENTS) {
+      throw new UserError(`The file holds more than ${MOST_STATEMENTS.toLocaleString('en')} statements.`);
+    }
+    if (head[0]!.key !== 'SET' && head[0]!.key !== 'USE') continue;
+    session = sessionAfter(session, statement, scanner.mode);
     scanner.mode = session.sqlMode === undefined ? mode : sqlModeOf(session.sqlMode);
   }
   return statements;
@@ -68,7 +93,11 @@ interface Piece extends Span {
   readonly oddSpaces: readonly Span[];
 }
 
-function readPiece(text: string, scanner: Scanner, delimiter: string): Piece | { delimiter: string } | undefined {
+function readPiece(
+  text: string,
+  scanner: Scanner,
+  delimiter: string,
+): Piece | { delimiter: string } | undefined {
   const head: Token[] = [];
   const oddSpaces: Span[] = [];
   let start: number | undefined;
@@ -87,11 +116,17 @@ function readPiece(text: string, scanner: Scanner, delimiter: string): Piece | {
     }
     if (isTrivia(token)) {
       if (token.kind === 'space') oddSpaces.push(token);
-      else if (token.kind === 'executable' || (head.length === 0 && belongsToNext(text, token))) start ??= token.start;
+      else if (token.kind === 'executable' || (head.length === 0 && belongsToNext(text, token)))
+        start ??= token.start;
       if (token.text.endsWith('*/')) end = token.end;
       continue;
     }
     const { key } = token;
+    // At the start of a statement, the client takes two dashes for a comment even with no space after them.
+    if (head.length === 0 && text.startsWith('--', token.start)) {
+      scanner.position = endOfLine(text, token.start);
+      continue;
+    }
     if (head.length === 0 && key === 'DELIMITER') {
       DELIMITER_ARGUMENT.lastIndex = token.end;
       const argument = DELIMITER_ARGUMENT.exec(text);
@@ -104,8 +139,13 @@ function readPiece(text: string, scanner: Scanner, delimiter: string): Piece | {
     end = token.end;
     if (head.length < HEAD_TOKENS) {
       head.push(token);
-      routine ||= head[0]!.key === 'CREATE' && ROUTINES.has(key) && !head.some((each) => ['TABLE', 'VIEW'].includes(each.key));
+      routine ||=
+        head[0]!.key === 'CREATE' &&
+        ROUTINES.has(key) &&
+        !head.some((each) => ['TABLE', 'VIEW', 'INDEX'].includes(each.key));
     }
+    // USE needs no delimiter.
+    if (head.length === 2 && head[0]!.key === 'USE') break;
     selects ||= key === 'SELECT';
     if (routine) openBlocks += blockChange(previous, key);
     previous = key;
@@ -113,12 +153,18 @@ function readPiece(text: string, scanner: Scanner, delimiter: string): Piece | {
   return start === undefined || head.length === 0 ? undefined : { start, end, head, selects, oddSpaces };
 }
 
+function endOfLine(text: string, from: number): number {
+  const end = text.indexOf('\n', from);
+  return end < 0 ? text.length : end;
+}
+
 /** Where a delimiter starts in a token. `END$$` is one word. */
 function delimiterIn(text: string, token: Token, delimiter: string): number | undefined {
   if (token.kind === 'symbol') {
     return text.startsWith(delimiter, token.start) || /^\\g$/i.test(token.text) ? token.start : undefined;
   }
-  const inside = token.kind === 'word' && delimiter !== ';' ? token.text.indexOf(delimiter) : -1;
+  const unquoted = token.kind === 'word' || token.kind === 'variable';
+  const inside = unquoted && delimiter !== ';' ? token.text.indexOf(delimiter) : -1;
   return inside < 0 ? undefined : token.start + inside;
 }
 
@@ -136,40 +182,18 @@ function belongsToNext(text: string, comment: Token): boolean {
 
 /** Where the statement after a leading EXPLAIN starts. */
 function explainedFrom(head: readonly Token[]): number | undefined {
-  if (head[0]?.key !== 'EXPLAIN') return undefined;
-  return head.find(({ key }) => ['SELECT', 'WITH', 'UPDATE', 'DELETE', 'INSERT', 'REPLACE', '('].includes(key))?.start;
+  if (!EXPLAINS.has(head[0]!.key)) return undefined;
+  return head.find(({ key }) =>
+    ['SELECT', 'WITH', 'UPDATE', 'DELETE', 'INSERT', 'REPLACE', '('].includes(key),
+  )?.start;
 }
 
 function kindOf({ head, selects }: Piece): ScriptStatement['kind'] {
   const first = head[0]!.key;
   if (DEFINITIONS.has(first)) return 'definition';
   if (first === 'INSERT' || first === 'REPLACE') return selects ? 'work' : 'other';
-  if (first === 'EXPLAIN') return explainedFrom(head) === undefined ? 'other' : 'work';
+  if (EXPLAINS.has(first)) return explainedFrom(head) === undefined ? 'other' : 'work';
   return OTHERS.has(first) && head[1]?.key !== 'STATEMENT' ? 'other' : 'work';
-}
-
-function sessionChange(head: readonly Token[], sqlMode: string | undefined) {
-  const [first, second] = head;
-  if (first?.key === 'USE' && second) return { database: valueOf(second) };
-  if (first?.key !== 'SET' || ['GLOBAL', 'PERSIST', 'STATEMENT'].includes(second?.key ?? '')) return {};
-  const assigned = (name: string) => {
-    const pattern = new RegExp(`^(?:@@(?:session\\.)?)?${name}$`, 'i');
-    const at = head.findIndex((token, position) => pattern.test(token.text) && /^:?=$/.test(head[position + 1]?.key ?? ''));
-    return at < 0 ? undefined : head.slice(at + 2);
-  };
-  const zone = assigned('time_zone');
-  const modes = assigned('sql_mode');
-  return { ...(zone && { timeZone: valueAssigned(zone) }), ...(modes && { sqlMode: valueAssigned(modes, sqlMode) }) };
-}
-
-/** Undefined, the server's own value, when it is restored from a variable or set to DEFAULT. */
-function valueAssigned(tokens: readonly Token[], current?: string): string | undefined {
-  const [first] = tokens;
-  if (first?.key === 'CONCAT') {
-    const added = tokens.filter(({ kind }) => kind === 'string').map((token) => valueOf(token));
-    return [current ?? 'NO_ZERO_IN_DATE', ...added].join(',').split(',').filter(Boolean).join(',');
-  }
-  return first?.kind === 'string' || (first?.kind === 'word' && first.key !== 'DEFAULT') ? valueOf(first) : undefined;
 }
 
 function withPlainSpaces(text: string, { start, end }: Span, oddSpaces: readonly Span[]): string {

@@ -16,5 +16,7 @@ export function lineAt(text: string, offset: number): number {
 }
 
 export function lineBreaksIn(text: string): number {
-  return text.match(/\r\n?|\n/g)?.length ?? 0;
+  let count = 0;
+  for (const pattern = /\r\n?|\n/g; pattern.test(text);) count++;
+  return count;
 }

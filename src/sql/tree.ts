@@ -272,7 +272,17 @@ export interface CommonTable extends Span {
 }
 
 /** In the order they are written. `head` runs from the first keyword to the last item, assignment or table before FROM or WHERE. */
-export const CLAUSES = ['with', 'head', 'from', 'where', 'groupBy', 'having', 'window', 'orderBy', 'limit'] as const;
+export const CLAUSES = [
+  'with',
+  'head',
+  'from',
+  'where',
+  'groupBy',
+  'having',
+  'window',
+  'orderBy',
+  'limit',
+] as const;
 export type Clause = (typeof CLAUSES)[number];
 
 interface Clauses<Kind extends string> extends Span {
@@ -356,8 +366,7 @@ export interface Insert extends Span {
 export type Block = Select | Update | Delete;
 export type Root = Query | Update | Delete | Insert;
 export type Node =
-  | (Root | From | Expression)
-  | (SelectItem | Star | OrderItem | Limit | Window | CommonTable | Assignment);
+  (Root | From | Expression) | (SelectItem | Star | OrderItem | Limit | Window | CommonTable | Assignment);
 
 export interface Statement {
   readonly text: string;

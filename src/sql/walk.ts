@@ -1,6 +1,8 @@
 import type { Block, Expression, From, Node, Query, TableFactor } from './tree.js';
 
-type Children = { readonly [Kind in Node['kind']]: (node: Extract<Node, { kind: Kind }>) => readonly (Node | undefined)[] };
+type Children = {
+  readonly [Kind in Node['kind']]: (node: Extract<Node, { kind: Kind }>) => readonly (Node | undefined)[];
+};
 
 const none = () => [];
 const CHILDREN: Children = {
@@ -26,7 +28,11 @@ const CHILDREN: Children = {
   exists: (node) => [node.query],
   subquery: (node) => [node.query],
   row: (node) => node.items,
-  case: (node) => [node.operand, ...node.branches.flatMap(({ when, result }) => [when, result]), node.otherwise],
+  case: (node) => [
+    node.operand,
+    ...node.branches.flatMap(({ when, result }) => [when, result]),
+    node.otherwise,
+  ],
   cast: (node) => [node.operand],
   collate: (node) => [node.operand],
   interval: (node) => [node.amount],
@@ -134,6 +140,9 @@ export function unwrap(query: Query): Query {
   return query.kind === 'parenthesized' && bare ? unwrap(query.query) : query;
 }
 
-export function contains(outer: { start: number; end: number }, inner: { start: number; end: number }): boolean {
+export function contains(
+  outer: { start: number; end: number },
+  inner: { start: number; end: number },
+): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
 }

@@ -36,7 +36,12 @@ function ordinaryArguments(cursor: Cursor): Arguments {
   const args = cursor.list(() => expression(cursor));
   const orderBy = orderByClause(cursor);
   const options = ['SEPARATOR', 'USING', 'RETURNING', 'AS', 'LIMIT', 'DEFAULT', 'NULL', 'ERROR'];
-  return { args, distinct, orderBy, detail: options.includes(cursor.token.key) ? spell(cursor.skipUntil()) : '' };
+  return {
+    args,
+    distinct,
+    orderBy,
+    detail: options.includes(cursor.token.key) ? spell(cursor.skipUntil()) : '',
+  };
 }
 
 /** Arguments that the words FROM, FOR or IN may separate. */
@@ -75,13 +80,23 @@ const SPECIAL_FORMS = new Map<string, (cursor: Cursor) => Arguments>([
 /** The search text becomes MATCH's last argument. */
 function against(cursor: Cursor, columns: readonly Expression[]): Arguments {
   cursor.expect('AGAINST');
-  return cursor.inParentheses(() => ({ args: [...columns, arithmetic(cursor)], detail: spell(cursor.skipUntil()) }));
+  return cursor.inParentheses(() => ({
+    args: [...columns, arithmetic(cursor)],
+    detail: spell(cursor.skipUntil()),
+  }));
 }
 
 export function window(cursor: Cursor, name?: Name): Window {
   const start = name?.start ?? cursor.token.start;
   if (!cursor.at('(')) {
-    return { kind: 'window', base: cursor.name(), partitionBy: [], orderBy: [], frame: '', ...cursor.from(start) };
+    return {
+      kind: 'window',
+      base: cursor.name(),
+      partitionBy: [],
+      orderBy: [],
+      frame: '',
+      ...cursor.from(start),
+    };
   }
   const parts = cursor.inParentheses(() => {
     const base = cursor.atName() && !cursor.at('ROWS') ? cursor.name() : undefined;

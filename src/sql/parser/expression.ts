@@ -43,13 +43,15 @@ function comparison(cursor: Cursor): Expression {
   return chain(cursor, predicate(cursor), (left) => {
     if (cursor.accept('IS')) {
       const negated = cursor.accept('NOT');
-      const test = cursor.acceptOneOf('NULL', 'TRUE', 'FALSE', 'UNKNOWN') ?? cursor.fail('NULL, TRUE or FALSE');
+      const test =
+        cursor.acceptOneOf('NULL', 'TRUE', 'FALSE', 'UNKNOWN') ?? cursor.fail('NULL, TRUE or FALSE');
       return { kind: 'is', operand: left, negated, test, ...cursor.from(left.start) };
     }
     if (!COMPARISONS.has(cursor.token.key)) return undefined;
     const operator = cursor.next().key.replace('!=', '<>') as ComparisonOperator;
     const word = cursor.peek(1).key === '(' ? cursor.acceptOneOf('ANY', 'SOME', 'ALL') : undefined;
-    if (!word) return { kind: 'comparison', operator, left, right: predicate(cursor), ...cursor.from(left.start) };
+    if (!word)
+      return { kind: 'comparison', operator, left, right: predicate(cursor), ...cursor.from(left.start) };
     const quantifier = word === 'ALL' ? word : 'ANY';
     const query = subquery(cursor);
     return { kind: 'quantified', operand: left, operator, quantifier, query, ...cursor.from(left.start) };
@@ -68,7 +70,8 @@ function predicate(cursor: Cursor): Expression {
   const test = { operand, negated };
 
   if (cursor.accept('IN')) {
-    if (atSubquery(cursor)) return { kind: 'inQuery', ...test, query: subquery(cursor), ...cursor.from(operand.start) };
+    if (atSubquery(cursor))
+      return { kind: 'inQuery', ...test, query: subquery(cursor), ...cursor.from(operand.start) };
     const items = cursor.inParentheses(() => cursor.list(() => expression(cursor)));
     return { kind: 'inList', ...test, items, ...cursor.from(operand.start) };
   }
@@ -126,7 +129,8 @@ function unary(cursor: Cursor): Expression {
   const span = cursor.from(start);
   if (not) return { kind: 'not', operand, ...span };
   const number = operand.kind === 'literal' && NUMBERS.has(operand.type) && !operand.parenthesized;
-  if (key === '-' && number && !operand.value.startsWith('-')) return { ...operand, value: `-${operand.value}`, ...span };
+  if (key === '-' && number && !operand.value.startsWith('-'))
+    return { ...operand, value: `-${operand.value}`, ...span };
   return { kind: 'unary', operator: key as '-' | '+' | '~' | 'BINARY', operand, ...span };
 }
 
@@ -152,5 +156,8 @@ export function chain<Item>(cursor: Cursor, first: Item, extend: (left: Item) =>
     if (!longer) return result;
     result = longer;
   }
-  throw new SqlError(`The statement chains more than ${LONGEST_CHAIN} operators or joins.`, cursor.token.start);
+  throw new SqlError(
+    `The statement chains more than ${LONGEST_CHAIN} operators or joins.`,
+    cursor.token.start,
+  );
 }

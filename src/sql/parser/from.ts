@@ -29,18 +29,32 @@ function join(cursor: Cursor, left: From): Join | undefined {
   }
   const natural = operator.style === 'natural';
   const using = !natural && cursor.accept('USING') ? cursor.names() : undefined;
-  const on = !natural && !using && !cursor.at('ON', 'DUPLICATE') && cursor.accept('ON') ? expression(cursor) : undefined;
+  const on =
+    !natural && !using && !cursor.at('ON', 'DUPLICATE') && cursor.accept('ON')
+      ? expression(cursor)
+      : undefined;
   if (!natural && !using && !on && operator.type !== 'inner') cursor.fail('ON or USING');
   return { kind: 'join', ...operator, left, right, on, using, ...cursor.from(left.start) };
 }
 
-const AFTER_FROM = new Set(['WHERE', 'GROUP', 'HAVING', 'ORDER', 'LIMIT', 'SET', 'UNION', 'SELECT', ',', ')']);
+const AFTER_FROM = new Set([
+  'WHERE',
+  'GROUP',
+  'HAVING',
+  'ORDER',
+  'LIMIT',
+  'SET',
+  'UNION',
+  'SELECT',
+  ',',
+  ')',
+]);
 
 /** Whether the joins ahead are followed by one condition more than they need, which is then ours. */
 function hasSpareCondition(cursor: Cursor): boolean {
   if (cursor.at('ON') || cursor.at('USING')) return false;
   let open = 0;
-  for (let ahead = 0; cursor.peek(ahead).kind !== 'end'; ) {
+  for (let ahead = 0; cursor.peek(ahead).kind !== 'end';) {
     const { key } = cursor.peek(ahead);
     if (AFTER_FROM.has(key) || key === 'NATURAL' || cursor.peek(ahead + 1).key === 'DUPLICATE') return false;
     if (key === 'JOIN' || key === 'STRAIGHT_JOIN') open++;
@@ -52,7 +66,8 @@ function hasSpareCondition(cursor: Cursor): boolean {
 
 function joinOperator(cursor: Cursor): Pick<Join, 'type' | 'style' | 'keyword'> | undefined {
   const { start } = cursor.token;
-  if (cursor.accept('STRAIGHT_JOIN')) return { type: 'inner', style: 'straight', keyword: cursor.from(start) };
+  if (cursor.accept('STRAIGHT_JOIN'))
+    return { type: 'inner', style: 'straight', keyword: cursor.from(start) };
   const natural = cursor.accept('NATURAL');
   const word = cursor.acceptOneOf('INNER', 'CROSS', 'LEFT', 'RIGHT');
   if (!natural && !word && !cursor.at('JOIN')) return undefined;
@@ -114,7 +129,12 @@ function jsonTable(cursor: Cursor): JsonTable {
     cursor.expect(',');
     return { document, columns: jsonColumns(cursor) };
   });
-  return { kind: 'jsonTable', ...parts, alias: alias(cursor) ?? cursor.fail('an alias'), ...cursor.from(start) };
+  return {
+    kind: 'jsonTable',
+    ...parts,
+    alias: alias(cursor) ?? cursor.fail('an alias'),
+    ...cursor.from(start),
+  };
 }
 
 function jsonColumns(cursor: Cursor): Name[] {

@@ -32,7 +32,9 @@ export function primary(cursor: Cursor): Expression {
 
 export function column(cursor: Cursor, expected = 'a column'): Column {
   const { start } = cursor.token;
-  const parts = [cursor.peek(1).key === '.' && cursor.token.kind === 'word' ? cursor.anyName() : cursor.name(expected)];
+  const parts = [
+    cursor.peek(1).key === '.' && cursor.token.kind === 'word' ? cursor.anyName() : cursor.name(expected),
+  ];
   while (parts.length < 3 && cursor.accept('.')) parts.unshift(cursor.name());
   return { kind: 'column', name: parts[0]!, table: parts[1], schema: parts[2], ...cursor.from(start) };
 }
@@ -46,7 +48,8 @@ export function literal(cursor: Cursor): Literal | undefined {
     start,
     end: cursor.next().end,
   });
-  if (kind === 'number') return make(/e/i.test(text) ? 'float' : text.includes('.') ? 'decimal' : 'integer', text);
+  if (kind === 'number')
+    return make(/e/i.test(text) ? 'float' : text.includes('.') ? 'decimal' : 'integer', text);
   if (kind === 'hex' || kind === 'bit') return make(kind, text);
   if (kind === 'string') {
     let value = '';
@@ -81,7 +84,10 @@ export function placeholder(cursor: Cursor): Placeholder | undefined {
     text = named[0];
   }
   if (text.startsWith('$')) {
-    throw new SqlError(`${text} is pasted in as SQL text, so the statement is not known. Use #{…} or fill it in.`, start);
+    throw new SqlError(
+      `${text} is pasted in as SQL text, so the statement is not known. Use #{…} or fill it in.`,
+      start,
+    );
   }
   const token = { start, end: start + text.length };
   while (cursor.token.start < token.end) cursor.next();
@@ -124,7 +130,11 @@ function caseExpression(cursor: Cursor): Case {
 function atIntervalFunction(cursor: Cursor): boolean {
   if (cursor.peek(1).key !== '(') return false;
   const end = cursor.afterGroup(1);
-  for (let ahead = 2; ahead < end; ahead = cursor.peek(ahead).key === '(' ? cursor.afterGroup(ahead) : ahead + 1) {
+  for (
+    let ahead = 2;
+    ahead < end;
+    ahead = cursor.peek(ahead).key === '(' ? cursor.afterGroup(ahead) : ahead + 1
+  ) {
     if (cursor.peek(ahead).key === ',') return true;
   }
   return false;

@@ -17,7 +17,10 @@ export function atSubquery(cursor: Cursor): boolean {
     if (ahead > 0 && !CONTINUES_QUERY.has(cursor.peek(cursor.afterGroup(ahead)).key)) return false;
   }
   const { key } = cursor.peek(ahead);
-  return ahead > 0 && (key === 'SELECT' || key === 'WITH' || (key === 'VALUES' && cursor.peek(ahead + 1).key === 'ROW'));
+  return (
+    ahead > 0 &&
+    (key === 'SELECT' || key === 'WITH' || (key === 'VALUES' && cursor.peek(ahead + 1).key === 'ROW'))
+  );
 }
 
 export function subquery(cursor: Cursor): tree.Query {
@@ -38,7 +41,14 @@ export function withClause(cursor: Cursor): With {
     const name = cursor.name();
     const columns = cursor.at('(') ? cursor.names() : undefined;
     cursor.expect('AS');
-    return { kind: 'commonTable', name, columns, recursive, query: subquery(cursor), ...cursor.from(name.start) };
+    return {
+      kind: 'commonTable',
+      name,
+      columns,
+      recursive,
+      query: subquery(cursor),
+      ...cursor.from(name.start),
+    };
   });
   return { start, tables, span: cursor.from(start) };
 }
@@ -62,7 +72,11 @@ function setOperation(cursor: Cursor, operators: tree.SetOperation['operator'][]
     if (!kind) return undefined;
     const branches = [first];
     const keywords: tree.Span[] = [];
-    for (let next = kind; next?.operator === kind.operator && next.all === kind.all; next = operatorAhead()!) {
+    for (
+      let next = kind;
+      next?.operator === kind.operator && next.all === kind.all;
+      next = operatorAhead()!
+    ) {
       const { start } = cursor.next();
       cursor.acceptOneOf('ALL', 'DISTINCT');
       keywords.push(cursor.from(start));
@@ -81,7 +95,8 @@ function bare(cursor: Cursor, start: number) {
 function queryTerm(cursor: Cursor): tree.Query {
   const { start } = cursor.token;
   if (cursor.at('(')) return { kind: 'parenthesized', query: subquery(cursor), ...bare(cursor, start) };
-  if (cursor.accept('VALUES')) return { kind: 'values', rows: cursor.list(() => row(cursor)), ...bare(cursor, start) };
+  if (cursor.accept('VALUES'))
+    return { kind: 'values', rows: cursor.list(() => row(cursor)), ...bare(cursor, start) };
   return select(cursor);
 }
 
@@ -96,7 +111,13 @@ export function opening(cursor: Cursor, word: string, allowed: ReadonlySet<strin
 }
 
 /** Reads a clause that starts with `words`, if it is there, and notes its span. */
-export function clause<Result>(cursor: Cursor, clauses: ClauseSpans, name: tree.Clause, words: string[], body: () => Result) {
+export function clause<Result>(
+  cursor: Cursor,
+  clauses: ClauseSpans,
+  name: tree.Clause,
+  words: string[],
+  body: () => Result,
+) {
   const { start } = cursor.token;
   if (!cursor.accept(...words)) return undefined;
   const result = body();
@@ -109,7 +130,9 @@ function select(cursor: Cursor): tree.Select {
   const items = cursor.list(() => selectItem(cursor));
   const clauses = { head: cursor.from(head.keyword.start) };
   intoClause(cursor);
-  const from = clause(cursor, clauses, 'from', ['FROM'], () => (cursor.accept('DUAL') ? undefined : tableReferences(cursor)));
+  const from = clause(cursor, clauses, 'from', ['FROM'], () =>
+    cursor.accept('DUAL') ? undefined : tableReferences(cursor),
+  );
   const where = clause(cursor, clauses, 'where', ['WHERE'], () => expression(cursor));
   const grouping = clause(cursor, clauses, 'groupBy', ['GROUP', 'BY'], () => ({
     groupBy: cursor.list(() => expression(cursor)),
@@ -142,7 +165,9 @@ function namedWindow(cursor: Cursor): tree.Window {
 function selectItem(cursor: Cursor): tree.SelectItem | tree.Star {
   const { start } = cursor.token;
   if (cursor.accept('*')) return { kind: 'star', ...cursor.from(start) };
-  const qualifiers = [1, 2].find((count) => cursor.peek(2 * count - 1).key === '.' && cursor.peek(2 * count).key === '*');
+  const qualifiers = [1, 2].find(
+    (count) => cursor.peek(2 * count - 1).key === '.' && cursor.peek(2 * count).key === '*',
+  );
   if (qualifiers && cursor.atName() && cursor.peek(1).key === '.') {
     if (qualifiers === 2) {
       cursor.name();
@@ -155,7 +180,12 @@ function selectItem(cursor: Cursor): tree.SelectItem | tree.Star {
   const value = expression(cursor);
   const quoted = cursor.peek(cursor.at('AS') ? 1 : 0).kind === 'string';
   if (quoted) cursor.accept('AS');
-  return { kind: 'selectItem', expression: value, alias: quoted ? cursor.anyName() : alias(cursor), ...cursor.from(start) };
+  return {
+    kind: 'selectItem',
+    expression: value,
+    alias: quoted ? cursor.anyName() : alias(cursor),
+    ...cursor.from(start),
+  };
 }
 
 export function orderByClause(cursor: Cursor, clauses: ClauseSpans = {}): tree.OrderItem[] {
@@ -171,11 +201,17 @@ export function orderAndLimit(cursor: Cursor, clauses: ClauseSpans) {
   const orderBy = orderByClause(cursor, clauses);
   const { start } = cursor.token;
   const amount = () =>
-    (/^\d+$/.test(cursor.token.text) ? literal(cursor) : placeholder(cursor)) ?? cursor.fail('a number of rows');
+    (/^\d+$/.test(cursor.token.text) ? literal(cursor) : placeholder(cursor)) ??
+    cursor.fail('a number of rows');
   const limit = clause(cursor, clauses, 'limit', ['LIMIT'], (): tree.Limit => {
     const first = amount();
     if (cursor.accept(',')) return { kind: 'limit', offset: first, count: amount(), ...cursor.from(start) };
-    return { kind: 'limit', count: first, offset: cursor.accept('OFFSET') ? amount() : undefined, ...cursor.from(start) };
+    return {
+      kind: 'limit',
+      count: first,
+      offset: cursor.accept('OFFSET') ? amount() : undefined,
+      ...cursor.from(start),
+    };
   });
   return { orderBy, limit };
 }
@@ -183,7 +219,7 @@ export function orderAndLimit(cursor: Cursor, clauses: ClauseSpans) {
 function intoClause(cursor: Cursor): boolean {
   const { start } = cursor.token;
   if (!cursor.accept('INTO')) return false;
-  cursor.skipUntil('FROM', 'FOR', 'LOCK');
+  cursor.skipUntil('FROM', 'WHERE', 'UNION', 'FOR', 'LOCK', ';');
   cursor.into = cursor.from(start);
   return true;
 }

@@ -12,7 +12,13 @@ export function update(cursor: Cursor, common: With): Update {
   const head = opening(cursor, 'UPDATE', MODIFIERS);
   const from = tableReferences(cursor);
   cursor.expect('SET');
-  return { kind: 'update', ...head, from, assignments: assignments(cursor), ...ending(cursor, common, head.keyword.start) };
+  return {
+    kind: 'update',
+    ...head,
+    from,
+    assignments: assignments(cursor),
+    ...ending(cursor, common, head.keyword.start),
+  };
 }
 
 export function deleteStatement(cursor: Cursor, common: With): Delete {
@@ -22,7 +28,8 @@ export function deleteStatement(cursor: Cursor, common: With): Delete {
   if (cursor.at('FROM') && !namesTargets(cursor)) {
     cursor.next();
     from = tableReferences(cursor);
-    if (from.kind !== 'table') throw new SqlError('A DELETE with a join must name the table to delete from.', from.start);
+    if (from.kind !== 'table')
+      throw new SqlError('A DELETE with a join must name the table to delete from.', from.start);
   } else {
     const using = cursor.accept('FROM');
     targets = cursor.list(() => target(cursor));
@@ -48,14 +55,25 @@ function target(cursor: Cursor): Name {
 function ending(cursor: Cursor, common: With, headStart: number) {
   const clauses = { with: common.span, head: cursor.from(headStart) };
   const where = clause(cursor, clauses, 'where', ['WHERE'], () => expression(cursor));
-  return { with: common.tables, where, ...orderAndLimit(cursor, clauses), clauses, ...cursor.from(common.start) };
+  return {
+    with: common.tables,
+    where,
+    ...orderAndLimit(cursor, clauses),
+    clauses,
+    ...cursor.from(common.start),
+  };
 }
 
 function assignments(cursor: Cursor): Assignment[] {
   return cursor.list(() => {
     const assigned = column(cursor);
     if (!cursor.accept(':=')) cursor.expect('=');
-    return { kind: 'assignment', column: assigned, value: expression(cursor), ...cursor.from(assigned.start) };
+    return {
+      kind: 'assignment',
+      column: assigned,
+      value: expression(cursor),
+      ...cursor.from(assigned.start),
+    };
   });
 }
 
@@ -66,10 +84,22 @@ export function insert(cursor: Cursor): Insert {
   const table = tableName(cursor);
   const columns = cursor.at('(') && !atSubquery(cursor) ? cursor.names() : undefined;
   if (['VALUES', 'VALUE', 'SET'].includes(cursor.token.key)) {
-    throw new SqlError(`${key} with ${cursor.token.key} reads no table, so there is nothing to optimize.`, start);
+    throw new SqlError(
+      `${key} with ${cursor.token.key} reads no table, so there is nothing to optimize.`,
+      start,
+    );
   }
   const source = query(cursor, withClause(cursor));
   const onDuplicate = cursor.accept('ON', 'DUPLICATE', 'KEY', 'UPDATE') ? assignments(cursor) : [];
   const replace = key === 'REPLACE';
-  return { kind: 'insert', replace, modifiers, table, columns, query: source, onDuplicate, ...cursor.from(start) };
+  return {
+    kind: 'insert',
+    replace,
+    modifiers,
+    table,
+    columns,
+    query: source,
+    onDuplicate,
+    ...cursor.from(start),
+  };
 }
