@@ -10,7 +10,7 @@ test('large inputs are read, or refused with their limit, in 256 MB', async () =
     '--import=tsx',
     script,
   ]);
-  const naming = expect.stringContaining;
+  const naming = (limit: string) => expect.stringContaining(limit);
   expect(JSON.parse(stdout)).toEqual({
     longList: 'select',
     manyOrs: 'select',

@@ -40,6 +40,8 @@ export function readXml(source: string): Element[] {
       oncdatastart: () => void (cdata = true),
       oncdataend: () => void (cdata = false),
       ontext(text) {
+        // A section that never closes is reported as if it had.
+        if (cdata && !source.startsWith(']]>', parser.endIndex - 2)) return;
         const start = parser.startIndex + (cdata ? CDATA_OPEN.length : 0);
         open
           .at(-1)!
