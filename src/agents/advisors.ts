@@ -2,6 +2,7 @@ import { missingContextOf } from '../catalog/shard-context.js';
 import { lowerVerdict, type Verdict } from '../gate/verdict.js';
 import type { Model } from '../models/model.js';
 import { tokenize } from '../sql/lexer.js';
+import { logBriefs } from './brief-log.js';
 import { skillsOf, type Advisors, type Brief } from './contracts.js';
 import { Dispatcher, type DispatchOptions } from './dispatcher.js';
 import { rewriteTask } from './dml-advisor.js';
@@ -20,8 +21,10 @@ export interface AdvisorOptions extends DispatchOptions {
 
 /** The five sub-agents on one model, for one case. */
 export function modelAdvisors(model: Model, { always = false, ...options }: AdvisorOptions): Advisors {
-  const dispatcher = new Dispatcher(model, options);
+  return logBriefs(advisorsOn(new Dispatcher(model, options), always), options.folder);
+}
 
+function advisorsOn(dispatcher: Dispatcher, always: boolean): Advisors {
   return {
     // Guards in code have the last word on their own rules, so the model decides only the user's.
     async matchRules(brief, prefiltered) {

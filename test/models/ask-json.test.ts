@@ -8,13 +8,22 @@ import { tempFolder } from '../support/cli.js';
 import { startScriptedModel, type Script } from './scripted-server.js';
 
 const schema = z.object({ sql: z.string() });
-const request = { agent: 'tester', system: 'Reply in JSON.', prompt: 'Line one\nLine two', maxOutputTokens: 100 };
+const request = {
+  agent: 'tester',
+  system: 'Reply in JSON.',
+  prompt: 'Line one\nLine two',
+  maxOutputTokens: 100,
+};
 
 async function logged(script: Script) {
   const server = await startScriptedModel(script);
   onTestFinished(() => server.close());
   const folder = join(tempFolder(), 'calls');
-  return { server, folder, model: logCalls(await openModel(server.config), { folder, agent: 'test', title: 'Test' }) };
+  return {
+    server,
+    folder,
+    model: logCalls(await openModel(server.config), { folder, agent: 'test', title: 'Test' }),
+  };
 }
 
 it.each([
@@ -30,7 +39,10 @@ it('asks for one repair, naming the problem, and logs both calls', async () => {
   const { server, folder, model } = await logged([{ json: { sql: 1 } }, { json: { sql: 'SELECT 1' } }]);
   expect((await askJson(model, request, schema)).value).toEqual({ sql: 'SELECT 1' });
   expect(server.requests[1].prompt).toMatch(/refused:.*expected string.*sql/s);
-  expect((await readLoggedCalls(folder)).map(({ reply }) => reply)).toEqual(['{"sql":1}', '{"sql":"SELECT 1"}']);
+  expect((await readLoggedCalls(folder)).map(({ reply }) => reply)).toEqual([
+    '{"sql":1}',
+    '{"sql":"SELECT 1"}',
+  ]);
 });
 
 it('gives up after the repair', async () => {
