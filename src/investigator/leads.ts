@@ -105,15 +105,15 @@ function linkedNames(source: Source, number: number, mentioned: string | undefin
   if (/^\s*(if|for|while|switch|assert)\b/.test(code)) return [];
   if (/^\s*return\b/.test(code)) return [enclosingFunction(source, number)?.name ?? ''];
 
+  // A call may register a setting by its name and the field that holds it.
+  const fields = Array.from(code.matchAll(/,\s*(?:&|\w+(?:\.|->))+(\w+)\s*[,)]/g), ([, field]) => field!);
+  if (mentioned === undefined && /^\s*[\w.]+\(""/.test(code) && fields.length > 0) return fields;
+
   // A table row or a macro that registers a setting names its variable and default.
-  if (/^\s*\{|\bstatic\b.*\(|^\s*[A-Z_]{6,}\(|\bregister\w*\(/i.test(code) && !assigned(code)) {
+  if (/^\s*\{|\bstatic\b.*\(|^\s*[A-Z_]{6,}\(|\b[rR]egister\w*\(/.test(code) && !assigned(code)) {
     const row = /[;}],?$/.test(code) ? code : code + below.join(' ');
     const variables = row.matchAll(/(?:&|_VAR\(|SYSVAR_\w+\(\s*\w+,\s*)(\w+)|\b((?:Def[A-Z]|DEFAULT_)\w+)/g);
     return Array.from(variables, ([, variable, constant]) => variable ?? constant!);
-  }
-  // So does a call that takes the setting's name and the field that holds it.
-  if (mentioned === undefined && /^\s*[\w.]+\(""/.test(code)) {
-    return Array.from(code.matchAll(/,\s*(?:&|\w+(?:\.|->))+(\w+)\s*[,)]/g), ([, field]) => field!);
   }
   const target = assigned(code);
   if (!target) return [];
