@@ -1,0 +1,57 @@
+import { sameName } from '../catalog/catalog.js';
+import type { Column, CommonTable, Query } from '../sql/tree.js';
+import type { Binding, Output, SourceColumn } from './sources.js';
+import type { Visible } from './visible.js';
+
+/** Where a name is looked for. */
+export interface Scope {
+  readonly visible: Visible;
+  readonly outer?: Scope;
+  readonly commons: readonly CommonTable[];
+  /** The select list, where its names may be used. They come after the tables' columns unless `first`. */
+  readonly outputs?: { readonly query: Query; readonly list: readonly Output[]; readonly first?: boolean };
+  /** In HAVING: grouping columns, which win over the select list. */
+  readonly grouped?: readonly SourceColumn[];
+}
+
+/** `opaque` when the name may belong to a table whose columns are unknown. */
+export type Found = Binding | 'ambiguous' | 'opaque' | undefined;
+
+export function lookUp(node: Column, scope: Scope | undefined): Found {
+  if (!scope) return undefined;
+  const found = scope.outputs?.first
+    ? (amongGrouped(node, scope) ?? amongOutputs(node, scope) ?? amongTables(node, scope))
+    : (amongTables(node, scope) ?? amongOutputs(node, scope));
+  return found ?? lookUp(node, scope.outer);
+}
+
+function amongTables({ table, schema, name }: Column, { visible }: Scope): Found {
+  let { sources, columns } = visible;
+  if (table) {
+    sources = sources.filter((source) => {
+      const written = source.node.kind === 'table' ? source.node.schema : undefined;
+      return source.name.key === table.key && (!schema || !written || written.key === schema.key);
+    });
+    const exact = sources.filter((source) => source.name.text === table.text);
+    if (exact.length > 0) sources = exact;
+    columns = sources.flatMap((source) => source.columns);
+  }
+  const [column, other] = columns.filter((each) => sameName(each.name, name.text));
+  if (other) return 'ambiguous';
+  if (column) return { column };
+  return sources.some(({ unknown }) => unknown) ? 'opaque' : undefined;
+}
+
+function amongGrouped({ table, name }: Column, { grouped }: Scope): Found {
+  const column = table ? undefined : grouped?.find((each) => sameName(each.name, name.text));
+  return column && { column };
+}
+
+function amongOutputs({ table, name }: Column, { outputs }: Scope): Found {
+  if (table || !outputs) return undefined;
+  const named = outputs.list.filter((each) => sameName(each.name, name.text));
+  // The server takes the first computed item of that name at once, and compares only plain columns.
+  const output = named.find(({ column }) => !column) ?? named[0];
+  if (output?.column && named.some(({ column }) => column !== output.column)) return 'ambiguous';
+  return output && { output, column: output.column, query: outputs.query };
+}

@@ -1,0 +1,76 @@
+import { analyse, type Facts } from '../facts/facts.js';
+import { isAggregate } from '../facts/functions.js';
+import { applyEdits, type TextEdit } from '../sql/edits.js';
+import { quoteName } from '../sql/quote.js';
+import { SqlError } from '../sql/sql-error.js';
+import { contains } from '../sql/walk.js';
+import type { Localized } from '../support/language.js';
+import { insertAt, qualifyColumns, replaceSpan } from './edit.js';
+import { hasNumberedPlaceholder } from './numbered.js';
+import { outermost } from './text.js';
+
+/** Why no rule may touch a statement, if that is so. */
+export function whyLeftAlone(facts: Facts): Localized | undefined {
+  const { locks, into, executableComment } = facts.statement;
+  if (facts.problems.length > 0) return { en: 'Some of its names are unknown.', zh: '语句中有未知的名称。' };
+  if (locks.length > 0) return { en: 'A rewrite could change which rows it locks.', zh: '改写可能改变其锁定的行。' };
+  if (into) return { en: 'It writes its result with INTO.', zh: '该语句通过 INTO 写出结果。' };
+  if (executableComment) return { en: 'What its /*! comment means depends on the server.', zh: '其 /*! 注释的含义取决于服务器。' };
+  if (facts.all('variable').some(({ assigned }) => assigned)) {
+    return { en: 'It assigns to a variable, so the order of evaluation matters.', zh: '该语句给变量赋值，结果取决于求值顺序。' };
+  }
+  if (facts.blocks.some(({ modifiers }) => modifiers.some(({ key }) => key === 'sql_calc_found_rows'))) {
+    return { en: 'A rewrite could change FOUND_ROWS().', zh: '改写可能改变 FOUND_ROWS() 的结果。' };
+  }
+  const foldsOuterRows = facts.all('call').some((call) => {
+    const used = isAggregate(call) ? facts.sourcesUsedBy(call) : [];
+    return used.length > 0 && used.every(({ block }) => block !== facts.blockOf(call));
+  });
+  return foldsOuterRows ? { en: 'A subquery aggregates the rows of an outer query.', zh: '子查询对外层查询的行做了聚合。' } : undefined;
+}
+
+/**
+ * The statement after a rule's edits, with its comments and its result's column names kept. Undefined when that
+ * cannot be done, or a name no longer resolves. Edits that are not SQL throw.
+ */
+export function applied(facts: Facts, edits: readonly TextEdit[]): Facts | undefined {
+  let result = reanalysed(facts, edits);
+  if (result?.problems.some(({ kind }) => kind === 'ambiguous_column')) {
+    result = reanalysed(facts, [...edits, ...qualifyColumns(facts, facts.statement.root)]);
+  }
+  if (!result || result.problems.length > 0 || result.statement.text === facts.statement.text) return undefined;
+  return withNamesOf(facts, result);
+}
+
+function reanalysed(facts: Facts, all: readonly TextEdit[]): Facts | undefined {
+  const edits = outermost(all);
+  const lost = facts.statement.comments.filter(
+    (comment) => edits.some((edit) => contains(edit, comment)) && !edits.some(({ text }) => text.includes(facts.text(comment))),
+  );
+  if (lost.some((comment) => facts.text(comment).startsWith('/*+'))) return undefined;
+  const commented = edits.map((edit) => {
+    const comments = lost.filter((comment) => contains(edit, comment)).map((comment) => facts.text(comment));
+    const kept = comments.map((comment) => (comment.startsWith('/*') ? ` ${comment} ` : ` ${comment}\n`));
+    return { ...edit, text: kept.join('') + edit.text };
+  });
+  const sql = applyEdits(facts.statement.text, commented);
+  try {
+    return analyse(sql, facts.context);
+  } catch (error) {
+    throw error instanceof SqlError ? new SqlError(`${error.message} In: ${sql.slice(0, 2000)}`) : error;
+  }
+}
+
+function withNamesOf(original: Facts, result: Facts): Facts | undefined {
+  const names = original.outputs.map(({ name }) => name);
+  if (result.outputs.length !== names.length) return undefined;
+  const aliases: TextEdit[] = [];
+  for (const [position, { name, item }] of result.outputs.entries()) {
+    const wanted = names[position]!;
+    if (name === wanted) continue;
+    if (item?.kind !== 'selectItem' || hasNumberedPlaceholder(wanted)) return undefined;
+    aliases.push(item.alias ? replaceSpan(item.alias, quoteName(wanted)) : insertAt(item.end, ` AS ${quoteName(wanted)}`));
+  }
+  const named = aliases.length > 0 ? reanalysed(result, aliases) : result;
+  return named?.problems.length === 0 ? named : undefined;
+}
