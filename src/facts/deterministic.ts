@@ -21,7 +21,9 @@ export function isDeterministic(facts: Facts, node: tree.Node): boolean {
       return body ? isDeterministic(body.facts, body.query) : !view;
     }
     if (isQuery(each) && each.limit && each !== facts.statement.root) {
-      return facts.parentOf(each)?.kind === 'exists' || isTotalOrder(facts, each) || tiesLookAlike(facts, each);
+      return (
+        facts.parentOf(each)?.kind === 'exists' || isTotalOrder(facts, each) || tiesLookAlike(facts, each)
+      );
     }
     const computed = facts.bindingOf(each)?.output?.expression;
     return !computed || isDeterministic(facts, computed);
@@ -30,8 +32,10 @@ export function isDeterministic(facts: Facts, node: tree.Node): boolean {
 
 /** The query returns only its sort keys and constants, so it does not matter which of two tied rows is kept. */
 function tiesLookAlike(facts: Facts, query: tree.Query): boolean {
-  const isSorted = (value: tree.Expression) => query.orderBy.some(({ expression }) => same(facts, expression, value));
-  const alike = ({ expression }: Output) => expression && (isConstant(facts, expression) || isSorted(expression));
+  const isSorted = (value: tree.Expression) =>
+    query.orderBy.some(({ expression }) => same(facts, expression, value));
+  const alike = ({ expression }: Output) =>
+    expression && (isConstant(facts, expression) || isSorted(expression));
   return query.kind === 'select' && facts.outputsOf(query).every(alike);
 }
 
@@ -39,6 +43,10 @@ function tiesLookAlike(facts: Facts, query: tree.Query): boolean {
 export function isConstant(facts: Facts, node: tree.Expression): boolean {
   if (node.kind === 'literal') return !facts.bindingOf(node);
   const varies = (each: tree.Node) =>
-    each.kind === 'column' || each.kind === 'default' || each.kind === 'window' || isQuery(each) || isAggregate(each);
+    each.kind === 'column' ||
+    each.kind === 'default' ||
+    each.kind === 'window' ||
+    isQuery(each) ||
+    isAggregate(each);
   return !descendants(node).some(varies) && isDeterministic(facts, node);
 }

@@ -22,7 +22,8 @@ export function analyse(sql: string, context: Context): Facts {
   return new Facts(parseStatement(sql, context.mode), context);
 }
 
-export type Place = 'select' | 'set' | 'on' | 'from' | 'with' | 'where' | 'groupBy' | 'having' | 'window' | 'orderBy' | 'limit';
+export type Place =
+  'select' | 'set' | 'on' | 'from' | 'with' | 'where' | 'groupBy' | 'having' | 'window' | 'orderBy' | 'limit';
 
 /** A statement's tree with its names resolved. The other files of this folder derive more from it. */
 export class Facts {
@@ -166,7 +167,9 @@ export class Facts {
   usesOf(source: Source): { node: tree.Node; column: SourceColumn }[] {
     const named = [...this.#names.bindings].map(([node, { column }]) => ({ node, column }));
     const starred = source.block.kind === 'select' ? this.outputsOf(source.block) : [];
-    const shared = [...this.#names.shared].flatMap(([node, pairs]) => pairs.flat().map((column) => ({ node, column })));
+    const shared = [...this.#names.shared].flatMap(([node, pairs]) =>
+      pairs.flat().map((column) => ({ node, column })),
+    );
     return [
       ...named,
       ...starred.flatMap(({ item, column }) => (item?.kind === 'star' ? { node: item, column } : [])),
@@ -190,7 +193,10 @@ function factsOfView(view: View, context: Context, enclosing: readonly View[]): 
   if (enclosing.includes(view)) return undefined;
   try {
     const catalog = context.catalog.using(view.schema);
-    const facts = new Facts(parseStatement(view.query, context.mode), { ...context, catalog }, [...enclosing, view]);
+    const facts = new Facts(parseStatement(view.query, context.mode), { ...context, catalog }, [
+      ...enclosing,
+      view,
+    ]);
     return facts.problems.length === 0 ? facts : undefined;
   } catch (error) {
     if (error instanceof SqlError) return undefined;

@@ -64,7 +64,9 @@ export class Resolver {
     this.outputs.set(query, list);
     if (first && this.#open.has(first)) this.#open.add(query);
     for (const branch of rest) this.#query(branch, outer);
-    const inner = [...this.sources.values()].filter(({ block }) => query.kind === 'parenthesized' && block === first);
+    const inner = [...this.sources.values()].filter(
+      ({ block }) => query.kind === 'parenthesized' && block === first,
+    );
     const visible = { sources: inner, columns: inner.flatMap(({ columns }) => columns) };
     this.#orderBy(query, { visible, outer, commons: outer.commons, outputs: { query, list } });
     return list;
@@ -106,10 +108,16 @@ export class Resolver {
     const sources = visible.sources.filter(({ name }) => !table || name.key === table.key);
     if (sources.some(({ unknown }) => unknown)) this.#open.add(select);
     if (table && sources.length === 0) {
-      this.problems.push({ kind: 'unknown_table', message: `Unknown table ${table.text}.`, offset: item.start });
+      this.problems.push({
+        kind: 'unknown_table',
+        message: `Unknown table ${table.text}.`,
+        offset: item.start,
+      });
     }
     const columns = table ? sources.flatMap((source) => source.columns) : visible.columns;
-    return columns.filter(({ stored }) => !stored?.invisible).map((column) => ({ name: column.name, item, column }));
+    return columns
+      .filter(({ stored }) => !stored?.invisible)
+      .map((column) => ({ name: column.name, item, column }));
   }
 
   #orderBy(query: tree.Query, scope: Scope): void {
@@ -123,10 +131,16 @@ export class Resolver {
   #key(key: tree.Expression, scope: Scope): void {
     const { query, list } = scope.outputs!;
     if (this.#open.has(query) && key.kind !== 'column') return this.#names(key, scope);
-    if (key.kind !== 'literal' || key.type !== 'integer' || key.value.startsWith('-')) return this.#names(key, scope);
+    if (key.kind !== 'literal' || key.type !== 'integer' || key.value.startsWith('-'))
+      return this.#names(key, scope);
     const output = list[Number(key.value) - 1];
     if (output) this.bindings.set(key, { output, column: output.column, query });
-    else this.problems.push({ kind: 'unknown_column', message: `There is no column ${key.value}.`, offset: key.start });
+    else
+      this.problems.push({
+        kind: 'unknown_column',
+        message: `There is no column ${key.value}.`,
+        offset: key.start,
+      });
   }
 
   /** `nested` is the scope of subqueries and windows, which may use aliases where their clause may not. */
@@ -135,7 +149,8 @@ export class Resolver {
     if (node.kind === 'column') return this.#column(node, scope);
     if (isQuery(node)) return void this.#query(node, nested);
     let inner = node.kind === 'window' ? nested : scope;
-    if (scope.outputs?.first && isAggregate(node)) inner = { ...scope, outputs: { ...scope.outputs, first: false } };
+    if (scope.outputs?.first && isAggregate(node))
+      inner = { ...scope, outputs: { ...scope.outputs, first: false } };
     for (const child of childrenOf(node)) this.#names(child, inner, inner === scope ? nested : inner);
   }
 
@@ -163,19 +178,33 @@ export class Resolver {
       return both;
     };
     const visible = block.from ? read(block.from, NOTHING, false) : NOTHING;
-    const labels = visible.sources.map(({ node, name }) => `${node.kind === 'table' && !node.alias ? (node.schema?.text ?? '') : ''}.${name.text}`);
+    const labels = visible.sources.map(
+      ({ node, name }) =>
+        `${node.kind === 'table' && !node.alias ? (node.schema?.text ?? '') : ''}.${name.text}`,
+    );
     const twice = visible.sources.find((_, position) => labels.indexOf(labels[position]!) < position);
     if (twice) this.#duplicate(`Two tables are called ${twice.name.text}.`, twice.node);
     return within(visible);
   }
 
-  #factor(node: tree.TableFactor, block: Source['block'], outer: Scope, before: Visible, nullExtended: boolean): Visible {
+  #factor(
+    node: tree.TableFactor,
+    block: Source['block'],
+    outer: Scope,
+    before: Visible,
+    nullExtended: boolean,
+  ): Visible {
     const lateral = { visible: before, outer, commons: outer.commons };
-    const { names, ...origin } = this.#origin(node, node.kind === 'derived' && !node.lateral ? outer : lateral);
+    const { names, ...origin } = this.#origin(
+      node,
+      node.kind === 'derived' && !node.lateral ? outer : lateral,
+    );
     const columns: SourceColumn[] = [];
     const name = node.kind === 'table' ? (node.alias ?? node.name) : node.alias;
     const source: Source = { node, block, name, columns, nullExtended, unknown: !names, ...origin };
-    names?.forEach((text, position) => columns.push({ source, name: text, position, stored: origin.table?.columns[position] }));
+    names?.forEach((text, position) =>
+      columns.push({ source, name: text, position, stored: origin.table?.columns[position] }),
+    );
     if (origin.query && names && new Set(names.map((each) => each.toLowerCase())).size < names.length) {
       this.#duplicate(`Two columns of ${name.text} have the same name.`, node);
     }
@@ -196,7 +225,8 @@ export class Resolver {
     if (common) return { common, ...this.#behind(common) };
 
     const relation = this.catalog.find({ schema: node.schema?.text, name: node.name.text });
-    if (relation?.kind === 'table') return { table: relation, names: relation.columns.map(({ name }) => name) };
+    if (relation?.kind === 'table')
+      return { table: relation, names: relation.columns.map(({ name }) => name) };
     if (!relation) {
       const name = [node.schema?.text, node.name.text].filter(Boolean).join('.');
       this.problems.push({ kind: 'unknown_table', message: `Unknown table ${name}.`, offset: node.start });

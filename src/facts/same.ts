@@ -42,7 +42,11 @@ export function canonical(facts: Facts, node: tree.Node, label?: SourceLabel): s
     if (each.kind !== 'table') return fields(each);
     const source = facts.sourceOf(each);
     const stored = source.table ?? source.view;
-    const what = source.common ? spell(source.common.name) + source.common.start : stored ? `${stored.schema}.${stored.name}` : fields(each);
+    const what = source.common
+      ? spell(source.common.name) + source.common.start
+      : stored
+        ? `${stored.schema}.${stored.name}`
+        : fields(each);
     return `${sourceKey(source)}=${what}${spell(each.partitions)}`;
   }
 
@@ -53,7 +57,10 @@ export function canonical(facts: Facts, node: tree.Node, label?: SourceLabel): s
 
   function fields(value: object): string {
     const kept = Object.entries(value).filter(([name, field]) => !SPELLING.has(name) && field !== undefined);
-    return `(${kept.map(([name, field]) => `${name}:${spell(field)}`).sort().join()})`;
+    return `(${kept
+      .map(([name, field]) => `${name}:${spell(field)}`)
+      .sort()
+      .join()})`;
   }
 
   return spell(node);

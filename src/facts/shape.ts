@@ -15,10 +15,14 @@ export const windowCallsOf = (node: tree.Node): tree.Call[] =>
 export const isGrouped = (block: tree.Block): boolean =>
   block.kind === 'select' && (block.groupBy.length > 0 || aggregatesOf(block).length > 0);
 
-export type Feature = 'with' | 'distinct' | 'groupBy' | 'rollup' | 'aggregate' | 'having' | 'window' | 'orderBy' | 'limit';
+export type Feature =
+  'with' | 'distinct' | 'groupBy' | 'rollup' | 'aggregate' | 'having' | 'window' | 'orderBy' | 'limit';
 
 /** Whether a query is one SELECT that has a FROM, perhaps a WHERE, and nothing else but what is `allowed`. */
-export function isPlainSelect(query: tree.Node, ...allowed: Feature[]): query is tree.Select & { from: tree.From } {
+export function isPlainSelect(
+  query: tree.Node,
+  ...allowed: Feature[]
+): query is tree.Select & { from: tree.From } {
   if (query.kind !== 'select' || !query.from) return false;
   const present: Record<Feature, boolean> = {
     with: query.with.length > 0,
@@ -68,9 +72,13 @@ export function isFilter(facts: Facts, expression: tree.Expression): boolean {
   if (!parent) return false;
   if (parent.kind === 'and' || parent.kind === 'or') return isFilter(facts, parent);
   if (parent.kind === 'join') return true;
-  if (parent.kind === 'case') return !parent.operand && parent.branches.some(({ when }) => when === expression);
+  if (parent.kind === 'case')
+    return !parent.operand && parent.branches.some(({ when }) => when === expression);
   if (parent.kind === 'call') return parent.name === 'IF' && parent.args[0] === expression;
-  return isBlock(parent) && (parent.where === expression || (parent.kind === 'select' && parent.having === expression));
+  return (
+    isBlock(parent) &&
+    (parent.where === expression || (parent.kind === 'select' && parent.having === expression))
+  );
 }
 
 /** Whether the statement reads a common table expression from inside itself. */

@@ -18,7 +18,8 @@ export const hasDate = ({ family }: ValueType): boolean => ['date', 'datetime', 
 
 export const typeOf = cached((facts, node: tree.Expression): ValueType => {
   const binding = facts.bindingOf(node);
-  if (binding?.output) return outputType(facts, binding.query, facts.outputsOf(binding.query).indexOf(binding.output));
+  if (binding?.output)
+    return outputType(facts, binding.query, facts.outputsOf(binding.query).indexOf(binding.output));
   if (binding) return columnType(binding.column);
   switch (node.kind) {
     case 'literal':
@@ -37,7 +38,10 @@ export const typeOf = cached((facts, node: tree.Expression): ValueType => {
     case 'cast':
       return CAST_TYPES[node.type.split(' ')[0]!] ?? UNKNOWN;
     case 'case':
-      return commonType(facts, [...node.branches.map(({ result }) => result), ...(node.otherwise ? [node.otherwise] : [])]);
+      return commonType(facts, [
+        ...node.branches.map(({ result }) => result),
+        ...(node.otherwise ? [node.otherwise] : []),
+      ]);
     case 'unary':
       return node.operator === '-' ? arithmeticType([typeOf(facts, node.operand)]) : UNKNOWN;
     case 'binary':
@@ -61,7 +65,11 @@ export function columnType({ source, stored, position }: SourceColumn): ValueTyp
 /** Known for a set operation only when its branches agree. */
 export function outputType(facts: Facts, query: tree.Query, position: number): ValueType {
   const typeIn = (output?: Output) =>
-    output?.expression ? typeOf(facts, output.expression) : output?.column ? columnType(output.column) : UNKNOWN;
+    output?.expression
+      ? typeOf(facts, output.expression)
+      : output?.column
+        ? columnType(output.column)
+        : UNKNOWN;
   const leaves = leavesOf(query);
   if (leaves.some(({ kind }) => kind === 'values')) return UNKNOWN;
   const types = leaves.map((leaf) => typeIn(facts.outputsOf(leaf)[position]));
@@ -70,7 +78,8 @@ export function outputType(facts: Facts, query: tree.Query, position: number): V
 
 function merged(types: readonly ValueType[]): ValueType {
   const [first = UNKNOWN] = types;
-  if (types.every(isExact) && types.some(({ family }) => family !== first.family)) return { family: 'decimal' };
+  if (types.every(isExact) && types.some(({ family }) => family !== first.family))
+    return { family: 'decimal' };
   if (!types.every((type) => type.family === first.family && sameType(type, first))) return UNKNOWN;
   // An ENUM that is merged with anything becomes text, and sorts as text.
   if (first.family === 'enum' || first.family === 'set') return { ...first, family: 'text', name: undefined };
@@ -79,7 +88,9 @@ function merged(types: readonly ValueType[]): ValueType {
 }
 
 function commonType(facts: Facts, values: readonly tree.Expression[]): ValueType {
-  const types = values.filter((each) => each.kind !== 'literal' || each.type !== 'null').map((each) => typeOf(facts, each));
+  const types = values
+    .filter((each) => each.kind !== 'literal' || each.type !== 'null')
+    .map((each) => typeOf(facts, each));
   const firm = types.filter((type) => type !== LOOSE_TEXT);
   if (firm.length === 0) return types[0] ?? UNKNOWN;
   const type = merged(firm);
@@ -112,7 +123,8 @@ function arithmeticType(types: readonly ValueType[]): ValueType {
 
 function shiftedType(date: ValueType, amount: tree.Expression | undefined): ValueType {
   if (!hasDate(date)) return UNKNOWN;
-  const wholeDays = amount?.kind !== 'interval' || /^(DAY|WEEK|MONTH|QUARTER|YEAR|YEAR_MONTH)$/.test(amount.unit);
+  const wholeDays =
+    amount?.kind !== 'interval' || /^(DAY|WEEK|MONTH|QUARTER|YEAR|YEAR_MONTH)$/.test(amount.unit);
   return { family: date.family === 'date' && wholeDays ? 'date' : 'datetime' };
 }
 
@@ -125,8 +137,14 @@ function binaryType(facts: Facts, { operator, left, right }: tree.Binary): Value
 }
 
 const RESULTS: readonly (readonly [RegExp, TypeFamily])[] = [
-  [/^(COUNT|ROW_NUMBER|(DENSE_)?RANK|NTILE|YEAR(WEEK)?|QUARTER|MONTH|WEEK(DAY)?|DAY(OF\w+)?|HOUR|MINUTE|SECOND)$/, 'integer'],
-  [/^(EXTRACT|DATEDIFF|TIMESTAMPDIFF|TO_DAYS|(CHAR_)?LENGTH|LOCATE|INSTR|POSITION|SIGN|ISNULL|FIND_IN_SET)$/, 'integer'],
+  [
+    /^(COUNT|ROW_NUMBER|(DENSE_)?RANK|NTILE|YEAR(WEEK)?|QUARTER|MONTH|WEEK(DAY)?|DAY(OF\w+)?|HOUR|MINUTE|SECOND)$/,
+    'integer',
+  ],
+  [
+    /^(EXTRACT|DATEDIFF|TIMESTAMPDIFF|TO_DAYS|(CHAR_)?LENGTH|LOCATE|INSTR|POSITION|SIGN|ISNULL|FIND_IN_SET)$/,
+    'integer',
+  ],
   [/^(DATE|CURDATE|CURRENT_DATE|UTC_DATE|LAST_DAY|MAKEDATE|FROM_DAYS)$/, 'date'],
   [/^(NOW|CURRENT_TIMESTAMP|LOCALTIME(STAMP)?|UTC_TIMESTAMP|TIMESTAMP)$/, 'datetime'],
 ];
@@ -138,7 +156,8 @@ function callType(facts: Facts, { name, args }: tree.Call): ValueType {
   if (name === 'IF') return commonType(facts, args.slice(1));
   const first = args[0] ? typeOf(facts, args[0]) : UNKNOWN;
   if (/^(MIN|MAX|NULLIF|FIRST_VALUE|LAST_VALUE)$/.test(name)) return merged([first]);
-  if (name === 'SUM' || name === 'AVG') return isExact(first) ? { family: 'decimal' } : arithmeticType([first]);
+  if (name === 'SUM' || name === 'AVG')
+    return isExact(first) ? { family: 'decimal' } : arithmeticType([first]);
   if (/^(ABS|ROUND|FLOOR|CEIL(ING)?|TRUNCATE)$/.test(name)) return arithmeticType([first]);
   if (/^(DATE_ADD|DATE_SUB|ADDDATE|SUBDATE)$/.test(name)) return shiftedType(first, args[1]);
   const keepsText = /^(LOWER|UPPER|LCASE|UCASE|LEFT|RIGHT|SUBSTR(ING)?(_INDEX)?|MID|[LR]TRIM)$/.test(name);
@@ -154,7 +173,8 @@ export function sameType(one: ValueType, other: ValueType): boolean {
   if (one.family !== other.family || one.family === 'other' || one.family === 'json') return false;
   if (one.family === 'float') return one.name === other.name;
   const sameValues = String(one.values) === String(other.values);
-  const sameCollation = one.collation === other.collation && (!!one.collation || one.charset === other.charset);
+  const sameCollation =
+    one.collation === other.collation && (!!one.collation || one.charset === other.charset);
   return sameCollation && (one.family === 'text' || sameValues);
 }
 
@@ -172,10 +192,14 @@ export function fits(facts: Facts, value: tree.Expression, type: ValueType): boo
   if (own !== LOOSE_TEXT) return sameType(own, type) || (type.family === 'year' && own.family === 'integer');
   if (['text', 'enum', 'binary'].includes(type.family)) return true;
   if (value.kind !== 'literal') return false;
-  return hasDate(type) ? DATE_TEXT.test(value.value) : type.family === 'integer' && /^-?\d{1,15}$/.test(value.value);
+  return hasDate(type)
+    ? DATE_TEXT.test(value.value)
+    : type.family === 'integer' && /^-?\d{1,15}$/.test(value.value);
 }
 
 /** Whether equal values of a type are identical, so that no expression can tell them apart. Text is not: 'a' = 'A'. */
 export function equalMeansIdentical(type: ValueType): boolean {
-  return ['integer', 'decimal', 'date', 'datetime', 'time', 'year', 'binary', 'enum', 'bit'].includes(type.family);
+  return ['integer', 'decimal', 'date', 'datetime', 'time', 'year', 'binary', 'enum', 'bit'].includes(
+    type.family,
+  );
 }

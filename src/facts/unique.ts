@@ -18,9 +18,14 @@ export const keysOf = cached((facts, source: Source): SourceColumn[][] => {
   return unique
     .toSorted((one, other) => Number(other.kind === 'primary') - Number(one.kind === 'primary'))
     .flatMap((index) => {
-      const key = index.parts.flatMap(({ column }) => source.columns.filter(({ name }) => column && sameName(name, column)));
+      const key = index.parts.flatMap(({ column }) =>
+        source.columns.filter(({ name }) => column && sameName(name, column)),
+      );
       const names = key.map(({ name }) => name);
-      const holds = isUniqueAcrossShards(facts.context.target.engine, table!.shards, { name: index.name, columns: names });
+      const holds = isUniqueAcrossShards(facts.context.target.engine, table!.shards, {
+        name: index.name,
+        columns: names,
+      });
       return key.length === index.parts.length && holds ? [key] : [];
     });
 });
@@ -36,7 +41,11 @@ interface Dependency {
   readonly needs: readonly SourceColumn[];
 }
 
-function dependenciesOf(facts: Facts, terms: readonly tree.Expression[], joins: readonly tree.Join[]): Dependency[] {
+function dependenciesOf(
+  facts: Facts,
+  terms: readonly tree.Expression[],
+  joins: readonly tree.Join[],
+): Dependency[] {
   const written = terms.flatMap(sidesOf).flatMap(({ subject, operator, other }) => {
     const column = facts.columnOf(subject);
     if (operator !== '=' || !column || !fits(facts, other, columnType(column))) return [];
@@ -48,12 +57,24 @@ function dependenciesOf(facts: Facts, terms: readonly tree.Expression[], joins: 
   });
   const pairs = joins.flatMap((join) => facts.sharedColumns(join));
   const shared = pairs.filter(([one, other]) => sameType(columnType(one), columnType(other)));
-  return [...written, ...shared.flatMap(([one, other]) => [{ column: one, needs: [other] }, { column: other, needs: [one] }])];
+  return [
+    ...written,
+    ...shared.flatMap(([one, other]) => [
+      { column: one, needs: [other] },
+      { column: other, needs: [one] },
+    ]),
+  ];
 }
 
 /** Whether a source has at most one row for given values of the `known` columns. */
-function isPinned(facts: Facts, source: Source, known: (column: SourceColumn) => boolean, neverNull: (column: SourceColumn) => boolean) {
-  if (source.table) return keysOf(facts, source).some((key) => key.every((column) => known(column) && neverNull(column)));
+function isPinned(
+  facts: Facts,
+  source: Source,
+  known: (column: SourceColumn) => boolean,
+  neverNull: (column: SourceColumn) => boolean,
+) {
+  if (source.table)
+    return keysOf(facts, source).some((key) => key.every((column) => known(column) && neverNull(column)));
   if (!source.body || (source.common && isRecursive(facts, source.common))) return false;
   const positions = source.columns.filter(known).map(({ position }) => position);
   return isUniqueOutput(source.body.facts, source.body.query, positions);
@@ -63,7 +84,12 @@ function isPinned(facts: Facts, source: Source, known: (column: SourceColumn) =>
  * Whether a source has at most one row that meets `terms` for each row of the other tables. `join` adds what its
  * USING equates.
  */
-export function matchesAtMostOnce(facts: Facts, source: Source, terms: readonly tree.Expression[], join?: tree.Join): boolean {
+export function matchesAtMostOnce(
+  facts: Facts,
+  source: Source,
+  terms: readonly tree.Expression[],
+  join?: tree.Join,
+): boolean {
   const dependencies = dependenciesOf(facts, terms, join ? [join] : []);
   const equated = dependencies.filter(({ needs }) => needs.every((each) => each.source !== source));
   const known = (column: SourceColumn) => equated.some((each) => each.column === column);
@@ -82,48 +108,67 @@ export interface Fixed {
 export function fixedBy(facts: Facts, block: tree.Block, given: readonly (SourceColumn | Source)[]): Fixed {
   const columns = new Set(given.filter((each) => 'source' in each));
   const sources = new Set(given.filter((each) => 'block' in each));
-  const has = (column: SourceColumn) => columns.has(column) || sources.has(column.source) || column.source.block !== block;
+  const has = (column: SourceColumn) =>
+    columns.has(column) || sources.has(column.source) || column.source.block !== block;
   const dependencies = dependenciesOf(facts, filtersOf(facts, block), bindingJoins(block));
   const neverNull = (column: SourceColumn) => !storesNull(column) || !mayPassAsNull(facts, column);
-  const lateralInputs = (source: Source) => facts.sourcesUsedBy(source.node).filter((each) => each.block === block);
+  const lateralInputs = (source: Source) =>
+    facts.sourcesUsedBy(source.node).filter((each) => each.block === block);
 
   function isLookedUp(source: Source): boolean {
     const join = joinsOf(block.from).find((each) => optionalSide(each) === source.node);
     if (!join || !matchesAtMostOnce(facts, source, conjuncts(join.on), join)) return false;
     const read = [...(join.on ? facts.columnsIn(join.on) : []), ...facts.sharedColumns(join).flat()];
     const others = read.filter((column) => column.source !== source && column.source.block === block);
-    return others.every((column) => sources.has(column.source) || (has(column) && equalMeansIdentical(columnType(column))));
+    return others.every(
+      (column) => sources.has(column.source) || (has(column) && equalMeansIdentical(columnType(column))),
+    );
   }
 
-  for (let size = -1; size < columns.size + sources.size; ) {
+  for (let size = -1; size < columns.size + sources.size;) {
     size = columns.size + sources.size;
     for (const { column, needs } of dependencies) if (needs.every(has)) columns.add(column);
     for (const source of facts.sourcesOf(block.from)) {
       if (sources.has(source) || !lateralInputs(source).every((each) => sources.has(each))) continue;
       // A row of NULLs from an outer join looks like a derived row whose key is NULL.
       const known = (column: SourceColumn) => has(column) && (!source.nullExtended || neverNull(column));
-      const pinned = (!source.nullExtended || source.columns.some(known)) && isPinned(facts, source, known, neverNull);
+      const pinned =
+        (!source.nullExtended || source.columns.some(known)) && isPinned(facts, source, known, neverNull);
       if (pinned || isLookedUp(source)) sources.add(source);
     }
   }
   return { sources, has };
 }
 
-const plainColumns = (facts: Facts, expressions: readonly tree.Expression[]) => expressions.flatMap((each) => facts.columnOf(each) ?? []);
+const plainColumns = (facts: Facts, expressions: readonly tree.Expression[]) =>
+  expressions.flatMap((each) => facts.columnOf(each) ?? []);
 
 /** Whether no two joined and filtered rows of a block agree on the `given` columns and sources. Grouping comes later. */
-export function identifiesRows(facts: Facts, block: tree.Block, given: readonly (SourceColumn | Source)[]): boolean {
+export function identifiesRows(
+  facts: Facts,
+  block: tree.Block,
+  given: readonly (SourceColumn | Source)[],
+): boolean {
   const { sources } = fixedBy(facts, block, given);
   return facts.sourcesOf(block.from).every((source) => sources.has(source));
 }
 
 /** Whether no two rows of a SELECT's result agree on these expressions and columns, NULLs counting as equal. */
-export function identifiesResult(facts: Facts, select: tree.Select, keys: readonly tree.Expression[], columns: readonly SourceColumn[] = []): boolean {
+export function identifiesResult(
+  facts: Facts,
+  select: tree.Select,
+  keys: readonly tree.Expression[],
+  columns: readonly SourceColumn[] = [],
+): boolean {
   const given = [...plainColumns(facts, keys), ...columns];
   const { has } = fixedBy(facts, select, given);
   const covered = (column: SourceColumn | undefined, expression?: tree.Expression) =>
     column ? has(column) : keys.some((key) => same(facts, key, expression!));
-  if (select.distinct && facts.outputsOf(select).every(({ column, expression }) => covered(column, expression))) return true;
+  if (
+    select.distinct &&
+    facts.outputsOf(select).every(({ column, expression }) => covered(column, expression))
+  )
+    return true;
   if (!isGrouped(select)) return identifiesRows(facts, select, given);
   return !select.rollup && select.groupBy.every((key) => covered(facts.columnOf(key), key));
 }
@@ -134,9 +179,15 @@ export function isUniqueOutput(facts: Facts, query: tree.Query, positions: reado
   if (query.kind === 'parenthesized') return isUniqueOutput(facts, query.query, positions);
   if (query.kind === 'values') return false;
   const outputs = facts.outputsOf(query);
-  if (query.kind === 'setOperation') return !query.all && outputs.every((_, position) => positions.includes(position));
+  if (query.kind === 'setOperation')
+    return !query.all && outputs.every((_, position) => positions.includes(position));
   const chosen = positions.flatMap((position) => outputs[position] ?? []);
-  return identifiesResult(facts, query, chosen.flatMap(({ expression }) => expression ?? []), chosen.flatMap(({ column }) => column ?? []));
+  return identifiesResult(
+    facts,
+    query,
+    chosen.flatMap(({ expression }) => expression ?? []),
+    chosen.flatMap(({ column }) => column ?? []),
+  );
 }
 
 /** Whether ORDER BY leaves no ties. */
@@ -147,7 +198,9 @@ export function isTotalOrder(facts: Facts, query: tree.Query | tree.Block): bool
   const outputs = facts.outputsOf(query);
   const sorted = outputs.map((output) => keys.some((key) => facts.bindingOf(key)?.output === output));
   const positions = sorted.flatMap((isSorted, position) => (isSorted ? position : []));
-  return sorted.every(Boolean) || (query.kind === 'parenthesized' && isUniqueOutput(facts, query.query, positions));
+  return (
+    sorted.every(Boolean) || (query.kind === 'parenthesized' && isUniqueOutput(facts, query.query, positions))
+  );
 }
 
 /** Whether a grouped SELECT reads a column that is neither aggregated nor fixed by its groups. The server picks any row's. */
@@ -158,9 +211,15 @@ export function hasLooseColumns(facts: Facts, select: tree.Select): boolean {
     if (isAggregate(node) && facts.blockOf(node) === select) return false;
     const column = facts.columnOf(node);
     if (column) return !has(column);
-    if (facts.bindingOf(node) || select.groupBy.some((key) => facts.meaningOf(key).kind === node.kind && same(facts, key, node))) return false;
+    if (
+      facts.bindingOf(node) ||
+      select.groupBy.some((key) => facts.meaningOf(key).kind === node.kind && same(facts, key, node))
+    )
+      return false;
     return childrenOf(node).some(loose);
   };
   const starred = facts.outputsOf(select).some(({ expression, column }) => !expression && !has(column!));
-  return starred || [...select.items, ...(select.having ? [select.having] : []), ...select.orderBy].some(loose);
+  return (
+    starred || [...select.items, ...(select.having ? [select.having] : []), ...select.orderBy].some(loose)
+  );
 }

@@ -13,11 +13,16 @@ import { outermost } from './text.js';
 export function whyLeftAlone(facts: Facts): Localized | undefined {
   const { locks, into, executableComment } = facts.statement;
   if (facts.problems.length > 0) return { en: 'Some of its names are unknown.', zh: '语句中有未知的名称。' };
-  if (locks.length > 0) return { en: 'A rewrite could change which rows it locks.', zh: '改写可能改变其锁定的行。' };
+  if (locks.length > 0)
+    return { en: 'A rewrite could change which rows it locks.', zh: '改写可能改变其锁定的行。' };
   if (into) return { en: 'It writes its result with INTO.', zh: '该语句通过 INTO 写出结果。' };
-  if (executableComment) return { en: 'What its /*! comment means depends on the server.', zh: '其 /*! 注释的含义取决于服务器。' };
+  if (executableComment)
+    return { en: 'What its /*! comment means depends on the server.', zh: '其 /*! 注释的含义取决于服务器。' };
   if (facts.all('variable').some(({ assigned }) => assigned)) {
-    return { en: 'It assigns to a variable, so the order of evaluation matters.', zh: '该语句给变量赋值，结果取决于求值顺序。' };
+    return {
+      en: 'It assigns to a variable, so the order of evaluation matters.',
+      zh: '该语句给变量赋值，结果取决于求值顺序。',
+    };
   }
   if (facts.blocks.some(({ modifiers }) => modifiers.some(({ key }) => key === 'sql_calc_found_rows'))) {
     return { en: 'A rewrite could change FOUND_ROWS().', zh: '改写可能改变 FOUND_ROWS() 的结果。' };
@@ -26,7 +31,9 @@ export function whyLeftAlone(facts: Facts): Localized | undefined {
     const used = isAggregate(call) ? facts.sourcesUsedBy(call) : [];
     return used.length > 0 && used.every(({ block }) => block !== facts.blockOf(call));
   });
-  return foldsOuterRows ? { en: 'A subquery aggregates the rows of an outer query.', zh: '子查询对外层查询的行做了聚合。' } : undefined;
+  return foldsOuterRows
+    ? { en: 'A subquery aggregates the rows of an outer query.', zh: '子查询对外层查询的行做了聚合。' }
+    : undefined;
 }
 
 /**
@@ -38,14 +45,17 @@ export function applied(facts: Facts, edits: readonly TextEdit[]): Facts | undef
   if (result?.problems.some(({ kind }) => kind === 'ambiguous_column')) {
     result = reanalysed(facts, [...edits, ...qualifyColumns(facts, facts.statement.root)]);
   }
-  if (!result || result.problems.length > 0 || result.statement.text === facts.statement.text) return undefined;
+  if (!result || result.problems.length > 0 || result.statement.text === facts.statement.text)
+    return undefined;
   return withNamesOf(facts, result);
 }
 
 function reanalysed(facts: Facts, all: readonly TextEdit[]): Facts | undefined {
   const edits = outermost(all);
   const lost = facts.statement.comments.filter(
-    (comment) => edits.some((edit) => contains(edit, comment)) && !edits.some(({ text }) => text.includes(facts.text(comment))),
+    (comment) =>
+      edits.some((edit) => contains(edit, comment)) &&
+      !edits.some(({ text }) => text.includes(facts.text(comment))),
   );
   if (lost.some((comment) => facts.text(comment).startsWith('/*+'))) return undefined;
   const commented = edits.map((edit) => {
@@ -69,7 +79,11 @@ function withNamesOf(original: Facts, result: Facts): Facts | undefined {
     const wanted = names[position]!;
     if (name === wanted) continue;
     if (item?.kind !== 'selectItem' || hasNumberedPlaceholder(wanted)) return undefined;
-    aliases.push(item.alias ? replaceSpan(item.alias, quoteName(wanted)) : insertAt(item.end, ` AS ${quoteName(wanted)}`));
+    aliases.push(
+      item.alias
+        ? replaceSpan(item.alias, quoteName(wanted))
+        : insertAt(item.end, ` AS ${quoteName(wanted)}`),
+    );
   }
   const named = aliases.length > 0 ? reanalysed(result, aliases) : result;
   return named?.problems.length === 0 ? named : undefined;

@@ -1,6 +1,14 @@
 import type { Facts } from '../facts/facts.js';
 import type { TextEdit } from '../sql/edits.js';
-import { CLAUSES, type Block, type Expression, type Join, type Node, type Query, type Span } from '../sql/tree.js';
+import {
+  CLAUSES,
+  type Block,
+  type Expression,
+  type Join,
+  type Node,
+  type Query,
+  type Span,
+} from '../sql/tree.js';
 import { conjuncts, contains, findAll, isExpression } from '../sql/walk.js';
 import { allOf, columnSql, edited, fitted, sourceSql, sqlOf } from './text.js';
 
@@ -26,12 +34,22 @@ export function removeItems(items: readonly Span[], removed: (item: Span) => boo
   const first = items.findIndex((item) => !removed(item));
   return items.flatMap((item, position) => {
     if (!removed(item)) return [];
-    const span = position < first ? { start: item.start, end: items[position + 1]!.start } : { start: items[position - 1]!.end, end: item.end };
+    const span =
+      position < first
+        ? { start: item.start, end: items[position + 1]!.start }
+        : { start: items[position - 1]!.end, end: item.end };
     return { ...span, text: '' };
   });
 }
 
-const KEYWORDS = { from: 'FROM', where: 'WHERE', groupBy: 'GROUP BY', having: 'HAVING', orderBy: 'ORDER BY', limit: 'LIMIT' };
+const KEYWORDS = {
+  from: 'FROM',
+  where: 'WHERE',
+  groupBy: 'GROUP BY',
+  having: 'HAVING',
+  orderBy: 'ORDER BY',
+  limit: 'LIMIT',
+};
 
 /** A space, or a line break and indent where the query puts its clauses on lines of their own. */
 export function gapIn(facts: Facts, { clauses }: Query | Block): string {
@@ -40,7 +58,12 @@ export function gapIn(facts: Facts, { clauses }: Query | Block): string {
 }
 
 /** Sets a clause to `body`, or with no body removes it. To add several, list them in SQL's order. */
-export function setClause(facts: Facts, query: Query | Block, clause: keyof typeof KEYWORDS, body?: string): TextEdit[] {
+export function setClause(
+  facts: Facts,
+  query: Query | Block,
+  clause: keyof typeof KEYWORDS,
+  body?: string,
+): TextEdit[] {
   const present = query.clauses[clause];
   if (!body) return present ? [remove(facts, present)] : [];
   const sql = `${KEYWORDS[clause]} ${body}`;
@@ -56,9 +79,16 @@ export interface TermChanges {
 }
 
 /** Takes ANDed terms out of WHERE or HAVING and puts others in. Call it once for a clause. */
-export function changeTerms(facts: Facts, block: Block, changes: TermChanges, clause: 'where' | 'having' = 'where'): TextEdit[] {
+export function changeTerms(
+  facts: Facts,
+  block: Block,
+  changes: TermChanges,
+  clause: 'where' | 'having' = 'where',
+): TextEdit[] {
   const condition = clause === 'where' ? block.where : block.kind === 'select' ? block.having : undefined;
-  return keepingSome(facts, condition, changes) ?? setClause(facts, block, clause, allOf(facts, changes.add ?? []));
+  return (
+    keepingSome(facts, condition, changes) ?? setClause(facts, block, clause, allOf(facts, changes.add ?? []))
+  );
 }
 
 /** The same for the ON of a join. A join written with a comma, USING or NATURAL has none to change. */
@@ -69,24 +99,39 @@ export function changeOn(facts: Facts, join: Join, changes: TermChanges): TextEd
 }
 
 /** Undefined when no term of the condition stays. */
-function keepingSome(facts: Facts, condition: Expression | undefined, { remove = [], add = [] }: TermChanges) {
+function keepingSome(
+  facts: Facts,
+  condition: Expression | undefined,
+  { remove = [], add = [] }: TermChanges,
+) {
   const gone = (term: Span) => conjuncts(term as Expression).every((each) => remove.includes(each));
   if (!condition || gone(condition)) return undefined;
   const prune = (node: Expression): TextEdit[] =>
-    node.kind === 'and' ? [...removeItems(node.terms, gone), ...node.terms.filter((term) => !gone(term)).flatMap(prune)] : [];
+    node.kind === 'and'
+      ? [...removeItems(node.terms, gone), ...node.terms.filter((term) => !gone(term)).flatMap(prune)]
+      : [];
   if (add.length === 0) return prune(condition);
-  const loose = !condition.parenthesized && (condition.kind === 'or' || (condition.kind === 'binary' && condition.operator === 'XOR'));
+  const loose =
+    !condition.parenthesized &&
+    (condition.kind === 'or' || (condition.kind === 'binary' && condition.operator === 'XOR'));
   const added = allOf(facts, ['1', ...add]).slice(1);
-  return [...(loose ? [insertAt(condition.start, '(')] : []), ...prune(condition), insertAt(condition.end, (loose ? ')' : '') + added)];
+  return [
+    ...(loose ? [insertAt(condition.start, '(')] : []),
+    ...prune(condition),
+    insertAt(condition.end, (loose ? ')' : '') + added),
+  ];
 }
 
 /** Spells a bare `*` as `a.*, b.*`, so that a table can be added without adding columns. */
 export function keepStars(facts: Facts, block: Block): TextEdit[] {
   if (block.kind !== 'select') return [];
-  const merges = block.from && findAll(block.from, 'join').some((join) => facts.sharedColumns(join).length > 0);
+  const merges =
+    block.from && findAll(block.from, 'join').some((join) => facts.sharedColumns(join).length > 0);
   return block.items.flatMap((item) => {
     if (item.kind !== 'star' || item.table) return [];
-    const columns = facts.outputsOf(block).flatMap((output) => (output.item === item ? columnSql(facts, output.column!) : []));
+    const columns = facts
+      .outputsOf(block)
+      .flatMap((output) => (output.item === item ? columnSql(facts, output.column!) : []));
     const tables = facts.sourcesOf(block.from).map((source) => `${sourceSql(facts, source)}.*`);
     return replaceSpan(item, (merges ? columns : tables).join(', '));
   });
@@ -94,7 +139,9 @@ export function keepStars(facts: Facts, block: Block): TextEdit[] {
 
 /** Qualifies the bare column names under a node. */
 export function qualifyColumns(facts: Facts, node: Node): TextEdit[] {
-  const bare = findAll(node, 'column').filter((column) => !column.table && facts.columnOf(column) && !facts.bindingOf(column)!.output);
+  const bare = findAll(node, 'column').filter(
+    (column) => !column.table && facts.columnOf(column) && !facts.bindingOf(column)!.output,
+  );
   return bare.map((column) => replaceSpan(column, sqlOf(facts, column)));
 }
 
@@ -103,7 +150,9 @@ export function addJoin(facts: Facts, block: Block, join: string): TextEdit[] {
   const from = block.from!;
   // JOIN binds tighter than a comma, and its ON must see every table.
   const commas = from.kind === 'join' && from.style === 'comma' && !from.parenthesized;
-  const outer = findAll(block, 'column').filter((column) => !contains(block, facts.columnOf(column)?.source.node ?? column));
+  const outer = findAll(block, 'column').filter(
+    (column) => !contains(block, facts.columnOf(column)?.source.node ?? column),
+  );
   return [
     ...keepStars(facts, block),
     ...outer.flatMap((column) => qualifyColumns(facts, column)),

@@ -43,7 +43,8 @@ const SIGNS = {
   has_in_list: is('inList'),
   has_single_in: (node) => node.kind === 'inList' && node.items.length === 1,
   has_not_in: (node, facts) =>
-    (node.kind === 'inList' || node.kind === 'inQuery') && (node.negated || facts.parentOf(node)?.kind === 'not'),
+    (node.kind === 'inList' || node.kind === 'inQuery') &&
+    (node.negated || facts.parentOf(node)?.kind === 'not'),
   has_or: is('or'),
   has_not: is('not'),
   has_like: is('like'),

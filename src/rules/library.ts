@@ -37,7 +37,11 @@ export function parseLibrary(markdown: string): LibraryEntry[] {
     else if (!line.includes('|')) inTable = false;
     else if (inTable) {
       // People write `||` in a cell with and without Markdown's backslashes.
-      const cells = line.replaceAll('\\|', '|').trim().replace(/^\|/, '').split(/(?<!\|)\|(?!\|)/);
+      const cells = line
+        .replaceAll('\\|', '|')
+        .trim()
+        .replace(/^\|/, '')
+        .split(/(?<!\|)\|(?!\|)/);
       const [id = '', expression = ''] = cells.map(unquoted);
       if (triggers.has(id)) throw fail(`the index lists ${id} twice.`);
       try {
@@ -73,7 +77,11 @@ function sectionOf({ id, summary, trigger, guards, example }: Rule, language: La
 
 /** The built-in rules as library entries. */
 export function builtInEntries(language: Language = 'en'): LibraryEntry[] {
-  return RULES.map((rule) => ({ id: rule.id, trigger: parseTrigger(rule.trigger), section: sectionOf(rule, language) }));
+  return RULES.map((rule) => ({
+    id: rule.id,
+    trigger: parseTrigger(rule.trigger),
+    section: sectionOf(rule, language),
+  }));
 }
 
 /** The built-in rules as a library file. */

@@ -10,7 +10,9 @@ export function numbered(facts: Facts): Facts {
   const { statement } = facts;
   if (statement.placeholders.length === 0) return facts;
   const names = placeholderNames(statement);
-  const sql = replacePlaceholders(statement, ({ text }, at) => (/^(\?|%[sd])$/.test(text) ? `:${PREFIX}${names[at]}` : text));
+  const sql = replacePlaceholders(statement, ({ text }, at) =>
+    /^(\?|%[sd])$/.test(text) ? `:${PREFIX}${names[at]}` : text,
+  );
   return analyse(sql, facts.context);
 }
 
@@ -18,7 +20,9 @@ export function numbered(facts: Facts): Facts {
 export function unnumbered(original: Facts, { statement }: Facts): { sql: string; placeholders: string[] } {
   const written = original.statement.placeholders;
   const originalNames = placeholderNames(original.statement);
-  const placeholders = placeholderNames(statement).map((name) => (name.startsWith(PREFIX) ? name.slice(PREFIX.length) : name));
+  const placeholders = placeholderNames(statement).map((name) =>
+    name.startsWith(PREFIX) ? name.slice(PREFIX.length) : name,
+  );
   const sql = replacePlaceholders(statement, ({ text }, at) =>
     hasNumberedPlaceholder(text) ? written[originalNames.indexOf(placeholders[at]!)]!.text : text,
   );

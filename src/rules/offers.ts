@@ -26,7 +26,8 @@ export function offersFor(facts: Facts): Offer[] {
 export function taken(facts: Facts, offer: Offer): Facts | undefined {
   try {
     const result = applied(facts, offer.edits());
-    const refused = result && refusedSyntax(facts.context.target, result.statement.text, facts.statement.text);
+    const refused =
+      result && refusedSyntax(facts.context.target, result.statement.text, facts.statement.text);
     return refused?.length === 0 ? result : undefined;
   } catch (error) {
     if (error instanceof SqlError) return undefined;

@@ -63,7 +63,9 @@ export interface Rule<Guard extends string = string> extends Description {
   offers(facts: Facts, skipped?: string): Iterable<Offer>;
 }
 
-export function defineRule<Found extends Match, Guard extends string>(definition: Definition<Found, Guard>): Rule<Guard> {
+export function defineRule<Found extends Match, Guard extends string>(
+  definition: Definition<Found, Guard>,
+): Rule<Guard> {
   const { id, summary, trigger, example } = definition;
   const guards = Object.keys(definition.guards) as Guard[];
   const rule: Rule<Guard> = {

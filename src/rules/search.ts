@@ -55,7 +55,15 @@ export function searchRewrites(original: Facts): Search {
   function stateOf(facts: Facts, path: readonly Offer[], choices: number): State {
     let cost: number | undefined;
     const offers = offersFor(facts);
-    return { facts, path, choices, offers, get cost() { return (cost ??= estimateCost(facts)); } };
+    return {
+      facts,
+      path,
+      choices,
+      offers,
+      get cost() {
+        return (cost ??= estimateCost(facts));
+      },
+    };
   }
 
   function step(state: State, offer: Offer, choices = state.choices): State | undefined {
@@ -70,7 +78,7 @@ export function searchRewrites(original: Facts): Search {
   function exhaust(from: State, wanted: (offer: Offer) => boolean): State {
     const visited = new Set([from.facts.statement.text]);
     let state = from;
-    for (let moved = true; moved && visited.size <= MOST_REPEATS; ) {
+    for (let moved = true; moved && visited.size <= MOST_REPEATS;) {
       moved = state.offers.filter(wanted).some((offer) => {
         const next = step(state, offer);
         if (!next || visited.has(next.facts.statement.text)) return false;
@@ -93,28 +101,39 @@ export function searchRewrites(original: Facts): Search {
   keep(exhaust(first, isSure));
   while (pending.length > 0 && !spent()) {
     // Every single choice is tried before any pair of them.
-    pending.sort((one, other) => Math.min(one.choices, 2) - Math.min(other.choices, 2) || one.cost - other.cost);
+    pending.sort(
+      (one, other) => Math.min(one.choices, 2) - Math.min(other.choices, 2) || one.cost - other.cost,
+    );
     const state = pending.shift()!;
     const steered = state.path.some(({ gain }) => gain === 'steering');
     for (const offer of state.offers.filter((each) => !isSure(each) && !steered)) {
       const next = step(state, offer, state.choices + 1);
       if (!next) continue;
       keep(exhaust(next, isSure));
-      const alike = (each: Offer) => each.rule === offer.rule && each.gain === offer.gain && !each.assumption === !offer.assumption;
-      if (offer.gain !== 'steering' && state.offers.find(alike) === offer) keep(exhaust(exhaust(next, alike), isSure));
+      const alike = (each: Offer) =>
+        each.rule === offer.rule && each.gain === offer.gain && !each.assumption === !offer.assumption;
+      if (offer.gain !== 'steering' && state.offers.find(alike) === offer)
+        keep(exhaust(exhaust(next, alike), isSure));
     }
   }
 
-  const states = [...seen.values()].filter(({ path, facts }) => facts.statement.text !== start.statement.text && path.at(-1)!.gain !== 'enabling');
+  const states = [...seen.values()].filter(
+    ({ path, facts }) => facts.statement.text !== start.statement.text && path.at(-1)!.gain !== 'enabling',
+  );
   const rewrites = states.map((state) => rewriteOf(original, state, first.cost));
-  const matched = [...first.offers.filter(({ gain }) => gain !== 'enabling').map(({ rule }) => rule.id), ...rewrites.flatMap(({ rules }) => rules)];
+  const matched = [
+    ...first.offers.filter(({ gain }) => gain !== 'enabling').map(({ rule }) => rule.id),
+    ...rewrites.flatMap(({ rules }) => rules),
+  ];
   return { rewrites: mostPromising(rewrites), matched: [...new Set(matched)] };
 }
 
 const isSure = ({ gain, assumption }: Offer) => gain === 'sure' && !assumption;
 
 function rewriteOf(original: Facts, { facts, path, cost }: State, originalCost: number): Rewrite {
-  const assumptions = new Map(path.flatMap(({ assumption }) => (assumption ? [[assumption.check, assumption]] : [])));
+  const assumptions = new Map(
+    path.flatMap(({ assumption }) => (assumption ? [[assumption.check, assumption]] : [])),
+  );
   return {
     ...unnumbered(original, facts),
     rules: [...new Set(path.map(({ rule }) => rule.id))],
@@ -127,7 +146,8 @@ function rewriteOf(original: Facts, { facts, path, cost }: State, originalCost: 
 
 /** Estimates are rough, so a rewrite that brings no new rule waits behind those that do. */
 function mostPromising(rewrites: readonly Rewrite[]): Rewrite[] {
-  const worth = ({ estimate, rules, steering }: Rewrite) => (estimate * 0.95 ** rules.length) / (steering ? 1.5 : 1);
+  const worth = ({ estimate, rules, steering }: Rewrite) =>
+    (estimate * 0.95 ** rules.length) / (steering ? 1.5 : 1);
   const tried = new Set<string>();
   const ranked = rewrites
     .toSorted((one, other) => worth(other) - worth(one))

@@ -28,7 +28,9 @@ function levelOf(node: Expression): number {
       return LEVELS.predicate;
     case 'binary':
       if (node.operator.startsWith('->')) return LEVELS.atom;
-      return node.operator === 'XOR' ? LEVELS.xor : LEVELS.predicate + (ARITHMETIC_LEVELS[node.operator] ?? 0);
+      return node.operator === 'XOR'
+        ? LEVELS.xor
+        : LEVELS.predicate + (ARITHMETIC_LEVELS[node.operator] ?? 0);
     case 'collate':
       return LEVELS.atom - 1;
     default:
@@ -49,7 +51,11 @@ export function fitted(facts: Facts, place: Node, sql: string): string {
     case 'or':
       return atLeast(facts, LEVELS[parent.kind], sql);
     case 'not':
-      return atLeast(facts, facts.mode.highNotPrecedence || facts.text(parent).includes('!') ? LEVELS.atom : LEVELS.not, sql);
+      return atLeast(
+        facts,
+        facts.mode.highNotPrecedence || facts.text(parent).includes('!') ? LEVELS.atom : LEVELS.not,
+        sql,
+      );
     case 'comparison':
     case 'is':
     case 'quantified':
@@ -113,7 +119,8 @@ export function sqlOf(facts: Facts, root: Node, substitute?: Substitute): string
   const edits: TextEdit[] = [];
   descendants(root, (node) => {
     const sql = substitute?.(node) ?? spelledOut(facts, root, node, substitute);
-    if (sql !== undefined) edits.push({ start: node.start, end: node.end, text: node === root ? sql : fitted(facts, node, sql) });
+    if (sql !== undefined)
+      edits.push({ start: node.start, end: node.end, text: node === root ? sql : fitted(facts, node, sql) });
     return sql === undefined;
   });
   return edited(facts, root, edits);
@@ -130,7 +137,9 @@ function spelledOut(facts: Facts, root: Node, node: Node, substitute?: Substitut
 
 /** Whether a table inside `within`, other than `source` itself, has the name of `source`. */
 export function isNameTaken(facts: Facts, source: Source, within: Span): boolean {
-  return facts.sources.some((each) => each !== source && each.name.key === source.name.key && contains(within, each.node));
+  return facts.sources.some(
+    (each) => each !== source && each.name.key === source.name.key && contains(within, each.node),
+  );
 }
 
 /** Makes names that the statement does not use and that none of its tables has as a column: `totals`, `totals2`. */

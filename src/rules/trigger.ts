@@ -8,11 +8,14 @@ const MOST_TOKENS = 500;
 /** Reads an expression of fingerprint names, `true`, `&&`, `||`, `!` and parentheses. Anything else throws. */
 export function parseTrigger(expression: string): Trigger {
   const tokens = expression.match(/\w+|&&|\|\||\S/g) ?? [];
-  if (tokens.length > MOST_TOKENS) throw new UserError(`A trigger may have at most ${MOST_TOKENS} names and signs.`);
+  if (tokens.length > MOST_TOKENS)
+    throw new UserError(`A trigger may have at most ${MOST_TOKENS} names and signs.`);
   let at = 0;
   const accept = (token: string) => tokens[at] === token && ++at > 0;
   const fail = (expected: string): never => {
-    throw new UserError(`In "${expression}": expected ${expected}, found ${tokens[at] ? `"${tokens[at]}"` : 'the end'}.`);
+    throw new UserError(
+      `In "${expression}": expected ${expected}, found ${tokens[at] ? `"${tokens[at]}"` : 'the end'}.`,
+    );
   };
 
   function list(separator: string, item: () => Trigger): Trigger[] {

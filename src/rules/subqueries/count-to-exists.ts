@@ -5,13 +5,23 @@ import { changeTerms, replace, replaceSpan, setClause } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { comparand, edited } from '../text.js';
 
-const MEANS_SOME: Partial<Record<string, boolean>> = { '> 0': true, '>= 1': true, '<> 0': true, '= 0': false, '< 1': false, '<= 0': false };
+const MEANS_SOME: Partial<Record<string, boolean>> = {
+  '> 0': true,
+  '>= 1': true,
+  '<> 0': true,
+  '= 0': false,
+  '< 1': false,
+  '<= 0': false,
+};
 
 function* countsAgainstZero(facts: Facts) {
   for (const node of facts.all('comparison')) {
     for (const { subject, operator, other } of sidesOf(node)) {
       if (subject.kind !== 'subquery' || subject.query.kind !== 'select') continue;
-      const some = other.kind === 'literal' && other.type === 'integer' ? MEANS_SOME[`${operator} ${other.value}`] : undefined;
+      const some =
+        other.kind === 'literal' && other.type === 'integer'
+          ? MEANS_SOME[`${operator} ${other.value}`]
+          : undefined;
       const [item] = subject.query.items;
       const count = item?.kind === 'selectItem' ? item.expression : undefined;
       if (some === undefined || count?.kind !== 'call' || count.name !== 'COUNT' || count.over) continue;
@@ -26,7 +36,10 @@ function* countsAgainstZero(facts: Facts) {
  */
 export const countToExists = defineRule({
   id: 'count-to-exists',
-  summary: { en: 'Stop at the first row instead of counting them all', zh: '找到第一行即停止，而不是全部计数' },
+  summary: {
+    en: 'Stop at the first row instead of counting them all',
+    zh: '找到第一行即停止，而不是全部计数',
+  },
   trigger: 'has_count && has_scalar_subq',
   example: {
     before: 'SELECT id FROM customers c WHERE (SELECT COUNT(*) FROM orders o WHERE o.customer_id = c.id) > 0',
@@ -41,7 +54,11 @@ export const countToExists = defineRule({
   edits({ node, some, select, item, count }, facts) {
     const counted = count.args.filter((arg) => arg.kind !== 'literal' || arg.type === 'null');
     const add = counted.map((arg) => `${comparand(facts, facts.text(arg))} IS NOT NULL`);
-    const probe = edited(facts, select, [replaceSpan(item, '1'), ...changeTerms(facts, select, { add }), ...setClause(facts, select, 'orderBy')]);
+    const probe = edited(facts, select, [
+      replaceSpan(item, '1'),
+      ...changeTerms(facts, select, { add }),
+      ...setClause(facts, select, 'orderBy'),
+    ]);
     return [replace(facts, node, `${some ? '' : 'NOT '}EXISTS (${probe})`)];
   },
 });
