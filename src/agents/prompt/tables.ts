@@ -106,9 +106,7 @@ function columnLine({ name, type, nullable, generated }: Column, table: Table, d
 
 function typeText({ name, length, scale, unsigned, collation, values }: ColumnType): string {
   const quoted = values?.map((value) => quoteString(value));
-  const sizes = quoted
-    ? firstOf(quoted, MOST_ENUM_VALUES)
-    : [length, scale].filter((size) => size !== undefined);
+  const sizes = quoted ? firstOf(quoted, MOST_ENUM_VALUES) : [length, scale].filter(Boolean);
   const sized = sizes.length > 0 ? `${name}(${sizes.join(',')})` : name;
   return [sized, unsigned && 'unsigned', collation].filter(Boolean).join(' ');
 }
