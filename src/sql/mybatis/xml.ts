@@ -36,7 +36,7 @@ export function readXml(source: string): Element[] {
         open.at(-1)!.children.push(element);
         open.push(element);
       },
-      onclosetag: () => void open.pop(),
+      onclosetag: () => void (open.length > 1 && open.pop()),
       oncdatastart: () => void (cdata = true),
       oncdataend: () => void (cdata = false),
       ontext(text) {
