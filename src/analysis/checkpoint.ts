@@ -5,7 +5,7 @@ import { UserError } from '../support/errors.js';
 import { homePath } from '../support/home.js';
 import { readStored, writeStored } from '../support/stored-json.js';
 import { analysisAnswer, type AnalysisRequest, plan } from './contracts.js';
-import { namesIn } from './folders.js';
+import { namesIn } from '../support/folders.js';
 
 const ANALYSIS_REF = /^qa2_[0-9a-f-]{36}$/;
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { loggedCall, SESSION_FILE } from '../models/call-log.js';
 import { readStored, writeStored } from '../support/stored-json.js';
-import { namesIn } from './folders.js';
+import { namesIn } from '../support/folders.js';
 import { stepOfPrompt } from './prompts.js';
 
 const step = z.object({ callId: z.string(), reply: z.string(), clippedRows: z.number() });

@@ -1,8 +1,6 @@
 import * as z from 'zod';
 import { ROLES } from './syntax.js';
 
-export const ARTIFACT_FILE = 'code-investigator.json';
-
 const text = z.string().trim().min(1);
 /** Each is `path:line` or `path:lineA-lineB`. */
 const evidence = z.array(text).min(1);

@@ -2,16 +2,16 @@ import { join } from 'node:path';
 import { logCalls } from '../models/call-log.js';
 import type { Model } from '../models/model.js';
 import { UserError } from '../support/errors.js';
-import { homePath } from '../support/home.js';
 import type { Language, Localized } from '../support/language.js';
 import { writeStored } from '../support/stored-json.js';
-import { type Artifact, ARTIFACT_FILE, type Stage } from './artifact.js';
+import type { Artifact, Stage } from './artifact.js';
 import { formatCitation } from './citation.js';
 import { evidenceOnly } from './evidence-only.js';
 import { explain, packThatFits } from './explain.js';
 import { inspect, type Pack, PACK_CHARACTERS } from './inspect.js';
 import { prepare, type Prepared } from './prepare.js';
 import { AGENT, type Reading } from './prompt.js';
+import { artifactPath, investigationFolder, newInvestigationId } from './store.js';
 import { focusTermsOf, type Query } from './terms.js';
 import { Topic } from './topic.js';
 
@@ -30,6 +30,7 @@ export interface InvestigateOptions {
 }
 
 export interface Investigation {
+  readonly id: string;
   readonly artifact: Artifact;
   readonly path: string;
 }
@@ -40,7 +41,8 @@ export async function investigate(asked: Question, options: InvestigateOptions =
   const { question } = asked;
   const language = /\p{Script=Han}/u.test(question) ? 'zh' : (options.language ?? 'en');
   const blank: Reading = { question, terms: focusTermsOf(asked), excerpts: [], language };
-  const folder = homePath('investigations', `${Date.now()}-${crypto.randomUUID().slice(0, 8)}`);
+  const id = newInvestigationId();
+  const calls = join(investigationFolder(id), 'calls');
 
   const stages: Stage[] = [];
   let accounted = 0;
@@ -78,7 +80,7 @@ export async function investigate(asked: Question, options: InvestigateOptions =
     });
   const { explanation, excerpts, callIds } = model
     ? await stage('explain', `Asking ${model.name}`, () =>
-        explain(logCalls(model, { folder: join(folder, 'calls'), agent: AGENT, title: question }), reading, {
+        explain(logCalls(model, { folder: calls, agent: AGENT, title: question }), reading, {
           refine: refinementAvailable ? refineFor(model) : undefined,
           signal,
         }),
@@ -109,9 +111,9 @@ export async function investigate(asked: Question, options: InvestigateOptions =
     stages,
     call_ids: callIds,
   };
-  const path = join(folder, ARTIFACT_FILE);
+  const path = artifactPath(id);
   await writeStored(path, artifact);
-  return { artifact, path };
+  return { id, artifact, path };
 }
 
 function noHits(terms: readonly string[], { commit, source, skipped }: Prepared): UserError {

@@ -21,11 +21,6 @@ export const findingBadge = (kind: Finding['kind']) => badge(text[kind], TONES[k
 export const numberCell = (value: Child) => h('td', { class: 'number' }, value);
 export const numberHeading = (label: string) => h('th', { class: 'number', scope: 'col' }, label);
 
-/** With an `id` it keeps the focus when the page is drawn again. */
-export function link(label: Child, onclick: () => void, id?: string): HTMLElement {
-  return h('button', { class: 'link', id, onclick }, label);
-}
-
 /** Draws a page of rows at a time, and from the start enough to include the item at `reach`. */
 export function pagedTable<T>(
   headings: Child,

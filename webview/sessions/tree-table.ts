@@ -3,8 +3,9 @@ import { describeFinding } from '../../src/sessions/findings/describe.js';
 import type { Totals } from '../../src/sessions/totals.js';
 import { type Child, h } from '../shared/dom.js';
 import { formatCount, language } from '../shared/language.js';
+import { link } from '../shared/link.js';
 import { badge } from '../shared/toolkit.js';
-import { findingBadge, link, numberCell, numberHeading, pagedTable } from './parts.js';
+import { findingBadge, numberCell, numberHeading, pagedTable } from './parts.js';
 import { formatCost, formatSpan, text } from './text.js';
 import { Timeline } from './timeline.js';
 

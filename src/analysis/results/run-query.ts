@@ -16,6 +16,8 @@ const SIDE_EFFECT = /\b(FOR UPDATE|FOR SHARE|LOCK IN SHARE MODE|GET_LOCK \(|INTO
 
 export interface QueryOptions extends StoreOptions {
   readonly budgetSeconds?: number;
+  /** The one to run, of a script that holds several. */
+  readonly statement?: ScriptStatement;
 }
 
 /** Streams the one query of a script into a stored result. It only reads, even on a sandbox. */
@@ -24,7 +26,9 @@ export async function runQuery(
   connection: ConnectionSettings,
   options: QueryOptions = {},
 ): Promise<StoredResult> {
-  const { text: sql, database = connection.database, sqlMode, timeZone } = onlyQueryOf(script);
+  const query = options.statement ?? onlyQueryOf(script);
+  assertStorable(query, script);
+  const { text: sql, database = connection.database, sqlMode, timeZone } = query;
   const settings = { ...connection, database };
   const budget = new ServerBudget(options.budgetSeconds);
 
@@ -53,6 +57,10 @@ function onlyQueryOf(script: string): ScriptStatement {
   const [query, another] = splitScript(script).filter(({ text }) => !SESSION_CHOICE.test(wordsOf(text)));
   if (!query) throw new UserError('There is no query to run.');
   if (another) throw new UserError(`Give one query. A second statement starts on line ${another.line}.`);
+  return query;
+}
+
+function assertStorable(query: ScriptStatement, script: string): void {
   // The script reader skips a leading EXPLAIN, and the statement would then really run.
   if (/\bEXPLAIN\b[^;]*$/.test(wordsOf(script.slice(0, query.start)))) {
     throw new UserError('Give the query itself, without EXPLAIN.');
@@ -60,5 +68,4 @@ function onlyQueryOf(script: string): ScriptStatement {
   const effect = SIDE_EFFECT.exec(wordsOf(query.text))?.[1];
   if (effect)
     throw new UserError(`A query that is stored may only read; remove ${effect.replace(/ [(@]$/, '')}.`);
-  return query;
 }

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { UserError } from '../../support/errors.js';
 import { homePath } from '../../support/home.js';
 import { readStored } from '../../support/stored-json.js';
-import { namesIn } from '../folders.js';
+import { namesIn } from '../../support/folders.js';
 import { linesOf } from './lines.js';
 import { columnStatistics, type Row } from './statistics.js';
 

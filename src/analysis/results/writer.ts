@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { UserError } from '../../support/errors.js';
 import { homePath } from '../../support/home.js';
 import { writeStored } from '../../support/stored-json.js';
-import { namesIn } from '../folders.js';
+import { namesIn } from '../../support/folders.js';
 import { LARGEST_ROW, MEGABYTE, rowTooLarge } from './lines.js';
 import { type Column, type Row, Statistics } from './statistics.js';
 import { RESULT_FILE, resultFolder, ROWS_FILE, ROWS_PER_OFFSET, type StoredResult } from './store.js';
