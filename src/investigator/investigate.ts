@@ -35,6 +35,13 @@ export interface Investigation {
   readonly path: string;
 }
 
+const DOING: Record<Stage['name'], Localized> = {
+  prepare: { en: 'Reading the commit', zh: '正在读取提交' },
+  inspect: { en: 'Ranking the evidence', zh: '正在排列证据' },
+  'inspect-refine': { en: 'Looking up more names', zh: '正在查找更多名称' },
+  explain: { en: 'Asking the model', zh: '正在询问模型' },
+};
+
 /** Answers one question about one commit, and stores the artifact. */
 export async function investigate(asked: Question, options: InvestigateOptions = {}): Promise<Investigation> {
   const { model, signal, progress } = options;
@@ -46,9 +53,9 @@ export async function investigate(asked: Question, options: InvestigateOptions =
 
   const stages: Stage[] = [];
   let accounted = 0;
-  async function stage<T>(name: Stage['name'], message: string, work: () => T | Promise<T>): Promise<T> {
+  async function stage<T>(name: Stage['name'], work: () => T | Promise<T>): Promise<T> {
     signal?.throwIfAborted();
-    progress?.(message);
+    progress?.(DOING[name][language]);
     const start = performance.now() - accounted;
     const result = await work();
     // A stage inside another is counted once.
@@ -58,9 +65,9 @@ export async function investigate(asked: Question, options: InvestigateOptions =
     return result;
   }
 
-  const prepared = await stage('prepare', 'Reading the commit', () => prepare(asked.repo, asked.sha, signal));
+  const prepared = await stage('prepare', () => prepare(asked.repo, asked.sha, signal));
   const { commit, source } = prepared;
-  const pack = await stage('inspect', 'Ranking the evidence', () =>
+  const pack = await stage('inspect', () =>
     model
       ? packThatFits(model, blank, (characters) => inspect(source, asked, { characters }))
       : inspect(source, asked),
@@ -73,13 +80,13 @@ export async function investigate(asked: Question, options: InvestigateOptions =
   const reading = { ...blank, terms: pack.terms, excerpts: pack.excerpts };
   const refinementAvailable = model !== undefined && pack.truncated;
   const refineFor = (reader: Model) => (focus: string[]) =>
-    stage('inspect-refine', `Looking up ${focus.join(', ')}`, () => {
+    stage('inspect-refine', () => {
       const more = (characters: number) =>
         inspect(source, { question, focus }, { characters, shown: pack.excerpts });
       return packThatFits(reader, reading, more, PACK_CHARACTERS / 2)?.excerpts ?? [];
     });
   const { explanation, excerpts, callIds } = model
-    ? await stage('explain', `Asking ${model.name}`, () =>
+    ? await stage('explain', () =>
         explain(logCalls(model, { folder: calls, agent: AGENT, title: question }), reading, {
           refine: refinementAvailable ? refineFor(model) : undefined,
           signal,

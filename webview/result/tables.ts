@@ -1,4 +1,5 @@
 import type { ColumnStatistics } from '../../src/analysis/results/statistics.js';
+import { PAGE_ROWS } from '../../src/extension/analysis/page-size.js';
 import type { Intent, State } from '../../src/extension/analysis/protocol.js';
 import { type Child, h } from '../shared/dom.js';
 import { formatCount } from '../shared/language.js';
@@ -59,7 +60,7 @@ export function rowsTable(
     h(
       'p',
       { class: 'row' },
-      turn('previous', Math.max(1, first - rows.length), first === 1),
+      turn('previous', Math.max(1, first - (after > total ? PAGE_ROWS : rows.length)), first === 1),
       turn('next', after, after > total),
     ),
     table(

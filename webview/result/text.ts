@@ -1,7 +1,10 @@
 import { localize } from '../shared/language.js';
 
 export const text = localize({
-  rowCount: { en: (rows: string) => `${rows} rows`, zh: (rows: string) => `${rows} 行` },
+  rowCount: {
+    en: (rows: string) => (rows === '1' ? '1 row' : `${rows} rows`),
+    zh: (rows: string) => `${rows} 行`,
+  },
   ask: { en: 'Ask a question…', zh: '提问…' },
   resume: { en: 'Resume', zh: '继续' },
   stopped: {

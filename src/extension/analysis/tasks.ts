@@ -10,11 +10,10 @@ import { withModel } from '../../models/open.js';
 import type { ScriptStatement } from '../../sql/script.js';
 import type { Access } from '../connections/access.js';
 import type { Job } from '../worker/job.js';
+import { PAGE_BYTES, PAGE_ROWS } from './page-size.js';
 import type { Address, AnalysisView } from './protocol.js';
 
 export { deleteStored, listLibrary } from '../../analysis/library.js';
-
-const PAGE = { bytes: 500_000, rows: 50 };
 
 interface Query {
   readonly script: string;
@@ -60,7 +59,7 @@ export async function describe({ resultRef, analysisRef }: Address) {
 }
 
 export async function rows({ resultRef, first }: { resultRef: string; first: number }) {
-  return readRows(await openResult(resultRef), first, PAGE);
+  return readRows(await openResult(resultRef), first, { bytes: PAGE_BYTES, rows: PAGE_ROWS });
 }
 
 /** The request that resumes an analysis. */

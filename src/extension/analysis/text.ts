@@ -31,7 +31,10 @@ export const text = localize({
       `${count(rows)} 行需要 ${count(calls)} 次模型调用，输入约 ${count(inputTokens)} token，输出最多 ${count(maxOutputTokens)} token。`,
   },
   start: { en: 'Start', zh: '开始' },
-  rows: { en: (rows: number) => `${count(rows)} rows`, zh: (rows: number) => `${count(rows)} 行` },
+  rows: {
+    en: (rows: number) => (rows === 1 ? '1 row' : `${count(rows)} rows`),
+    zh: (rows: number) => `${count(rows)} 行`,
+  },
   unfinished: { en: 'unfinished', zh: '未完成' },
   deleteResult: { en: 'Delete this result and its analyses?', zh: '删除此结果及其分析？' },
   deleteAnalysis: { en: 'Delete this analysis?', zh: '删除此分析？' },
