@@ -9,6 +9,7 @@ import { askValue, readEnvironment, type Environment } from './environment.js';
 import { StatementError, TIMED_OUT, TimeLimitError, unlessRefused } from './failures.js';
 import { assertOnlyReads } from './read-guard.js';
 import type { ConnectionSettings } from './settings.js';
+import { nameLiteral } from './table-names.js';
 
 export interface SessionOptions {
   /** Aborting stops the running statement on the server, and every later call throws the reason. */
@@ -18,6 +19,9 @@ export interface SessionOptions {
   readonly engine?: Engine | undefined;
   /** Lets statements write. Only a sandbox allows it. */
   readonly writable?: boolean;
+  /** In place of the server's own, as when a file sets them. A value that the server refuses throws. */
+  readonly sqlMode?: string | undefined;
+  readonly timeZone?: string | undefined;
 }
 
 export interface RunOptions extends Receiver {
@@ -56,6 +60,8 @@ export class Session {
   readonly budget: ServerBudget;
   readonly signal: AbortSignal | undefined;
   readonly writable: boolean;
+  /** What another session needs to read SQL and spend time as this one does. */
+  readonly options: SessionOptions;
 
   private constructor(connection: Connection, id: string, environment: Environment, options: SessionOptions) {
     this.#connection = connection;
@@ -64,6 +70,7 @@ export class Session {
     this.budget = options.budget ?? new ServerBudget();
     this.signal = options.signal;
     this.writable = options.writable ?? false;
+    this.options = { ...options, budget: this.budget, engine: this.engine };
   }
 
   static async open(settings: ConnectionSettings, options: SessionOptions = {}): Promise<Session> {
@@ -73,7 +80,7 @@ export class Session {
     const timer = setTimeout(giveUp, GIVE_UP_MS);
     options.signal?.addEventListener('abort', giveUp);
     try {
-      const id = await prepare(connection, options.writable ?? false);
+      const id = await prepare(connection, options);
       return new Session(connection, id, await readEnvironment(connection, options.engine), options);
     } catch (error) {
       giveUp();
@@ -291,7 +298,10 @@ export async function withSession<T>(
 }
 
 /** Sets the session up and gives its id. A proxy may refuse any of these; `assertOnlyReads` holds regardless. */
-async function prepare(connection: Connection, writable: boolean): Promise<string> {
+async function prepare(
+  connection: Connection,
+  { writable, sqlMode, timeZone }: SessionOptions,
+): Promise<string> {
   const now = Number(await askValue(connection, 'UNIX_TIMESTAMP(NOW(6))'));
   const statements = [
     // The server's own default collation, in place of the driver's.
@@ -306,6 +316,9 @@ async function prepare(connection: Connection, writable: boolean): Promise<strin
     ...(now > 0 ? [`SET SESSION timestamp = ${now}`] : []),
   ];
   for (const statement of statements) await unlessRefused(connection.send(statement));
+  for (const [variable, value] of Object.entries({ sql_mode: sqlMode, time_zone: timeZone })) {
+    if (value !== undefined) await connection.send(`SET SESSION ${variable} = ${nameLiteral(value)}`);
+  }
   return (await askValue(connection, 'CONNECTION_ID()')) ?? '0';
 }
 

@@ -1,6 +1,8 @@
+import { readDefinitions } from '../database/definitions.js';
 import { BudgetError, StatementError, TimeLimitError, unlessRefused } from '../database/failures.js';
 import { Sandbox, type SandboxOptions } from '../database/sandbox/sandbox.js';
 import { TrialIndexes, type BuiltIndex } from '../database/sandbox/trial-indexes.js';
+import { nameOf, sameTable, storedTableRefs } from '../database/table-names.js';
 import type { TableShape } from '../database/table-shapes.js';
 import type { IndexDefinition } from '../engines/engine.js';
 import type { Plan } from '../engines/plan.js';
@@ -137,7 +139,13 @@ export class Gate {
   }
 
   async #vet(candidate: Statement): Promise<void> {
-    const reason = await reasonNotToRun(this.situation, candidate);
+    const { session, definitions } = this.situation;
+    // A view that the original does not read may call a function too.
+    const others = storedTableRefs(candidate.root)
+      .map(nameOf)
+      .filter((name) => !definitions.some((known) => sameTable(known, name)));
+    const all = [...definitions, ...(await readDefinitions(session, others)).definitions];
+    const reason = await reasonNotToRun({ ...this.situation, definitions: all }, candidate);
     if (reason) throw new StatementError(`It was not run. ${reason.en}`);
     if (writeShapeOf(candidate, this.shapes) !== writeShapeOf(this.situation.statement, this.shapes)) {
       throw new StatementError(

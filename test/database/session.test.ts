@@ -73,6 +73,12 @@ describe.each(['mysql', 'mariadb'] as const)('a session on %s', async (on) => {
     ]);
   });
 
+  test("takes a file's sql_mode and time zone", async () => {
+    const session = await openSession(db.url, { sqlMode: 'ANSI_QUOTES,PIPES_AS_CONCAT', timeZone: '+08:00' });
+    expect(session.environment).toMatchObject({ mode: { ansiQuotes: true }, timeZone: '+08:00' });
+    await expect(openSession(db.url, { sqlMode: "no'pe" })).rejects.toThrow(/error 1231/);
+  });
+
   test('cannot write, even as root', async () => {
     await db.query(
       `CREATE FUNCTION bump() RETURNS INT DETERMINISTIC BEGIN INSERT INTO other VALUES (1); RETURN 1; END`,

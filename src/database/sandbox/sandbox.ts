@@ -26,8 +26,8 @@ export class Sandbox {
 
   /** Opens a writable session beside `reader`, on the same budget. */
   static async open(reader: Session, options: SandboxOptions = {}): Promise<Sandbox> {
-    const { settings, signal, budget, engine } = reader;
-    const session = await Session.open(settings, { signal, budget, engine, writable: true });
+    const { settings } = reader;
+    const session = await Session.open(settings, { ...reader.options, writable: true });
     try {
       await lockSandbox(session, options.progress);
       const earlier = (await openJournals()).filter((record) => isJournalOf(record, settings));

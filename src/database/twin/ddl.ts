@@ -1,0 +1,97 @@
+import type { Column, ColumnType, Index, Table, View } from '../../catalog/catalog.js';
+import { backquote } from '../../engines/standard.js';
+import { tokenize } from '../../sql/lexer.js';
+import { quoteString } from '../../sql/quote.js';
+import { qualified } from '../table-names.js';
+import type { Link } from './links.js';
+import type { Usage } from './usage.js';
+
+export interface DdlOptions {
+  readonly usage: Usage;
+  readonly foreignKeys: readonly Link[];
+  /** The local server's. Another is left to its default. */
+  readonly collations: ReadonlySet<string>;
+  /** Leaves out what a server of another make may refuse: all but columns and plain keys. */
+  readonly bare: boolean;
+}
+
+const INDEX_WORDS = { unique: 'UNIQUE KEY', plain: 'KEY', fulltext: 'FULLTEXT KEY', spatial: 'SPATIAL KEY' };
+const names = (columns: readonly string[]) => `(${columns.map(backquote).join(', ')})`;
+
+/**
+ * A table's DDL, written from the catalog. The user's own text lacks later ALTERs, and may hold shard clauses,
+ * a DATA DIRECTORY, or an engine such as Spider or FEDERATED that would send the twin's rows to a real server.
+ */
+export function createTable(table: Table, options: DdlOptions): string {
+  const { usage, foreignKeys, bare } = options;
+  const isPlain = ({ kind, parts }: Index) => kind !== 'spatial' && parts.every(({ column }) => column);
+  const lines = [
+    ...table.columns.map((column) => columnDdl(column, options)),
+    ...table.indexes
+      .filter((index) => !index.invisible || index.kind === 'unique')
+      .filter((index) => !bare || isPlain(index))
+      .map(indexDdl),
+    ...(bare ? [] : foreignKeys).flatMap(({ key, parent }) =>
+      key
+        ? `FOREIGN KEY ${names(key.columns)} REFERENCES ${qualified(usage.placeOf(parent))} ${names(key.parentColumns)}` +
+          `${key.onDelete ? ` ON DELETE ${key.onDelete}` : ''}${key.onUpdate ? ` ON UPDATE ${key.onUpdate}` : ''}`
+        : [],
+    ),
+    ...(bare ? [] : table.checks).map((check) => `CHECK (${check})`),
+  ];
+  const engine = table.engine === 'myisam' ? 'MyISAM' : 'InnoDB';
+  return `CREATE TABLE ${qualified(usage.placeOf(table))} (\n  ${lines.join(',\n  ')}\n) ENGINE = ${engine} ${bare ? '' : partitioning(table)}`;
+}
+
+export function createView(view: View, usage: Usage): string {
+  return `CREATE VIEW ${qualified(usage.placeOf(view))} ${view.columnNames ? names(view.columnNames) : ''} AS ${view.query}`;
+}
+
+function columnDdl(column: Column, { collations, bare }: DdlOptions): string {
+  const { name, type, generated, nullable } = column;
+  const optional = !bare && !generated;
+  return [
+    backquote(name),
+    typeDdl(type),
+    type.collation && collations.has(type.collation) ? `COLLATE ${type.collation}` : '',
+    generated
+      ? `AS (${generated.expression}) ${generated.stored ? 'STORED' : 'VIRTUAL'}`
+      : nullable
+        ? 'NULL'
+        : 'NOT NULL',
+    optional && column.default !== undefined ? `DEFAULT ${column.default}` : '',
+    optional && column.onUpdate ? `ON UPDATE ${column.onUpdate}` : '',
+    column.autoIncrement ? 'AUTO_INCREMENT' : '',
+    column.invisible ? 'INVISIBLE' : '',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function typeDdl({ family, name, length, scale, values, unsigned, zerofill, charset }: ColumnType): string {
+  const sized = /(text|blob)$/.test(name) ? [] : [length, scale].filter((each) => each !== undefined);
+  const size = values?.map((value) => quoteString(value)) ?? sized;
+  const hasCharset = charset && ['text', 'enum', 'set'].includes(family);
+  return `${name}${size.length > 0 ? `(${size.join(',')})` : ''}${unsigned ? ' UNSIGNED' : ''}${zerofill ? ' ZEROFILL' : ''}${hasCharset ? ` CHARACTER SET ${charset}` : ''}`;
+}
+
+function indexDdl({ name, kind, parts }: Index): string {
+  const list = parts.map(
+    ({ column, expression, length, descending }) =>
+      `${column === undefined ? `(${expression})` : backquote(column)}${length ? `(${length})` : ''}${descending ? ' DESC' : ''}`,
+  );
+  return `${kind === 'primary' ? 'PRIMARY KEY' : `${INDEX_WORDS[kind]} ${backquote(name)}`} (${list.join(', ')})`;
+}
+
+/** The PARTITION BY clause of a table on one server, unless it places a partition anywhere but in InnoDB. */
+function partitioning({ ddl, partitioned, shards, engine = 'innodb' }: Table): string {
+  if (!partitioned || shards || engine !== 'innodb') return '';
+  const tokens = tokenize(ddl).filter(
+    ({ kind }) => !['comment', 'executable', 'space', 'end'].includes(kind),
+  );
+  const start = tokens.findIndex(({ key }, at) => key === 'PARTITION' && tokens[at + 1]?.key === 'BY');
+  const clause = tokens.slice(start).filter(({ key }) => key !== ';');
+  const words = clause.map(({ key }) => key).join(' ');
+  const placed = /\b(DIRECTORY|CONNECTION|TABLESPACE|SELECT)\b|\bENGINE (?!(= )?INNODB\b)/.test(words);
+  return start < 0 || placed ? '' : ddl.slice(clause[0]!.start, clause.at(-1)!.end);
+}
