@@ -42,7 +42,7 @@ class EntryReader {
   read(line: string): void {
     const entry = this.#entry;
     if (entry?.sql && !this.#ended && !ENTRY_START.test(line)) return this.#append(entry, `\n${line}`);
-    if (line.startsWith('# ')) return this.#header(line);
+    if (line.startsWith('#')) return this.#header(line);
     if (!entry || line === '' || (!entry.sql && SESSION_LINE.test(line))) return;
     if (entry.sql) return BANNER.test(line) ? undefined : this.#append(entry, `\n${line}`);
     if (line.startsWith('use ')) this.#setDatabase(line.slice(4).replace(/^`|`?;$/g, ''));
