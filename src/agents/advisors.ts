@@ -21,7 +21,7 @@ export interface AdvisorOptions extends DispatchOptions {
 
 /** The five sub-agents on one model, for one case. */
 export function modelAdvisors(model: Model, { always = false, ...options }: AdvisorOptions): Advisors {
-  return logBriefs(advisorsOn(new Dispatcher(model, options), always), options.folder);
+  return logBriefs(advisorsOn(new Dispatcher(model, options), always), options.folder, always);
 }
 
 function advisorsOn(dispatcher: Dispatcher, always: boolean): Advisors {

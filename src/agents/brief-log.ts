@@ -4,9 +4,11 @@ import * as z from 'zod';
 import { planSchema } from '../engines/plan.js';
 import { shardRoutingSchema } from '../facts/routing/routing.js';
 import { verdictSchema } from '../gate/verdict.js';
-import { DEFAULT_MODE } from '../sql/mode.js';
+import { sqlModeOf } from '../sql/mode.js';
+import { LANGUAGES } from '../support/language.js';
 import { readStored, writeStored } from '../support/stored-json.js';
 import { routingSchema, type Advisors, type Brief } from './contracts.js';
+import { modeNames } from './prompt/server.js';
 
 const BRIEFS = 'briefs';
 
@@ -20,7 +22,6 @@ const attempt = z.object({
   speedup: z.number().optional(),
   plan: planSchema.optional(),
 });
-const flags = z.record(z.string(), z.boolean());
 
 const questionSchema = z.discriminatedUnion('step', [
   z.object({
@@ -41,10 +42,13 @@ type Question = z.infer<typeof questionSchema>;
 const loggedBriefSchema = z.object({
   question: questionSchema,
   round: z.number(),
+  language: z.enum(LANGUAGES),
+  all_agents: z.boolean(),
   /** Only after the first round, whose statement and plan are the case's own. */
   input: z.object({ sql: z.string(), plan: planSchema.optional() }).optional(),
-  features: flags,
-  mode: flags.optional(),
+  features: z.record(z.string(), z.boolean()),
+  sql_mode: z.string(),
+  with_triggers: z.array(z.string()),
   used_columns: z.record(z.string(), z.array(z.string()).readonly()),
   routes: shardRoutingSchema.optional(),
   matched: z.array(entry).readonly(),
@@ -54,19 +58,24 @@ const loggedBriefSchema = z.object({
 export type LoggedBrief = z.infer<typeof loggedBriefSchema>;
 
 /** Keeps what each sub-agent was asked beside the call log, so that the same prompts can be built with no server. */
-export function logBriefs(advisors: Advisors, folder: string): Advisors {
+export function logBriefs(advisors: Advisors, folder: string, all_agents: boolean): Advisors {
   const counts = new Map<number, number>();
 
   async function logged<Reply>(brief: Brief, question: Question, ask: () => Promise<Reply>): Promise<Reply> {
-    const { round, sql, plan, target, mode, relations, routes, matched, ruleIds, attempts } = brief;
+    const { round, language, sql, plan, target, mode, relations, routes, matched, ruleIds, attempts } = brief;
     const count = (counts.get(round) ?? 0) + 1;
     counts.set(round, count);
     await writeStored(join(folder, BRIEFS, `${round}-${count}-${question.step}.json`), {
       question,
       round,
+      language,
+      all_agents,
       input: round > 1 ? { sql, plan } : undefined,
       features: { ...target.features },
-      mode: mode && { ...mode },
+      sql_mode: modeNames(mode).join(),
+      with_triggers: relations.flatMap(({ relation }) =>
+        relation.kind === 'table' && relation.hasTriggers ? relation.name : [],
+      ),
       used_columns: Object.fromEntries(relations.map(({ relation, used }) => [relation.name, used])),
       routes,
       matched,
@@ -101,15 +110,26 @@ export async function readBriefs(folder: string): Promise<LoggedBrief[]> {
 
 /** The brief as it was. `fresh` is the first round's, built again from the case's statement and evidence. */
 export function restoreBrief(logged: LoggedBrief, fresh: Brief): Brief {
-  const { round, input, features, mode, used_columns, routes, matched, rule_ids, attempts } = logged;
+  const {
+    round,
+    input,
+    features,
+    sql_mode,
+    with_triggers,
+    used_columns,
+    routes,
+    matched,
+    rule_ids,
+    attempts,
+  } = logged;
   return {
     ...fresh,
     ...(input && { sql: input.sql, plan: input.plan }),
     round,
     target: { ...fresh.target, features: { ...fresh.target.features, ...features } },
-    mode: mode && { ...DEFAULT_MODE, ...mode },
+    mode: sqlModeOf(sql_mode),
     relations: fresh.relations.map(({ relation, used }) => ({
-      relation,
+      relation: { ...relation, hasTriggers: with_triggers.includes(relation.name) },
       used: used_columns[relation.name] ?? used,
     })),
     routes,

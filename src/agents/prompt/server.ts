@@ -14,14 +14,19 @@ const SQL_FEATURES: FeatureNames = {
   indexHints: 'FORCE INDEX and STRAIGHT_JOIN',
 };
 
-export function serverSection({ target, mode }: Brief, notes: readonly string[] = []): Section {
-  const { engine, version } = target;
-  const modes = [
+/** The modes that change how a statement is read. */
+export function modeNames(mode: Brief['mode']): string[] {
+  return [
     mode?.ansiQuotes && 'ANSI_QUOTES',
     mode?.pipesAsConcat && 'PIPES_AS_CONCAT',
     mode?.noBackslashEscapes && 'NO_BACKSLASH_ESCAPES',
     mode?.highNotPrecedence && 'HIGH_NOT_PRECEDENCE',
-  ].filter(Boolean);
+  ].filter((name) => typeof name === 'string');
+}
+
+export function serverSection({ target, mode }: Brief, notes: readonly string[] = []): Section {
+  const { engine, version } = target;
+  const modes = modeNames(mode);
   const name = [engine.title, version?.match(/^[\d.]+/)?.[0]].filter(Boolean).join(' ');
   return [
     titled('Server', [
@@ -56,7 +61,7 @@ export function rewriteNotes({ engine, features }: Target): string[] {
       'The coordinator runs a join or a correlated subquery as one remote statement per outer row, even on the shard key or to a broadcast table. ' +
         'Keep the outer side tiny, or pull each side once as a filtered derived table that cannot be merged (GROUP BY or DISTINCT), ' +
         "or batch the probes (join_cache_level=6, optimizer_switch='mrr=on'). AVG is not pushed down; SUM and COUNT are.",
-  ].filter((note) => typeof note === 'string' && note !== '') as string[];
+  ].filter((note): note is string => Boolean(note));
 }
 
 export function shardsSection({ distributed, routes }: Brief): Section {
