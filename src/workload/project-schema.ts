@@ -1,0 +1,134 @@
+import type { NamedText } from '../optimizer/request.js';
+import { isTrivia, tokenize, valueOf } from '../sql/lexer.js';
+import { quoteName } from '../sql/quote.js';
+import { type ScriptStatement, splitScript } from '../sql/script.js';
+import { lineBreaksIn } from '../sql/sql-error.js';
+
+/** One DDL statement of a schema file. Its text starts with the USE and the mode that were in force. */
+export interface Definition extends NamedText {
+  readonly line: number;
+  readonly action: 'create' | 'change' | 'rename' | 'drop';
+  /** The table or view, in lower case. */
+  readonly table: string;
+  readonly database: string;
+  /** Equal for two statements that differ only in layout, quoting and case. */
+  readonly shape: string;
+}
+
+export interface Gathered {
+  readonly sources: readonly NamedText[];
+  /** Tables that equally near files define differently. A guess could make a rewrite wrong, so they are left out. */
+  readonly ambiguous: readonly { table: string; paths: string[] }[];
+}
+
+const NOUNS = ['TABLE', 'VIEW', 'INDEX', 'TRIGGER'];
+const OTHER_NOUNS = ['PROCEDURE', 'FUNCTION', 'EVENT', 'TEMPORARY'];
+
+/** Migration tools keep the way back in a file of its own, or after a marker. It is not the schema. */
+const UNDO_FILE =
+  /(?:^|[\\/._-])(?:down|rollback|undo|revert)(?:\.sql$|[\\/][^\\/]+$)|[\\/]U\d[^\\/]*__[^\\/]*$/;
+const UNDO_SECTION = /^--\s*(?:\+goose Down|\+migrate Down|migrate:down|\/\/@UNDO)[^]*/im;
+
+/** What one of a project's files adds to its schema. */
+export function definitionsIn(path: string, text: string): Definition[] {
+  return UNDO_FILE.test(path) ? [] : definitionsOf(path, splitScript(text.replace(UNDO_SECTION, '')));
+}
+
+export function definitionsOf(path: string, statements: readonly ScriptStatement[]): Definition[] {
+  return statements.flatMap(({ kind, text, mode, database, sqlMode, line }): Definition | [] => {
+    if (kind !== 'definition') return [];
+    const tokens = tokenize(text, mode).filter((token) => !isTrivia(token));
+    const keys = tokens.map(({ key }) => key);
+    const words = tokens.map((token) => valueOf(token).toLowerCase());
+    const noun = keys.findIndex((key) => NOUNS.includes(key) || OTHER_NOUNS.includes(key));
+    if (!NOUNS.includes(keys[noun] ?? '')) return [];
+    const onTable = keys[noun] === 'INDEX' || keys[noun] === 'TRIGGER';
+    let at = (onTable ? keys.indexOf('ON') : noun) + 1;
+    while (['IF', 'NOT', 'EXISTS'].includes(keys[at] ?? '')) at++;
+    const qualified = keys[at + 1] === '.';
+    if (qualified) at += 2;
+    const context = [database && `USE ${quoteName(database)};`, sqlMode && `SET sql_mode = '${sqlMode}';`];
+    return {
+      name: path,
+      line,
+      text: [...context.filter(Boolean), text].join(' '),
+      action: onTable ? 'change' : actionOf(keys),
+      table: words[at] ?? '',
+      database: (qualified ? words[at - 2] : database?.toLowerCase()) ?? '',
+      shape: words.slice(at).join(' '),
+    };
+  });
+}
+
+function actionOf(keys: readonly string[]): Definition['action'] {
+  if (keys[0] === 'CREATE') return 'create';
+  if (keys[0] === 'DROP') return 'drop';
+  return keys.includes('RENAME') ? 'rename' : 'change';
+}
+
+/**
+ * The schema for a statement in the file at `path`, whose `own` tables are taken as it gives them. Any other comes
+ * from the nearest file that creates it, followed by its changes in the order of their paths, as migrations run.
+ */
+export function gather(path: string, own: readonly Definition[], others: readonly Definition[]): Gathered {
+  const settled = new Set(own.flatMap(({ action, table }) => (action === 'create' ? table : [])));
+  const inOrder = new Intl.Collator('en', { numeric: true });
+  const sorted = others
+    .filter(({ table }) => !settled.has(table))
+    .sort((a, b) => inOrder.compare(a.name, b.name));
+  const nearness = ({ name }: Definition) => sharedFolders(path, name);
+
+  const creates: Definition[] = [];
+  const ambiguous: { table: string; paths: string[] }[] = [];
+  /** For a table that several projects of the workspace create: how near a file must be to belong to this one. */
+  const reach = new Map<string, number>();
+  for (const rivals of createsByTable(sorted)) {
+    const best = Math.max(...rivals.map(nearness));
+    const nearest = rivals.filter((each) => nearness(each) === best);
+    const [first] = nearest as [Definition];
+    const agree = nearest.every(({ shape }) => shape === first.shape);
+    if (agree) creates.push(first);
+    else ambiguous.push({ table: first.table, paths: nearest.map(({ name }) => name) });
+    if (!agree || nearest.length < rivals.length) reach.set(first.table, agree ? best : Infinity);
+  }
+
+  // A USE lasts until the next, so the tables that name no database go first.
+  creates.sort((a, b) => inOrder.compare(a.database, b.database));
+  // A DROP counts only where it makes room for a renamed table. Elsewhere it is a dump's or a tear-down script's.
+  const renaming = new Set(sorted.flatMap(({ action, name }) => (action === 'rename' ? name : [])));
+  const changes = sorted
+    .filter(({ action, name }) => action !== 'create' && (action !== 'drop' || renaming.has(name)))
+    .filter((each) => nearness(each) >= (reach.get(each.table) ?? 0));
+  return { sources: scriptsOf([...creates, ...changes, ...own]), ambiguous };
+}
+
+/** Neighbours from one file become one script, each on its own line, so that a warning names the right place. */
+function scriptsOf(definitions: readonly Definition[]): NamedText[] {
+  const scripts: { name: string; text: string }[] = [];
+  let reached = 1;
+  for (const { name, text, line } of definitions) {
+    if (scripts.at(-1)?.name !== name || line < reached) {
+      scripts.push({ name, text: '' });
+      reached = 1;
+    }
+    scripts.at(-1)!.text += `${'\n'.repeat(line - reached)}${text};`;
+    reached = line + lineBreaksIn(text);
+  }
+  return scripts;
+}
+
+/** For each table, the last CREATE of each file that has one. */
+function createsByTable(definitions: readonly Definition[]): Definition[][] {
+  const tables = new Map<string, Map<string, Definition>>();
+  for (const each of definitions.filter(({ action }) => action === 'create')) {
+    const key = `${each.database}.${each.table}`;
+    tables.set(key, (tables.get(key) ?? new Map<string, Definition>()).set(each.name, each));
+  }
+  return [...tables.values()].map((files) => [...files.values()]);
+}
+
+function sharedFolders(a: string, b: string): number {
+  const [left, right] = [a, b].map((path) => path.split(/[\\/]/).slice(0, -1)) as [string[], string[]];
+  const parting = left.findIndex((folder, depth) => folder !== right[depth]);
+  return parting < 0 ? left.length : parting;
+}
