@@ -1,21 +1,25 @@
 import * as vscode from 'vscode';
 import type { Span } from '../../sql/tree.js';
 
-/** SQL that the user can edit: not a preview, and not an old revision. */
-export const SQL_DOCUMENTS = ['sql', 'mysql'].flatMap((language) =>
+/** What may hold SQL that the user can edit: not a preview, and not an old revision. */
+export const SQL_DOCUMENTS = ['sql', 'mysql', 'xml'].flatMap((language) =>
   ['file', 'untitled'].map((scheme) => ({ language, scheme })),
 );
 
 /** Reading more than this out of a document would hold up the extension host. */
 export const LARGEST_DOCUMENT = 5_000_000;
+/** Room for a licence comment before the root element. */
+const XML_HEAD = { start: 0, end: 8000 };
 const MOST_LINES = 200_000;
 /** Lenses and diagnostics cover the block of lines on screen and the blocks on either side. */
 const BLOCK_LINES = 1000;
 
 export type LineRange = readonly [first: number, last: number];
 
+/** A SQL file, or a MyBatis mapper. */
 export function isSql(document: vscode.TextDocument): boolean {
-  return vscode.languages.match(SQL_DOCUMENTS, document) > 0;
+  if (vscode.languages.match(SQL_DOCUMENTS, document) === 0) return false;
+  return document.languageId !== 'xml' || /<mapper\b/.test(document.getText(rangeOf(document, XML_HEAD)));
 }
 
 export function isTooLarge(document: vscode.TextDocument): boolean {

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
+import { messageOf } from '../../support/errors.js';
 import { localize } from '../shell/language.js';
 import { setting } from '../shell/settings.js';
 import type { Shell } from '../shell/shell.js';
-import { isTooLarge, linesNearScreen, onScrolledFar, SQL_DOCUMENTS } from './documents.js';
+import { isSql, isTooLarge, linesNearScreen, onScrolledFar, SQL_DOCUMENTS } from './documents.js';
 import type * as tasks from './tasks.js';
 
 const text = localize({
@@ -15,11 +16,13 @@ export function register(shell: Shell): void {
   const changed = new vscode.EventEmitter<void>();
 
   async function provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
-    if (!setting('codeLens', true, document) || isTooLarge(document)) return [];
+    if (!setting('codeLens', true, document) || !isSql(document) || isTooLarge(document)) return [];
     const started = performance.now();
     const anchors = await shell
       .tasks<typeof tasks>('statements')
-      .onLines({ text: document.getText(), lines: linesNearScreen(document) });
+      .onLines({ text: document.getText(), lines: linesNearScreen(document) })
+      // A file that is half typed may not be readable yet.
+      .catch((error: unknown) => (shell.log.debug(`No lenses: ${messageOf(error)}`), []));
     const command = {
       title: `$(zap) ${text.optimize}`,
       tooltip: text.explained,

@@ -1,11 +1,12 @@
-import { type ScriptStatement, splitScript } from '../../sql/script.js';
+import { statementsOfFile } from '../../sql/file.js';
+import type { ScriptStatement } from '../../sql/script.js';
 import type { LineRange } from './documents.js';
 
 let last = { text: '', statements: [] as ScriptStatement[] };
 
 /** A document's statements. Several questions in a row are usually about the same text. */
 export function statementsOf(text: string): ScriptStatement[] {
-  if (last.text !== text) last = { text, statements: splitScript(text) };
+  if (last.text !== text) last = { text, statements: statementsOfFile(text) };
   return last.statements;
 }
 

@@ -1,29 +1,18 @@
 import type { TextEdit } from '../../sql/edits.js';
+import { fileEdit } from '../../sql/file.js';
 import { tokenize } from '../../sql/lexer.js';
 import { type ScriptStatement, splitScript } from '../../sql/script.js';
 import { lineBreaksIn } from '../../sql/sql-error.js';
 import type { Span } from '../../sql/tree.js';
-import { type Anchor, findAgain } from './anchor.js';
+import { type Anchor, findAgain, type Statement } from './anchor.js';
 import type { LineRange } from './documents.js';
 import { statementsOf, workOf, workOnLines } from './script.js';
 
-export interface Chosen {
-  readonly statements: ScriptStatement[];
-  /** False for part of a statement: its rewrite might not fit what is around it. */
-  readonly whole: boolean;
-}
-
+/** A dynamic mapper statement has several forms, and they share one lens. */
 export function onLines({ text, lines }: { text: string; lines: LineRange[] }): Anchor[] {
-  return workOnLines(text, lines).map(({ text, start, database, sqlMode }) => ({
-    text,
-    start,
-    database,
-    sqlMode,
-  }));
-}
-
-export function locate({ text, anchor }: { text: string; anchor: Anchor }): ScriptStatement | undefined {
-  return findAgain(workOf(text), anchor);
+  return workOnLines(text, lines)
+    .filter(({ start }, position, all) => all[position - 1]?.start !== start)
+    .map(({ text, start, database, sqlMode }) => ({ text, start, database, sqlMode }));
 }
 
 /** The edits that put new SQL in place of statements, or undefined when one of them is no longer there. */
@@ -38,35 +27,67 @@ export function editsFor(input: { text: string; changes: readonly { anchor: Anch
     const last = tokenize(sql, found.mode).findLast(
       ({ key, kind, text }) => key !== ';' && (kind !== 'comment' || text.startsWith('/*')),
     );
-    edits.push({ start: found.start, end: found.end, text: sql.slice(0, last?.end) });
+    const edit = fileEdit(found, sql.slice(0, last?.end));
+    if (!edit) return undefined;
+    edits.push(edit);
   }
   return edits;
 }
 
-/** What a cursor or a selection means. With neither, every statement. */
-export function choose({ text, selection }: { text: string; selection?: Span }): Chosen {
-  if (!selection) return { statements: workOf(text), whole: true };
-  if (selection.start === selection.end) {
-    const statement = atCursor(text, selection.start);
-    return { statements: statement?.kind === 'work' ? [statement] : [], whole: true };
-  }
+/** What a lens, a cursor or a selection means. With none of them, every statement. */
+export function choose({
+  text,
+  anchor,
+  selection,
+}: {
+  text: string;
+  anchor?: Anchor;
+  selection?: Span;
+}): Statement[] {
+  const formsAt = (start: number | undefined) =>
+    workOf(text)
+      .filter((each) => each.start === start)
+      .map(plain);
+  // A lens can be a moment older than the text. It then means what now stands in its place.
+  if (anchor) return formsAt((findAgain(workOf(text), anchor) ?? atCursor(text, anchor.start))?.start);
+  if (!selection) return workOf(text).map(plain);
+  if (selection.start === selection.end) return formsAt(atCursor(text, selection.start)?.start);
   const touched = statementsOf(text).filter(
     ({ start, end }) => start < selection.end && end > selection.start,
   );
-  const [only] = touched;
-  if (only && touched.length === 1) {
-    const part = splitScript(text.slice(selection.start, selection.end), only.mode)[0];
-    if (
-      part &&
-      part.text !== only.text &&
-      /^[\s(]*(?:SELECT|WITH|UPDATE|DELETE|INSERT)\b[^]*\b(?:FROM|SET)\s/i.test(part.text)
-    ) {
-      const start = selection.start + part.start;
-      const line = 1 + lineBreaksIn(text.slice(0, start));
-      return { statements: [{ ...only, ...part, start, end: start + part.text.length, line }], whole: false };
-    }
-  }
-  return { statements: touched.filter(({ kind }) => kind === 'work'), whole: true };
+  const part = touched.length === 1 && partOf(touched[0]!, text, selection);
+  return part ? [part] : touched.filter(({ kind }) => kind === 'work').map(plain);
+}
+
+function plain(statement: ScriptStatement): Statement {
+  const { text, start, line, database, sqlMode, timeZone, variables, mapper } = statement;
+  const whole = fileEdit(statement, text) !== undefined;
+  return {
+    text,
+    start,
+    line,
+    database,
+    sqlMode,
+    timeZone,
+    variables,
+    whole,
+    branches: mapper?.conditions.slice(),
+  };
+}
+
+/** A query that is selected inside a statement, such as a subquery or a view's body. */
+function partOf(around: ScriptStatement, text: string, selection: Span): Statement | undefined {
+  const [part] = splitScript(text.slice(selection.start, selection.end), around.mode);
+  const isQuery = /^[\s(]*(?:SELECT|WITH|UPDATE|DELETE|INSERT)\b[^]*\b(?:FROM|SET)\s/i.test(part?.text ?? '');
+  if (!part || !isQuery || around.mapper || part.text === around.text) return undefined;
+  const start = selection.start + part.start;
+  return {
+    ...plain(around),
+    text: part.text,
+    start,
+    line: 1 + lineBreaksIn(text.slice(0, start)),
+    whole: false,
+  };
 }
 
 /** Between statements, the cursor belongs to the one that ends on its line, and otherwise to the next. */
