@@ -1,10 +1,10 @@
-import type { Catalog, Table } from '../../catalog/catalog.js';
+import { columnNamed, type Table } from '../../catalog/catalog.js';
+import type { Facts } from '../../facts/facts.js';
 import { parseExpression } from '../../sql/parse.js';
 import { SqlError } from '../../sql/sql-error.js';
 import type { Column as ColumnNode, ComparisonOperator, Expression, Node, Query } from '../../sql/tree.js';
-import { conjuncts, descendants, factorsOf, unwrap } from '../../sql/walk.js';
-import { nameOf } from '../table-names.js';
-import { fieldFinder, fieldOf, type Field, type Usage } from './usage.js';
+import { conjuncts, descendants, unwrap } from '../../sql/walk.js';
+import { fieldBehind, type Field } from './usage.js';
 
 /** What a condition says about the values of a column. */
 export interface Clue {
@@ -43,21 +43,14 @@ const ROLES = {
 const MIRRORED = { equals: 'equals', from: 'to', to: 'from' } as const;
 
 /** The constants and joins in the statements and in the tables' CHECK constraints. */
-export function cluesOf(catalog: Catalog, usage: Usage, tables: readonly Table[]): Clues {
+export function cluesOf(statements: readonly Facts[], tables: readonly Table[]): Clues {
   const clues: Clues = { values: [], joins: [] };
-  const find = fieldFinder(catalog, usage.statements, tables);
-  for (const statement of usage.statements) {
-    const read = conditionReader(clues, statement.text, (node) => find(statement, node), false);
-    for (const node of descendants(statement.root)) {
-      read(node);
-      if (node.kind !== 'join') continue;
-      for (const { text } of node.using ?? []) {
-        const [left, right] = [node.left, node.right].map((side) => {
-          const read = factorsOf(side).map((ref) => ref.kind === 'table' && catalog.find(nameOf(ref)));
-          return tables.flatMap((table) => (read.includes(table) && fieldOf(table, text)) || [])[0];
-        });
-        if (left && right) clues.joins.push([left, right]);
-      }
+  for (const facts of statements) {
+    const find = (node: ColumnNode) => fieldBehind(facts.columnOf(node));
+    facts.nodes.forEach(conditionReader(clues, facts.statement.text, find, false));
+    for (const pair of facts.all('join').flatMap((join) => facts.sharedColumns(join))) {
+      const [left, right] = pair.map((column) => fieldBehind(column));
+      if (left && right) clues.joins.push([left, right]);
     }
   }
   for (const table of tables) {
@@ -67,6 +60,11 @@ export function cluesOf(catalog: Catalog, usage: Usage, tables: readonly Table[]
     }
   }
   return clues;
+}
+
+function fieldOf(table: Table, name: string): Field | undefined {
+  const column = columnNamed(table, name);
+  return column && { table, column };
 }
 
 function parsed(sql: string): Expression | undefined {

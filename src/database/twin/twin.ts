@@ -1,4 +1,5 @@
 import type { Catalog, Table } from '../../catalog/catalog.js';
+import { assumedTarget, engineNamed } from '../../engines/registry.js';
 import { backquote } from '../../engines/standard.js';
 import { quoteString } from '../../sql/quote.js';
 import type { Statement } from '../../sql/tree.js';
@@ -60,7 +61,11 @@ const SERVER_SETTINGS = [
 /** Starts a throw-away local server with the catalog's tables and made-up rows. No other server is contacted. */
 export async function startTwin(options: TwinOptions): Promise<Twin> {
   const { catalog, statements, environment, program, signal, progress } = options;
-  const usage = usageOf(catalog, statements, environment?.mode);
+  const usage = usageOf(statements, {
+    catalog,
+    target: assumedTarget(engineNamed('mysql')),
+    mode: environment?.mode,
+  });
   if (usage.relations.length === 0) {
     throw new UserError(
       'A twin needs the DDL of the tables that the statement reads. Give a schema or a connection.',
@@ -106,7 +111,7 @@ async function build(session: Session, usage: Usage, options: TwinOptions) {
   const foreignKeys = tables.flatMap((table) => foreignKeysOf(catalog, table));
   warnings.push(...(await createRelations(session, usage, foreignKeys)));
 
-  const clues = cluesOf(catalog, usage, tables);
+  const clues = cluesOf(usage.statements, tables);
   const links = new Links(catalog, tables, clues.joins);
   const counts = rowCounts(tables, links.all, mostRows);
   const recipe = new RowRecipe(counts, links, await workedOut(session, clues.values));
