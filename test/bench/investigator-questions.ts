@@ -1,3 +1,7 @@
+const polardbx = (module: string) => `polardbx-${module}/src/main/java/com/alibaba/polardbx/${module}`;
+const [OPTIMIZER, EXECUTOR, TRANSACTION, NET] = ['optimizer', 'executor', 'transaction', 'net'].map(polardbx);
+const PARAMS = `${polardbx('common')}/properties/ConnectionParams.java`;
+
 /**
  * Model-written questions with model-labelled answer lines. A question is a hit when the pack holds every
  * answer; `a | b` means that either line will do. The ranking was tuned on the sets marked so; the others
@@ -160,6 +164,55 @@ export const QUESTION_SETS = [
         'pkg/schedule/config/config.go:51',
         'pkg/schedule/filter/filters.go:227 | pkg/schedule/filter/filters.go:923',
       ],
+    },
+  },
+  {
+    repository: 'polardb/polardbx-sql',
+    sha: 'c17e7eca8dedfe2f87268c0d6676a1adb9013168',
+    tuned: false,
+    questions: {
+      'What does JOIN_BLOCK_SIZE control when a lookup join runs, and what is its default?': [
+        `${PARAMS}:2720`,
+        `${EXECUTOR}/operator/LookupJoinExec.java:112`,
+      ],
+      'What changes when a query has more joins than CBO_TOO_MANY_JOIN_LIMIT?': [
+        `${PARAMS}:2510`,
+        `${OPTIMIZER}/core/planner/Planner.java:1545`,
+      ],
+      'Where is in_prune_max_time enforced?': [
+        `${OPTIMIZER}/utils/OptimizerUtils.java:896 | ${OPTIMIZER}/utils/OptimizerUtils.java:905`,
+      ],
+      'What happens to a statement with more parameters than MAX_CACHE_PARAMS?': [
+        `${PARAMS}:2995`,
+        `${OPTIMIZER}/planmanager/PlanManagerUtil.java:548`,
+      ],
+      'When does PUSH_AGG_INPUT_ROW_COUNT_THRESHOLD affect pushing an aggregate?': [
+        `${OPTIMIZER}/core/planner/rule/PushAggRule.java:125`,
+      ],
+      'How does BROADCAST_SHUFFLE_PARALLELISM enter the cost of a shuffle, and what is its default?': [
+        `${PARAMS}:4084`,
+        `${OPTIMIZER}/core/planner/rule/util/CBOUtil.java:978 | ${OPTIMIZER}/core/rel/mpp/MppExchange.java:150`,
+      ],
+      'How does BATCH_INSERT_CHUNK_SIZE split an insert?': [`${EXECUTOR}/InsertSplitter.java:415`],
+      'When does a table scan count as slow under SLOW_SQL_TIME?': [
+        `${EXECUTOR}/operator/TableScanClient.java:826`,
+      ],
+      'What is the default of IN_SUB_QUERY_THRESHOLD, and who reads it?': [
+        `${PARAMS}:3683`,
+        `${OPTIMIZER}/core/planner/SqlConverter.java:201 | ${OPTIMIZER}/core/planner/SqlConverter.java:205`,
+      ],
+      'Where is error 4506 thrown?': [`${OPTIMIZER}/utils/CheckModifyLimitation.java:173`],
+      'Why do I get ERR_FORBID_EXECUTE_DML_ALL?': [
+        `${OPTIMIZER}/utils/RelUtils.java:807 | ${OPTIMIZER}/utils/RelUtils.java:820`,
+      ],
+      'What raises "Too many connections"?': [
+        `${NET}/handler/FrontendAuthenticator.java:106 | ${NET}/handler/FrontendAuthorityAuthenticator.java:121`,
+      ],
+      'How is the cost of a HashJoin computed?': [`${OPTIMIZER}/core/rel/HashJoin.java:314`],
+      'Which transaction does deadlock detection kill?': [
+        `${TRANSACTION}/async/DeadlockDetectionTask.java:589`,
+      ],
+      'How long must an insert be before it is split into batches?': [`${EXECUTOR}/InsertSplitter.java:65`],
     },
   },
 ];
