@@ -27,7 +27,7 @@ export async function runAndAnalyze(context: Context): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   if (!editor || !isSql(editor.document)) throw new UserError(text.oneQuery);
   const script = editor.document.getText();
-  const { statements } = await shell
+  const statements = await shell
     .tasks<typeof statementTasks>('statements')
     .choose({ text: script, selection: spanOf(editor.document, editor.selection) });
   const [statement, another] = statements;
