@@ -8,6 +8,8 @@ import { type Anchor, findAgain, type Statement } from './anchor.js';
 import type { LineRange } from './documents.js';
 import { statementsOf, workOf, workOnLines } from './script.js';
 
+type Chosen = ScriptStatement & Statement;
+
 /** A dynamic mapper statement has several forms, and they share one lens. */
 export function onLines({ text, lines }: { text: string; lines: LineRange[] }): Anchor[] {
   return workOnLines(text, lines)
@@ -43,47 +45,40 @@ export function choose({
   text: string;
   anchor?: Anchor;
   selection?: Span;
-}): Statement[] {
+}): Chosen[] {
   const formsAt = (start: number | undefined) =>
     workOf(text)
       .filter((each) => each.start === start)
-      .map(plain);
+      .map(chosen);
   // A lens can be a moment older than the text. It then means what now stands in its place.
   if (anchor) return formsAt((findAgain(workOf(text), anchor) ?? atCursor(text, anchor.start))?.start);
-  if (!selection) return workOf(text).map(plain);
+  if (!selection) return workOf(text).map(chosen);
   if (selection.start === selection.end) return formsAt(atCursor(text, selection.start)?.start);
   const touched = statementsOf(text).filter(
     ({ start, end }) => start < selection.end && end > selection.start,
   );
   const part = touched.length === 1 && partOf(touched[0]!, text, selection);
-  return part ? [part] : touched.filter(({ kind }) => kind === 'work').map(plain);
+  return part ? [part] : touched.filter(({ kind }) => kind === 'work').map(chosen);
 }
 
-function plain(statement: ScriptStatement): Statement {
-  const { text, start, line, database, sqlMode, timeZone, variables, mapper } = statement;
-  const whole = fileEdit(statement, text) !== undefined;
+function chosen(statement: ScriptStatement): Chosen {
   return {
-    text,
-    start,
-    line,
-    database,
-    sqlMode,
-    timeZone,
-    variables,
-    whole,
-    branches: mapper?.conditions.slice(),
+    ...statement,
+    whole: fileEdit(statement, '') !== undefined,
+    branches: statement.mapper?.conditions.slice(),
   };
 }
 
 /** A query that is selected inside a statement, such as a subquery or a view's body. */
-function partOf(around: ScriptStatement, text: string, selection: Span): Statement | undefined {
+function partOf(around: ScriptStatement, text: string, selection: Span): Chosen | undefined {
   const [part] = splitScript(text.slice(selection.start, selection.end), around.mode);
   const isQuery = /^[\s(]*(?:SELECT|WITH|UPDATE|DELETE|INSERT)\b[^]*\b(?:FROM|SET)\s/i.test(part?.text ?? '');
   if (!part || !isQuery || around.mapper || part.text === around.text) return undefined;
   const start = selection.start + part.start;
   return {
-    ...plain(around),
+    ...chosen(around),
     text: part.text,
+    end: start + part.text.length,
     start,
     line: 1 + lineBreaksIn(text.slice(0, start)),
     whole: false,
