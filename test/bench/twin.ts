@@ -1,7 +1,7 @@
 // Usage: tsx test/bench/twin.ts [FOLDER…]
 // Builds a twin from DDL alone for each statement, and counts those that find rows on it. By default the shop's
 // cases. A FOLDER holds schema.sql, and queries.jsonl (with `sql` fields) or queries/*.sql.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readCatalog } from '../../src/catalog/read-catalog.js';
 import { withSession } from '../../src/database/session.js';
@@ -58,3 +58,4 @@ for (const { name, schema, sqls } of workloads) {
   results.push({ ...tally, median_build_s: median(seconds).toFixed(1) });
 }
 console.table(results);
+rmSync(process.env.SHARDWISE_HOME, { recursive: true });

@@ -79,7 +79,10 @@ describe.each(['mysql', 'spider'] as const)('a sandbox run on %s', async (on) =>
   test('killed at each write, it leaves a journal from which cleanup restores everything', () =>
     atEachWrite(
       ({ cut, child }) => (child.kill('SIGKILL'), cut()),
-      async ({ wire, home }) => expect(await cleanUp(wire.url, home)).toHaveLength(1),
+      async ({ wire, home }) => {
+        expect(await startRun(wire.url, home).output).toMatch(/manual_intervention.* has not finished/);
+        expect(await cleanUp(wire.url, home)).toHaveLength(1);
+      },
     ));
 
   test('losing its connection at each write, it cleans up on another or says what is left', () =>

@@ -99,6 +99,20 @@ describe('with DDL alone', () => {
     expect(twin.tables).toEqual([{ name: 'orders', rows: 1000 }]);
   });
 
+  test('tables that refer to each other stay large, and an anti-join finds rows', async () => {
+    const sql = 'SELECT 1 FROM teams t LEFT JOIN logos l ON l.team = t.id WHERE l.team IS NULL';
+    const schema = `CREATE TABLE teams (id INT PRIMARY KEY, lead_id INT, FOREIGN KEY (lead_id) REFERENCES staff (id));
+      CREATE TABLE staff (id INT PRIMARY KEY, team INT NOT NULL, FOREIGN KEY (team) REFERENCES teams (id));
+      CREATE TABLE logos (team INT PRIMARY KEY)`;
+    const { twin, count } = await openTwin(schema, [sql], { mostRows: 21_000 });
+    expect(twin.tables.map(({ name, rows }) => `${name} ${rows}`).sort()).toEqual([
+      'logos 9000',
+      'staff 2000',
+      'teams 10000',
+    ]);
+    expect(await count(sql)).toBe(1000);
+  });
+
   test('a table that the schema lacks is a clear error', async () => {
     await expect(openTwin(SHOP_SCHEMA, ['SELECT 1 FROM nope'])).rejects.toThrow(/needs the DDL/);
   });

@@ -3,7 +3,7 @@ import type { Clue } from './clues.js';
 import { domainOf, pick, type Domain } from './domain.js';
 import { isUnique, uniqueKeysOf, type Link, type Links } from './links.js';
 import { isDated } from './number-line.js';
-import { spreadOf } from './sizes.js';
+import { spreadOf, WITH_CHILDREN } from './sizes.js';
 import type { Field } from './usage.js';
 
 /** What a row chooses among: the values of a column, or the rows of a parent. */
@@ -75,7 +75,9 @@ export class RowRecipe {
     if (!linked && column === table.columns.find(({ type }) => isDated(type))) {
       return `${row} * ${size} DIV ${this.counts.get(table)}`;
     }
-    const distinct = linked && spread.known ? Math.min(size, spread.distinct) : size;
+    const distinct = linked
+      ? Math.min(size, spread.known ? spread.distinct : Math.ceil(size * WITH_CHILDREN))
+      : size;
     const evenly = (count: number) => `${chance(field, row, 2)} % ${count} * ${size} DIV ${distinct}`;
     if (spread.topShare * distinct < 1.2 || distinct < 2 || spread.topShare < 0.01) return evenly(distinct);
     // Which value is the commonest is not known. It is taken to be one that the statement does not look for.

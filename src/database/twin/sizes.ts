@@ -1,40 +1,53 @@
 import type { Table } from '../../catalog/catalog.js';
 import { isUnique, type Link } from './links.js';
-import type { Field } from './usage.js';
+import type { Field, Usage } from './usage.js';
 
 export const MOST_ROWS = 600_000;
 /** With no statistics: a table that nothing refers to, and how many of its rows share a parent. */
 const DEFAULT_ROWS = 100_000;
 const FAN_OUT = 5;
+/** With no statistics, the share of parent rows that have children. The rest are there for anti-joins to find. */
+export const WITH_CHILDREN = 0.9;
 /** Tables and sets of values up to this size are not scaled down: they do not grow with the data. */
 const SMALL = 1000;
 
 /** The real row counts, or a guess from what refers to what, scaled down by one factor to fit `mostRows`. */
-export function rowCounts(
-  tables: readonly Table[],
-  links: readonly Link[],
-  mostRows: number,
-): Map<Table, number> {
-  const guesses = new Map(tables.map((table) => [table, DEFAULT_ROWS]));
-  const manyToOne = links.filter(
-    ({ table, parent, columns, parentColumns, key }) =>
-      table !== parent &&
-      !isUnique({ table, column: columns[0]! }) &&
-      (key !== undefined || isUnique({ table: parent, column: parentColumns[0]! })),
+export function rowCounts(usage: Usage, links: readonly Link[], mostRows: number): Map<Table, number> {
+  const tables = usage.relations.filter((relation) => relation.kind === 'table');
+  const guesses = guessedRows(
+    usage.statements.flatMap((facts) => facts.tables),
+    links,
   );
-  for (let fewer = true; fewer;) {
-    fewer = false;
-    for (const { table, parent } of manyToOne) {
-      const rows = Math.max(SMALL, guesses.get(table)! / FAN_OUT);
-      if (rows >= guesses.get(parent)!) continue;
-      guesses.set(parent, rows);
-      fewer = true;
-    }
-  }
   // An empty table is a schema that was never filled, and says nothing about the real size.
-  const wanted = tables.map((table) => table.statistics?.rows || guesses.get(table)!);
+  const wanted = tables.map((table) => table.statistics?.rows || (guesses.get(table) ?? SMALL));
   const scale = Math.min(1, mostRows / wanted.reduce((sum, rows) => sum + rows, 0));
   return new Map(tables.map((table, at) => [table, scaled(wanted[at]!, scale)]));
+}
+
+/** The tables that are read and that no other of them refers to are the largest. Each step up has fewer rows. */
+function guessedRows(read: readonly Table[], links: readonly Link[]): Map<Table, number> {
+  const toKeys = links.filter(
+    ({ table, parent, parentColumns, key }) =>
+      table !== parent && (key ?? isUnique({ table: parent, column: parentColumns[0]! })),
+  );
+  const oneToOne = ({ table, columns }: Link) => isUnique({ table, column: columns[0]! });
+  const isParent = (table: Table) =>
+    toKeys.some((link) => link.parent === table && read.includes(link.table) && !oneToOne(link));
+  const guesses = new Map(read.filter((table) => !isParent(table)).map((table) => [table, DEFAULT_ROWS]));
+  // Tables that refer to each other in a ring have no largest, so the first of them is taken.
+  for (const start of [...guesses.keys(), ...read]) {
+    if (!guesses.has(start)) guesses.set(start, DEFAULT_ROWS);
+    for (const [table, rows] of guesses) {
+      for (const link of toKeys.filter((each) => each.table === table && !guesses.has(each.parent))) {
+        guesses.set(link.parent, oneToOne(link) ? rows : Math.max(SMALL, rows / FAN_OUT));
+      }
+    }
+  }
+  for (const { table, parent } of toKeys.filter(oneToOne)) {
+    const most = (guesses.get(parent) ?? SMALL) * WITH_CHILDREN;
+    guesses.set(table, Math.min(guesses.get(table) ?? SMALL, most));
+  }
+  return guesses;
 }
 
 const scaled = (count: number, scale: number) => Math.round(Math.max(Math.min(count, SMALL), count * scale));

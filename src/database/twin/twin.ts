@@ -113,7 +113,7 @@ async function build(session: Session, usage: Usage, options: TwinOptions) {
 
   const clues = cluesOf(usage.statements, tables);
   const links = new Links(catalog, tables, clues.joins);
-  const counts = rowCounts(tables, links.all, mostRows);
+  const counts = rowCounts(usage, links.all, mostRows);
   const recipe = new RowRecipe(counts, links, await workedOut(session, clues.values));
   const loaded = await loadRows(session, { usage, counts, recipe, foreignKeys, limitMs, progress });
 
