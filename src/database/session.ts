@@ -5,23 +5,18 @@ import { messageOf, UserError } from '../support/errors.js';
 import { ServerBudget } from './budget.js';
 import type { RawRow } from './columns.js';
 import { Connection, gatherInto, type Receiver, type Reply, type TextRow } from './connection.js';
-import { askValue, readEnvironment, type Environment } from './environment.js';
+import { readEnvironment, type Environment } from './environment.js';
 import { StatementError, TIMED_OUT, TimeLimitError, unlessRefused } from './failures.js';
 import { assertOnlyReads } from './read-guard.js';
+import { prepare, type SetUp } from './session-set-up.js';
 import type { ConnectionSettings } from './settings.js';
-import { nameLiteral } from './table-names.js';
 
-export interface SessionOptions {
+export interface SessionOptions extends SetUp {
   /** Aborting stops the running statement on the server, and every later call throws the reason. */
   readonly signal?: AbortSignal | undefined;
   readonly budget?: ServerBudget;
   /** The engine that the user named. By default the server is asked. */
   readonly engine?: Engine | undefined;
-  /** Lets statements write. Only a sandbox allows it. */
-  readonly writable?: boolean;
-  /** In place of the server's own, as when a file sets them. A value that the server refuses throws. */
-  readonly sqlMode?: string | undefined;
-  readonly timeZone?: string | undefined;
 }
 
 export interface RunOptions extends Receiver {
@@ -37,7 +32,6 @@ export interface Run extends Reply {
 const DEFAULT_LIMIT_MS = 30_000;
 /** A day: timers and the servers' own limits overflow at about 25. */
 const MAX_TIMER_MS = 86_400_000;
-const LOCK_WAIT_SECONDS = 3;
 /** How long the server's own limit has to act before the statement is killed from outside. */
 const KILL_DELAY_MS = 50;
 /** How long a killed statement, or one of our own short ones, may take before the connection is dropped. */
@@ -295,31 +289,6 @@ export async function withSession<T>(
   } finally {
     session.close();
   }
-}
-
-/** Sets the session up and gives its id. A proxy may refuse any of these; `assertOnlyReads` holds regardless. */
-async function prepare(
-  connection: Connection,
-  { writable, sqlMode, timeZone }: SessionOptions,
-): Promise<string> {
-  const now = Number(await askValue(connection, 'UNIX_TIMESTAMP(NOW(6))'));
-  const statements = [
-    // The server's own default collation, in place of the driver's.
-    'SET NAMES utf8mb4',
-    'SET SESSION autocommit = 1',
-    // Lower levels give no snapshot, and SERIALIZABLE turns reads into locks.
-    'SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ',
-    ...(writable ? [] : ['SET SESSION TRANSACTION READ ONLY']),
-    `SET SESSION lock_wait_timeout = ${LOCK_WAIT_SECONDS}, innodb_lock_wait_timeout = ${LOCK_WAIT_SECONDS}`,
-    // The session lies idle while a model answers or a user decides.
-    'SET SESSION wait_timeout = 28800',
-    ...(now > 0 ? [`SET SESSION timestamp = ${now}`] : []),
-  ];
-  for (const statement of statements) await unlessRefused(connection.send(statement));
-  for (const [variable, value] of Object.entries({ sql_mode: sqlMode, time_zone: timeZone })) {
-    if (value !== undefined) await connection.send(`SET SESSION ${variable} = ${nameLiteral(value)}`);
-  }
-  return (await askValue(connection, 'CONNECTION_ID()')) ?? '0';
 }
 
 /** A proxy reads a routing comment only at the very start, so the tag goes after it. */

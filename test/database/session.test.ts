@@ -79,6 +79,13 @@ describe.each(['mysql', 'mariadb'] as const)('a session on %s', async (on) => {
     await expect(openSession(db.url, { sqlMode: "no'pe" })).rejects.toThrow(/error 1231/);
   });
 
+  test("takes a file's variables, but only as literals", async () => {
+    const session = await openSession(db.url, { variables: { '@n': '-5', '@s': "'it''s'" } });
+    expect(await session.query('SELECT @n AS n, @s AS s')).toEqual([{ n: '-5', s: "it's" }]);
+    for (const variables of [{ '@n': 'SLEEP(1)' }, { '@n': '1, @m := 2' }, { '@@sql_mode': "''" }])
+      await expect(openSession(db.url, { variables })).rejects.toThrow(/literal|:=/);
+  });
+
   test('cannot write, even as root', async () => {
     await db.query(
       `CREATE FUNCTION bump() RETURNS INT DETERMINISTIC BEGIN INSERT INTO other VALUES (1); RETURN 1; END`,

@@ -113,6 +113,16 @@ describe('with DDL alone', () => {
     expect(await count(sql)).toBe(1000);
   });
 
+  test("a variable's value is aimed at", async () => {
+    const options = { variables: { '@code': "'SAVE'" }, mostRows: 1000 };
+    const { count } = await openTwin(
+      SHOP_SCHEMA,
+      ['SELECT 1 FROM orders WHERE coupon_code = @code'],
+      options,
+    );
+    expect(await count("SELECT 1 FROM orders WHERE coupon_code = 'SAVE'")).toBeGreaterThan(0);
+  });
+
   test('a table that the schema lacks is a clear error', async () => {
     await expect(openTwin(SHOP_SCHEMA, ['SELECT 1 FROM nope'])).rejects.toThrow(/needs the DDL/);
   });

@@ -30,7 +30,15 @@ const KEEPS_VALUE = /^(LOWER|UPPER|LCASE|UCASE|[LR]?TRIM|COALESCE|IFNULL|ABS|ROU
 const KEEPS_START = /^(DATE|YEAR|DATE_FORMAT|LEFT|SUBSTR(ING)?|SUBSTRING_INDEX)$/;
 const HARMLESS =
   /^(NOW|CUR(DATE|TIME)|(CURRENT|UTC|UNIX)_(DATE|TIME|TIMESTAMP)|SYSDATE|DATE|YEAR|TIMESTAMP(ADD)?|DATE_(ADD|SUB|FORMAT)|(ADD|SUB)DATE|LAST_DAY|STR_TO_DATE|FROM_UNIXTIME|CONCAT|LOWER|UPPER)$/;
-const COMPUTABLE = new Set<Node['kind']>(['literal', 'binary', 'unary', 'interval', 'cast', 'collate']);
+const COMPUTABLE = new Set<Node['kind']>([
+  'literal',
+  'binary',
+  'unary',
+  'interval',
+  'cast',
+  'collate',
+  'variable',
+]);
 const ROLES = {
   '=': 'equals',
   '<=>': 'equals',

@@ -9,7 +9,7 @@ import { ServerBudget } from '../budget.js';
 import type { Environment } from '../environment.js';
 import { unlessRefused } from '../failures.js';
 import { startLocalServer } from '../local-server.js';
-import { withSession, type Session } from '../session.js';
+import { withSession, type Session, type SessionOptions } from '../session.js';
 import { parseConnectionUrl, type ConnectionSettings } from '../settings.js';
 import { cluesOf, type Clue } from './clues.js';
 import { createTable, createView } from './ddl.js';
@@ -27,6 +27,8 @@ export interface TwinOptions {
   readonly statements: readonly Statement[];
   /** The real server's, when there is one. */
   readonly environment?: Environment | undefined;
+  /** The user variables that the statements read, as a session takes them. */
+  readonly variables?: SessionOptions['variables'];
   /** The path of `mysqld`. */
   readonly program?: string | undefined;
   readonly mostRows?: number;
@@ -60,7 +62,7 @@ const SERVER_SETTINGS = [
 
 /** Starts a throw-away local server with the catalog's tables and made-up rows. No other server is contacted. */
 export async function startTwin(options: TwinOptions): Promise<Twin> {
-  const { catalog, statements, environment, program, signal, progress } = options;
+  const { catalog, statements, environment, variables, program, signal, progress } = options;
   const usage = usageOf(statements, {
     catalog,
     target: assumedTarget(engineNamed('mysql')),
@@ -78,7 +80,7 @@ export async function startTwin(options: TwinOptions): Promise<Twin> {
     const root = { ...parseConnectionUrl(server.url), sandbox: true };
     const built = await withSession(
       root,
-      { writable: true, signal, budget: new ServerBudget(Infinity) },
+      { writable: true, signal, variables, budget: new ServerBudget(Infinity) },
       (session) => build(session, usage, options),
     );
     return { ...built, settings: { ...root, database: usage.database }, stop: () => server.stop() };
