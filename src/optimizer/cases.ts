@@ -26,6 +26,26 @@ export const caseStateSchema = z.object({
   /** The start of the statement, on one line. */
   title: z.string(),
   connection: z.string().optional(),
+  environment: z
+    .object({
+      engine: z.string(),
+      version: z.string().optional(),
+      sql_mode: z.string(),
+      privileges: z.array(z.string()),
+      sandbox: z.boolean(),
+    })
+    .optional(),
+  /** What the statement's file had set before it, and its sample values. */
+  session: z
+    .object({
+      database: z.string(),
+      sqlMode: z.string(),
+      timeZone: z.string(),
+      variables: z.record(z.string(), z.string()),
+      params: z.record(z.string(), z.string()),
+    })
+    .partial()
+    .optional(),
   verdict: verdictSchema.optional(),
   speedup: z.number().nullable().optional(),
 });

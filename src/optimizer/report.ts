@@ -38,7 +38,7 @@ const evidenceSchema = z.object({
   method_reason: z.string().optional(),
 });
 
-const roundSchema = z.object({
+export const roundSchema = z.object({
   round: z.number(),
   candidates: texts,
   /** The best candidate so far. */

@@ -1,3 +1,4 @@
+import type { Advisors } from '../agents/contracts.js';
 import type { ConfirmedKeys } from '../catalog/shard-confirmations.js';
 import type { ConnectionSettings } from '../database/settings.js';
 import type { Baseline } from '../gate/measurements.js';
@@ -11,7 +12,7 @@ import type { TableContext } from './table-context.js';
 /** What `splitScript` gives will do. */
 export interface StatementInput extends Pick<
   ScriptStatement,
-  'text' | 'line' | 'database' | 'sqlMode' | 'timeZone'
+  'text' | 'line' | 'database' | 'sqlMode' | 'timeZone' | 'variables'
 > {
   /** Sample values for its placeholders, by name or by position from 1. They are used only to run it. */
   readonly params?: Readonly<Record<string, string>>;
@@ -54,6 +55,8 @@ export interface OptimizeRequest {
   readonly accepted?: readonly string[];
   /** The user's own rewrites, which pass the same gate as any other. */
   readonly proposals?: readonly string[];
+  /** The user's own rules, in Markdown. */
+  readonly libraries?: readonly NamedText[];
   readonly model?: ModelConfig;
   /** The id of an unfinished case, to go on from its evidence and its last whole round. */
   readonly resume?: string;
@@ -87,6 +90,8 @@ export interface OptimizeHost {
   /** Aborting kills the running query. `optimize` cleans up, then rejects with the signal's reason. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (event: Progress) => void;
+  /** Sub-agents to use in place of those of the request's model. `folder` is for their call log. */
+  readonly advisors?: (folder: string) => Advisors;
   /** Asked between rounds in interactive mode, with the report so far. */
   readonly shouldContinue?: (report: Report) => Promise<boolean>;
 }

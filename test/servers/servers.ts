@@ -12,7 +12,8 @@ export interface TestServer {
 
 export const TEMPLATES = join(TEST_CACHE, 'templates');
 
-async function start(program: string, settings: string[]): Promise<TestServer> {
+/** Any `mysqld` or `mariadbd`, on a free loopback port. */
+export async function startServer(program: string, settings: string[]): Promise<TestServer> {
   const port = await getPort({ host: '127.0.0.1' });
   const { stop } = await startLocalServer({ program, port, settings, templates: TEMPLATES });
   return { url: `mysql://root@127.0.0.1:${port}`, stop };
@@ -20,7 +21,7 @@ async function start(program: string, settings: string[]): Promise<TestServer> {
 
 /** MySQL 8.4 on a free loopback port. */
 export async function startMysql(settings: string[] = []) {
-  return start(await installMysql(), [
+  return startServer(await installMysql(), [
     '--performance-schema=ON',
     '--innodb-buffer-pool-size=768M',
     '--innodb-redo-log-capacity=512M',
@@ -30,7 +31,7 @@ export async function startMysql(settings: string[] = []) {
 
 /** MariaDB on a free loopback port. */
 export async function startMariadb(settings: string[] = []) {
-  return start(await installMariadb(), ['--innodb-buffer-pool-size=192M', '--userstat=1', ...settings]);
+  return startServer(await installMariadb(), ['--innodb-buffer-pool-size=192M', '--userstat=1', ...settings]);
 }
 
 /** A Spider head that knows four shards as the servers s0 to s3. */

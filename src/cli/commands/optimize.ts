@@ -1,0 +1,70 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { addConnectionOptions, addSandboxOption } from '../connection-options.js';
+import { addModelOptions } from '../model-options.js';
+import { requestFrom, type OptimizeOptions } from '../optimize/request.js';
+import { runCommand } from '../run.js';
+import { wholeNumber } from '../whole-number.js';
+
+const repeated = (value: string, before: string[] = []) => [...before, value];
+
+function percent(text: string): number {
+  if (/^\d{1,2}(\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a number from 0 up to, but not including, 100.');
+}
+
+export function define(command: Command): void {
+  command
+    .description('find the fastest equivalent of each statement in a file, and the indexes for it')
+    .argument('[file]', 'a .sql file, a slow log or a MyBatis mapper; - is standard input')
+    .option('--schema <ddl>', 'a file of CREATE TABLE statements, or a dump; may be repeated', repeated);
+  addSandboxOption(addConnectionOptions(command))
+    .option('--twin', 'measure indexes on a throw-away local server with synthetic rows')
+    .option('--no-indexes', 'rewrite only: advise and try no index')
+    .option('--engine <name>', 'the engine, when the DDL or the server does not tell')
+    .option('--encoding <name>', 'of files that are not UTF-8 and have no byte order mark')
+    .option(
+      '--param <name=value>',
+      'a sample value for a placeholder, by name or position; may be repeated',
+      repeated,
+    )
+    .option('--explain <file>', 'the output of EXPLAIN, copied from a client')
+    .option('--shards <file>', "a Vitess VSchema, or ShardingSphere's rules")
+    .option('--table-ctx <file>', 'the table_ctx.json of an earlier case, in place of a server')
+    .option('--rules <file>', 'a Markdown library of your own rules; may be repeated', repeated)
+    .option(
+      '--candidate <file>',
+      'a rewrite of your own, to test and time with the rest; may be repeated',
+      repeated,
+    )
+    .option(
+      '--accept <rule>',
+      "accept a conditional rule's assumption about the data; may be repeated",
+      repeated,
+    )
+    .addOption(
+      new Option('--mode <mode>', 'interactive asks before each further round').choices([
+        'auto',
+        'interactive',
+      ]),
+    )
+    .option('--threshold-percent <percent>', 'the saving that ends the search (default: 20)', percent)
+    .option('--max-rounds <count>', 'default: 3', wholeNumber(1))
+    .option(
+      '--max-tables <count>',
+      'the most tables to get statistics and index advice (default: 20)',
+      wholeNumber(1),
+    )
+    .option('--resume <case>', 'go on with a case that was interrupted')
+    .addOption(new Option('--language <code>', 'by default, that of the locale').choices(['en', 'zh']))
+    .option('--verbose', 'list every candidate')
+    .option('--markdown', 'print Markdown, for a pull request')
+    .option('--migration <file>', 'write the indexes and their rollback to a new file');
+  addModelOptions(command)
+    .option('--all-agents', 'call the model in all five roles, even where it cannot change the outcome')
+    .action((file: string | undefined, options: OptimizeOptions) =>
+      runCommand(options, async (invocation) => {
+        const { runOptimize } = await import('../optimize/run.js');
+        return runOptimize(await requestFrom(file, options), options, invocation);
+      }),
+    );
+}

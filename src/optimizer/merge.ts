@@ -1,0 +1,75 @@
+import type { Verdict } from '../gate/verdict.js';
+import type { Case } from './case.js';
+import { isOut, verdictOfEntry, type Entry, type PlannedIndex, type Proposal } from './entry.js';
+
+/** A statement and the indexes that go with it. */
+export interface Answer {
+  /** Absent when the original stays and no index was measured. */
+  readonly entry: Entry | undefined;
+  readonly statement: Proposal;
+  readonly indexes: readonly PlannedIndex[];
+  readonly verdict: Verdict;
+}
+
+/** After such a gain, what an unmeasured index could add is not worth its upkeep. */
+const AMPLE_SPEEDUP = 100;
+
+/** The best that the evidence supports so far. Indexes are judged against the chosen SQL, not the original. */
+export function answerOf(work: Case): Answer {
+  const { board, lab, settings } = work;
+  const safeBet = () =>
+    board.entries.find(
+      ({ safeBet, status, indexes }) => safeBet && status === 'pending' && indexes.length === 0,
+    );
+  const entry = board.best ?? (lab?.measuresRewrites ? undefined : safeBet());
+  const statement = entry ?? board.unchanged;
+  const indexes = lab?.measuresIndexes ? (entry?.indexes ?? []) : unmeasuredIndexes(work, statement, entry);
+  if (entry) return { entry, statement, indexes, verdict: verdictOfEntry(entry, settings.threshold_percent) };
+
+  const allWrong = board.entries.some(({ status }) => status === 'refuted') && board.entries.every(isOut);
+  const measured = lab?.measuresRewrites && indexes.length === 0;
+  return {
+    entry,
+    statement,
+    indexes,
+    verdict: allWrong ? 'functional_risk' : measured ? 'no_gain' : 'unmeasured',
+  };
+}
+
+function unmeasuredIndexes(work: Case, statement: Proposal, entry: Entry | undefined): PlannedIndex[] {
+  if ((entry?.confirmation?.timing?.speedup ?? 0) >= AMPLE_SPEEDUP) return [];
+  const builtIn = work.proposer.advisedFor(statement);
+  // A model's indexes were made for the text that it was shown, and fill in only where the advisor has none.
+  const fromModel = work.board.entries
+    .filter((each) => each.origin === 'model' && each.sql === statement.sql && !isOut(each))
+    .flatMap(({ indexes }) => indexes)
+    .filter((index) => !builtIn.some(({ definition }) => definition.table === index.definition.table))
+    .filter((index) => !work.proposer.duplicates(index));
+  const turnedDown = work.board.entries.filter(
+    (each) => each.sql === statement.sql && each.reviewed && isOut(each),
+  );
+  return [...new Set([...builtIn, ...fromModel])].filter(
+    (index) => !index.adviceOnly && !turnedDown.some(({ indexes }) => indexes.includes(index)),
+  );
+}
+
+/** Where indexes cannot be tried, lists "indexes alone" and the answer with its own indexes as candidates. */
+export function addUnmeasuredPairs(work: Case): void {
+  if (work.lab?.measuresIndexes) return;
+  const { board, proposer } = work;
+  const alone = proposer.advisedFor(board.unchanged).filter(({ adviceOnly }) => !adviceOnly);
+  if (alone.length > 0) board.pair(board.unchanged, alone);
+  const { statement, indexes } = answerOf(work);
+  if (indexes.length > 0) board.pair(statement, indexes);
+}
+
+/** The candidate that holds the answer's SQL and indexes together. */
+export function pairOf({ board }: Case, { statement, indexes }: Answer): Entry | undefined {
+  return board.entries.find(
+    (entry) =>
+      entry.sql === statement.sql &&
+      !isOut(entry) &&
+      entry.indexes.length === indexes.length &&
+      indexes.every((index) => entry.indexes.includes(index)),
+  );
+}

@@ -1,0 +1,159 @@
+import type { Table } from '../catalog/catalog.js';
+import { whyNotAutomatic } from '../catalog/shard-context.js';
+import type { IndexDefinition } from '../engines/engine.js';
+import { analyse, type Facts } from '../facts/facts.js';
+import { precheck } from '../gate/precheck.js';
+import { adviseIndexes } from '../indexes/advise.js';
+import { asIndex, defineIndex, estimatedSize, madeRedundant, repeatedIndex } from '../indexes/definition.js';
+import { RULES } from '../rules/list.js';
+import { searchRewrites, type Rewrite } from '../rules/search.js';
+import type { Language } from '../support/language.js';
+import type { Board } from './board.js';
+import type { Assumption } from './candidate.js';
+import type { PlannedIndex, Proposal } from './entry.js';
+import type { Settings } from './settings.js';
+
+/** The built-in advisors of one case: the rules and the index advisor. */
+export class Proposer {
+  /** The rules whose conditions held in any statement that was searched. */
+  readonly matched = new Set<string>();
+  /** A model's indexes, which are offered to every statement that uses their table. */
+  readonly extra: PlannedIndex[] = [];
+  readonly #advice = new Map<string, { index: PlannedIndex; alternative: boolean }[]>();
+  readonly #assumptions = new Map<string, Assumption>();
+  readonly #costliest: readonly Table[];
+
+  constructor(
+    private readonly facts: Facts,
+    private readonly board: Board,
+    private readonly settings: Settings,
+    private readonly language: Language,
+  ) {
+    const rows = ({ statistics }: Table) => statistics?.rows ?? 0;
+    this.#costliest = facts.tables.toSorted((a, b) => rows(b) - rows(a)).slice(0, settings.max_tables);
+  }
+
+  factsOf(sql: string): Facts {
+    return sql === this.facts.statement.text ? this.facts : analyse(sql, this.facts.context);
+  }
+
+  /** Rewrites of the original, or of the best so far. */
+  rewritesOf(base: Proposal, facts = this.factsOf(base.sql)): Proposal[] {
+    const { rewrites, matched } = searchRewrites(facts);
+    for (const id of matched) this.matched.add(id);
+    return rewrites
+      .filter(({ sql }) => sql !== this.board.original.sql)
+      .map((each) => this.#proposalOf(each, base));
+  }
+
+  /** The unconditional rewrites that the rules offer once these indexes exist. */
+  async rewritesGiven(indexes: readonly PlannedIndex[]): Promise<Proposal[]> {
+    const { statement, context } = this.facts;
+    const catalog = context.catalog.mapTables((table) => {
+      const added = indexes.filter(({ definition }) => this.tableOf(definition) === table);
+      return { ...table, indexes: [...table.indexes, ...added.map(({ definition }) => asIndex(definition))] };
+    });
+    const proposals: Proposal[] = [];
+    for (const each of this.rewritesOf(
+      this.board.unchanged,
+      analyse(statement.text, { ...context, catalog }),
+    )) {
+      if (each.assumptions?.length === 0 && !(await precheck(this.facts, each.sql, true)))
+        proposals.push(each);
+    }
+    return proposals;
+  }
+
+  /** The set that the advisor would give a statement with nothing to measure on. */
+  advisedFor({ sql }: Pick<Proposal, 'sql'>): PlannedIndex[] {
+    return this.#adviceOn(sql).flatMap(({ index, alternative }) => (alternative ? [] : index));
+  }
+
+  /** All that are worth a trial with a statement, the most promising first. */
+  indexesFor({ sql }: Pick<Proposal, 'sql'>): PlannedIndex[] {
+    const advised = this.#adviceOn(sql).map(({ index }) => index);
+    if (this.extra.length === 0) return advised;
+    const { tables } = this.factsOf(sql);
+    const relevant = this.extra.filter(({ definition }) => tables.includes(this.tableOf(definition)));
+    return [...new Set([...advised, ...relevant])];
+  }
+
+  /** Puts an index on the board, behind the gate on DDL for tables whose shard evidence has gaps. */
+  plan(index: PlannedIndex): PlannedIndex {
+    const table = this.tableOf(index.definition);
+    const sizeBytes = estimatedSize(table, index.definition);
+    // DDL that names no database also fits a staging copy.
+    const isCurrent = index.definition.schema === this.facts.context.catalog.database;
+    const definition = isCurrent ? { ...index.definition, schema: undefined } : index.definition;
+    return this.board.plan({ ...index, definition, sizeBytes, adviceOnly: whyNotAutomatic(table) });
+  }
+
+  /** Without its last column. Undefined when nothing would be left that the table does not have. */
+  narrowed({ definition: wide, origin }: PlannedIndex): PlannedIndex | undefined {
+    const table = this.tableOf(wide);
+    if (wide.columns.length === 1) return undefined;
+    const { name, columns } = defineIndex(table, wide.columns.slice(0, -1));
+    const definition = { ...wide, name, columns };
+    if (repeatedIndex(table, definition)) return undefined;
+    const names = columns.map((column) => column.name).join(', ');
+    const hitPath = { en: `${table.name}: finds rows by ${names}.`, zh: `${table.name}：按 ${names} 查找。` };
+    return this.plan({ definition, origin, hitPath: hitPath[this.language] });
+  }
+
+  duplicates({ definition }: PlannedIndex): boolean {
+    return definition.scope !== 'global' && repeatedIndex(this.tableOf(definition), definition) !== undefined;
+  }
+
+  madeRedundantBy({ definition }: PlannedIndex): string[] {
+    return madeRedundant(this.tableOf(definition), definition);
+  }
+
+  tableOf({ schema, table: name }: IndexDefinition): Table {
+    const named = this.facts.tables.filter((table) => table.name === name);
+    const wanted = schema ?? this.facts.context.catalog.database;
+    return named.find((table) => table.schema === wanted) ?? named[0]!;
+  }
+
+  #adviceOn(sql: string) {
+    if (!this.settings.indexes) return [];
+    const advice =
+      this.#advice.get(sql) ??
+      adviseIndexes(this.factsOf(sql))
+        .filter(({ table }) => this.#costliest.includes(table))
+        .map(({ index: definition, reason, alternative }) => ({
+          index: this.plan({ definition, origin: 'index_advisor', hitPath: reason[this.language] }),
+          alternative,
+        }));
+    this.#advice.set(sql, advice);
+    return advice;
+  }
+
+  #proposalOf(rewrite: Rewrite, base: Proposal): Proposal {
+    const rules = [...new Set([...(base.rules ?? []), ...rewrite.rules])];
+    const summaries = rewrite.rules.map((id) => RULES.find((rule) => rule.id === id)!.summary[this.language]);
+    const end = this.language === 'en' ? '. ' : '。';
+    const inBase = (name: string) => (/^\d+$/.test(name) ? base.placeholders[Number(name) - 1]! : name);
+    return {
+      origin: 'rules',
+      sql: rewrite.sql,
+      placeholders: rewrite.placeholders.map(inBase),
+      rules,
+      strategy: `${base.strategy ?? ''} ${summaries.join(end)}${end}`.trim(),
+      risks: base.risks,
+      assumptions: [
+        ...(base.assumptions ?? []),
+        ...rewrite.assumptions.map((each) => this.#assumptionOf(each)),
+      ],
+      byRule: base.byRule,
+      safeBet: base.safeBet && rewrite.safeBet,
+      steering: base.steering || rewrite.steering,
+    };
+  }
+
+  /** Rewrites share one object for each assumption, so its check is run once. */
+  #assumptionOf({ rule, statement, check }: Rewrite['assumptions'][number]): Assumption {
+    if (!this.#assumptions.has(check))
+      this.#assumptions.set(check, { rule, text: statement[this.language], check_sql: check });
+    return this.#assumptions.get(check)!;
+  }
+}

@@ -1,0 +1,170 @@
+import { join } from 'node:path';
+import type { Advisors } from '../agents/contracts.js';
+import { distributedContextOf } from '../catalog/shard-context.js';
+import { sideEffectOf } from '../database/side-effects.js';
+import { readPastedPlan } from '../engines/pasted-plan.js';
+import { analyse, type Facts } from '../facts/facts.js';
+import type { Baseline } from '../gate/measurements.js';
+import { whyLeftAlone } from '../rules/apply.js';
+import { placeholderNames } from '../sql/placeholders.js';
+import { SqlError } from '../sql/sql-error.js';
+import type { Language } from '../support/language.js';
+import { Board } from './board.js';
+import { TABLE_CONTEXT_FILE, type CaseStore, type Handoff } from './case-store.js';
+import type { Case } from './case.js';
+import { tablesOf, type Evidence } from './evidence/evidence.js';
+import { Proposer } from './proposer.js';
+import type { Report } from './report.js';
+import { CALLS_FOLDER, reportOf } from './reporting/report-of.js';
+import type { OptimizeHost, OptimizeRequest, StatementInput } from './request.js';
+import { proposeRewrites, runRounds } from './rounds.js';
+import { matchedByGuards, type Library } from './rule-match.js';
+import type { TableContext } from './table-context.js';
+
+/** All that a case is given. */
+export interface Setting {
+  readonly request: OptimizeRequest;
+  readonly host: OptimizeHost;
+  readonly input: StatementInput;
+  readonly language: Language;
+  readonly library: Library;
+  readonly store: CaseStore;
+  readonly source: Report['evidence'];
+  readonly signal: AbortSignal;
+  readonly advisorsIn: (folder: string) => Advisors | undefined;
+  readonly step: (step: Parameters<Case['step']>[0], round: number, detail?: string) => void;
+  readonly publish: (report: Report) => void;
+  /** Where an earlier process got to. */
+  readonly handoff?: Handoff | undefined;
+}
+
+/** Steps 4 to 13 for one statement. A statement that cannot be analysed throws SqlError or StatementError. */
+export async function runCase(setting: Setting, evidence: Evidence): Promise<Report> {
+  const { request, input, store, signal } = setting;
+  const work = await openCase(setting, evidence);
+  const { board, facts } = work;
+  const saveTableContext = () => {
+    const { version } = facts.context.target;
+    const context = { tables: tablesOf(facts, evidence), version, warnings: [...evidence.warnings] };
+    store.save(TABLE_CONTEXT_FILE, {
+      ...context,
+      distributed_context: work.distributed,
+    } satisfies TableContext);
+  };
+
+  if (board.round === 1) await proposeRewrites(work, board.unchanged);
+  work.matched = matchedByGuards(work);
+  await work.publish();
+
+  const { Lab } = evidence.session || request.twin ? await import('./search/lab.js') : { Lab: undefined };
+  const lab = Lab && new Lab(work, input, signal);
+  try {
+    if (lab) work.step('baseline');
+    work.baseline = withPastedPlan((await lab?.open(evidence)) ?? request.baseline, work);
+    work.lab = lab;
+    // Only a server that has taken the statement can overrule our reading of its names.
+    if (evidence.session && !work.baseline?.plan) refuseUnknownNames(facts, true);
+    work.distributed = distributedOf(facts, work.baseline);
+    store.save('baseline.json', work.baseline ?? { ms: null, timed_out: false });
+    saveTableContext();
+    await runRounds(work);
+  } finally {
+    await lab?.close();
+  }
+  work.step('report');
+  const report = await reportOf(work, true);
+  saveOutcome(store, report);
+  return report;
+}
+
+async function openCase(setting: Setting, evidence: Evidence): Promise<Case> {
+  const { request, host, input, language, library, store, handoff } = setting;
+  const { settings } = store.state;
+  const { session } = evidence;
+  const facts = analyse(input.text, evidence.context);
+  if (facts.statement.executableComment) {
+    throw new SqlError(
+      'What a /*! comment means depends on the version of the server, so the statement is not rewritten. Write out what it holds.',
+      input.text.search(/\/\*M?!/),
+    );
+  }
+  const hasSchema = evidence.context.catalog.relations.length > 0;
+  if (!session) refuseUnknownNames(facts, hasSchema);
+
+  const placeholders = placeholderNames(facts.statement);
+  const board = new Board({ sql: input.text, placeholders }, settings.threshold_percent);
+  for (const entry of handoff?.entries ?? []) board.restore(entry);
+  board.round += handoff?.rounds.length ?? 0;
+  const leftAlone =
+    whyLeftAlone(facts) ?? (session && (await sideEffectOf(session, facts.statement, evidence.tables)));
+  const unbound = [...new Set(placeholders)]
+    .filter((name) => !Object.hasOwn(input.params ?? {}, name))
+    .join(', ');
+  const warnings = [
+    !hasSchema &&
+      facts.problems.length > 0 && {
+        en: 'No table is defined. Give the CREATE TABLE statements, or a connection.',
+        zh: '没有任何表定义。请提供 CREATE TABLE 语句或数据库连接。',
+      },
+    (session ?? request.twin) &&
+      unbound !== '' && {
+        en: `Nothing was run: give sample values for the placeholders ${unbound}.`,
+        zh: `未运行任何语句：请为占位符 ${unbound} 提供示例值。`,
+      },
+  ].flatMap((warning) => (warning ? warning[language] : []));
+
+  const work: Case = {
+    ...{ request, host, settings, language, line: input.line, store, library, facts, board },
+    proposer: new Proposer(facts, board, settings, language),
+    advisors: setting.advisorsIn(join(store.folder, CALLS_FOLDER)),
+    warnings: [...evidence.warnings, ...warnings],
+    rounds: handoff?.rounds ?? [],
+    step: (step, detail) => setting.step(step, board.round, detail),
+    publish: async () => (host.onProgress ? setting.publish(await reportOf(work, false)) : undefined),
+    evidence: setting.source,
+    distributed: distributedOf(facts, undefined),
+    leftAlone: leftAlone?.[language],
+    matched: [],
+  };
+  return work;
+}
+
+function refuseUnknownNames({ problems }: Facts, hasSchema: boolean): void {
+  const problem = problems.find(({ kind }) => hasSchema || kind !== 'unknown_table');
+  if (problem) throw new SqlError(problem.message, problem.offset);
+}
+
+function distributedOf({ context, tables }: Facts, baseline: Baseline | undefined) {
+  return distributedContextOf(context.target.engine, tables, baseline?.plan);
+}
+
+/** A plan from the server itself comes first. */
+function withPastedPlan(baseline: Baseline | undefined, { request, facts }: Case): Baseline | undefined {
+  if (request.pastedPlan === undefined || (request.connection && baseline?.plan)) return baseline;
+  const plan = readPastedPlan(request.pastedPlan, facts.context.target.engine);
+  return { ms: null, timed_out: false, ...baseline, plan };
+}
+
+/** The artifacts of steps 8 to 10 list the candidates of every round. */
+function saveOutcome(store: CaseStore, report: Report): void {
+  const {
+    optimized_sql,
+    create_index_ddl,
+    need_optimization,
+    performance_bottleneck,
+    summary,
+    risk_assessment,
+  } = report;
+  store.save('generation.json', {
+    ...{
+      optimized_sql,
+      create_index_ddl,
+      need_optimization,
+      performance_bottleneck,
+      summary,
+      risk_assessment,
+    },
+    withdrawn_indexes: report.indexes.filter(({ status }) => status === 'withdrawn'),
+  });
+  store.save('execute.json', { candidates: report.candidates });
+}

@@ -1,0 +1,131 @@
+import { readDefinitions } from '../../database/definitions.js';
+import { Session } from '../../database/session.js';
+import { nameOf, storedTableRefs } from '../../database/table-names.js';
+import { analyse } from '../../facts/facts.js';
+import { Gate, type GateOptions } from '../../gate/gate.js';
+import type { Baseline } from '../../gate/measurements.js';
+import type { Case } from '../case.js';
+import type { Entry } from '../entry.js';
+import type { Evidence } from '../evidence/evidence.js';
+import { sessionOptionsOf } from '../evidence/from-server.js';
+import { withSamples, type Parameterized } from '../placeholders.js';
+import type { StatementInput } from '../request.js';
+import { searchRewritesOn } from './contest.js';
+import { PairSearch } from './pairs.js';
+import { screenOn } from './screen.js';
+import { Trials } from './trials.js';
+
+/** Where one statement's candidates are run: the user's server, a twin, or both. */
+export class Lab {
+  readonly #closers: (() => Promise<void> | void)[] = [];
+  #real: Trials | undefined;
+  #twin: Trials | undefined;
+  #pairs: PairSearch | undefined;
+
+  constructor(
+    private readonly work: Case,
+    private readonly input: StatementInput,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  get measuresRewrites(): boolean {
+    return (this.#real ?? this.#twin) !== undefined;
+  }
+
+  get measuresIndexes(): boolean {
+    return this.#pairs !== undefined;
+  }
+
+  /** Too little of the budget is left to time another candidate against the original. */
+  get isSpent(): boolean {
+    const trials = this.#real ?? this.#twin;
+    return trials !== undefined && trials.testbed.session.budget.remainingMs < trials.baseline.ms / 2;
+  }
+
+  /** The original's time on the server that a candidate runs on. */
+  baselineMsFor({ indexes }: Entry): number | undefined {
+    return ((indexes.length > 0 ? this.#twin : undefined) ?? this.#real ?? this.#twin)?.baseline.ms;
+  }
+
+  /** Runs the original. Call `close` however this ends. */
+  async open({ session, tables }: Evidence): Promise<Baseline> {
+    const { request, settings, store, proposer } = this.work;
+    let baseline: Baseline | undefined;
+    if (session)
+      [baseline, this.#real] = await this.#enter({ session, definitions: tables, caseFolder: store.folder });
+    if (request.twin && (!session || (settings.indexes && !session.settings.sandbox))) {
+      const [onTwin, trials] = await this.#enter(await this.#startTwin(session));
+      baseline ??= onTwin;
+      this.#twin = trials;
+    }
+    const withIndexes = this.#twin ?? this.#real;
+    if (settings.indexes && withIndexes?.testbed.gate.measuresIndexes)
+      this.#pairs = new PairSearch(withIndexes, proposer, Boolean(this.#twin && this.#real));
+    return baseline!;
+  }
+
+  async execute(fresh: readonly Entry[], publish: () => Promise<void>): Promise<void> {
+    const trials = this.#real ?? this.#twin;
+    if (!trials) return;
+    await searchRewritesOn(trials, fresh);
+    if (this.work.board.best) await publish();
+    await this.#pairs?.run(fresh);
+  }
+
+  /** Throws ManualInterventionError when something may be left on a sandbox. */
+  async close(): Promise<void> {
+    const closer = this.#closers.pop();
+    if (!closer) return;
+    try {
+      await closer();
+    } finally {
+      await this.close();
+    }
+  }
+
+  readonly #bind = (statement: Parameterized) =>
+    withSamples(statement, this.input.params ?? {}, this.work.facts.mode);
+
+  async #enter(options: Omit<GateOptions, 'statement'>): Promise<[Baseline, Trials | undefined]> {
+    const { work } = this;
+    const { session, throwAway: isTwin = false } = options;
+    const facts = analyse(this.#bind(work.board.original), work.facts.context);
+    const progress = (message: string) => work.step('baseline', message);
+    const gate = await Gate.open({ ...options, statement: facts.statement, progress });
+    this.#closers.push(() => gate.close());
+    if (!isTwin || !work.request.connection)
+      Object.assign(work.evidence, {
+        method: gate.method,
+        method_reason: gate.methodReason?.[work.language],
+      });
+
+    const { ms, ...rest } = await gate.baseline();
+    if (ms === null) return [{ ms, ...rest }, undefined];
+    const testbed = { gate, session, isTwin, bind: this.#bind, screen: screenOn(session, facts) };
+    return [{ ms, ...rest }, new Trials(testbed, work.board, { ms, ...rest })];
+  }
+
+  async #startTwin(real: Session | undefined): Promise<Omit<GateOptions, 'statement'>> {
+    const { work, signal } = this;
+    const { startTwin } = await import('../../database/twin/twin.js');
+    const { statement, context } = analyse(this.#bind(work.board.original), work.facts.context);
+    const twin = await startTwin({
+      catalog: context.catalog,
+      statements: [statement],
+      environment: real?.environment,
+      variables: this.input.variables,
+      program: work.request.serverProgram,
+      signal,
+      progress: (message) => work.step('baseline', message),
+    });
+    this.#closers.push(() => twin.stop());
+    work.warnings.push(...[twin.label, ...twin.warnings].map((text) => text[work.language]));
+    const session = await Session.open(twin.settings, {
+      ...sessionOptionsOf(work.request, this.input, signal),
+      engine: undefined,
+    });
+    this.#closers.push(() => session.close());
+    const { definitions } = await readDefinitions(session, storedTableRefs(statement.root).map(nameOf));
+    return { session, definitions, throwAway: true };
+  }
+}

@@ -1,0 +1,75 @@
+import { isBuiltIn, isOut, type Entry } from '../entry.js';
+import type { Trials } from './trials.js';
+
+export interface RaceLimits {
+  /** The time of the best so far. */
+  readonly toBeatMs: number;
+  /** About how long the whole race may take. */
+  readonly allowanceMs: number;
+}
+
+/** One run is noisy, so a candidate this near the leader is still in the race. */
+const NEAR = 1.3;
+/** The server cannot usefully stop a statement sooner. */
+const SPRINT_MS = 25;
+const RUN_OFF_SIZE = 3;
+
+/** Those that finished, the preferred one first. */
+export function standings({ board }: Trials, field: readonly Entry[]): Entry[] {
+  const cost = (entry: Entry) => entry.ms! * board.handicap(entry);
+  return field.filter((entry) => entry.ms !== null && !isOut(entry)).sort((a, b) => cost(a) - cost(b));
+}
+
+/**
+ * Runs a field in its order, stopping each once it is behind the leader. The first heats have short limits: a large
+ * gain shows in them at little cost, and then bounds what every other candidate can waste.
+ */
+export async function race(trials: Trials, field: readonly Entry[], limits: RaceLimits): Promise<void> {
+  const { toBeatMs, allowanceMs } = limits;
+  const started = performance.now();
+  const spent = () => (performance.now() - started) / allowanceMs;
+  const leadMs = () => Math.min(toBeatMs, NEAR * (standings(trials, field)[0]?.ms ?? Infinity));
+  const isWaiting = (entry: Entry, limitMs: number) =>
+    !isOut(entry) && entry.ms === null && entry.stoppedAtMs < limitMs;
+
+  const fitsWhole = field.length * toBeatMs < allowanceMs;
+  const sprintMs = Math.max(SPRINT_MS, (0.3 * allowanceMs) / field.length);
+  const heats = [
+    { capMs: sprintMs, until: 0.6 },
+    { capMs: toBeatMs / 2.5, until: 0.75 },
+  ].filter(({ capMs }, at) => !fitsWhole && (at === 0 || capMs > 2 * sprintMs));
+
+  let order = field;
+  for (const [at, { capMs, until }] of [...heats, { capMs: Infinity, until: 1 }].entries()) {
+    if (at === 1)
+      order = await newPlansFirst(
+        trials,
+        field.filter((entry) => isWaiting(entry, leadMs())),
+      );
+    let runs = 0;
+    for (const entry of order) {
+      const limitMs = Math.min(capMs, leadMs());
+      // What a model or the user proposed is always tried.
+      if (!isWaiting(entry, limitMs) || (runs > 0 && spent() > until && isBuiltIn(entry))) continue;
+      await trials.time(entry, limitMs);
+      runs++;
+    }
+  }
+
+  const [leader, ...others] = standings(trials, field);
+  const close = others.filter(({ ms }) => ms! < NEAR ** 2 * leader!.ms!).slice(0, RUN_OFF_SIZE - 1);
+  if (close.length === 0 || RUN_OFF_SIZE * leader!.ms! > allowanceMs * Math.max(0.1, 1 - spent())) return;
+  for (const entry of [leader!, ...close]) await trials.time(entry, NEAR * entry.ms!);
+}
+
+/** A candidate with the plan of the original, or of one before it, seldom runs any faster. */
+async function newPlansFirst(trials: Trials, field: readonly Entry[]): Promise<Entry[]> {
+  const seen = new Set([JSON.stringify(trials.baseline.plan)]);
+  const repeats = new Set<Entry>();
+  for (const entry of field) {
+    const plan = await trials.explain(entry, entry.indexes);
+    if (plan && seen.has(JSON.stringify(plan))) repeats.add(entry);
+    seen.add(JSON.stringify(plan));
+  }
+  return [...field.filter((entry) => !repeats.has(entry)), ...repeats];
+}

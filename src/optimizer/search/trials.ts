@@ -1,0 +1,116 @@
+import { unlessRefused } from '../../database/failures.js';
+import type { Session } from '../../database/session.js';
+import type { Plan } from '../../engines/plan.js';
+import type { Gate } from '../../gate/gate.js';
+import type { Baseline, Trial } from '../../gate/measurements.js';
+import type { Localized } from '../../support/language.js';
+import { settle, type Board } from '../board.js';
+import type { Counterexample } from '../candidate.js';
+import { isOut, type Entry, type PlannedIndex } from '../entry.js';
+import type { Parameterized } from '../placeholders.js';
+
+export interface Screening {
+  readonly result: 'different' | 'no_difference_found' | 'undecided';
+  readonly trials: number;
+  readonly counterexample?: Counterexample;
+  readonly reason?: Localized;
+}
+
+/** A server that candidates for one statement can be run on. */
+export interface Testbed {
+  readonly gate: Gate;
+  readonly session: Session;
+  readonly isTwin: boolean;
+  /** The text to run, with sample values for its placeholders. */
+  readonly bind: (statement: Parameterized) => string;
+  /** Searches generated databases for one on which a text and the original disagree. */
+  readonly screen: (sql: string, depth: 'quick' | 'full') => Promise<Screening>;
+}
+
+const OTHER_RESULTS: Localized = {
+  en: 'It gives another result than the original on a generated database.',
+  zh: '在一个生成的数据库上，其结果与原语句不同。',
+};
+const UNTESTABLE: Localized = {
+  en: 'No rule vouches for it, and the generated databases could not decide whether it is equivalent.',
+  zh: '没有规则为其担保，生成的数据库也无法判定其是否等价。',
+};
+const BROKEN_ASSUMPTION: Localized = {
+  en: 'The data does not keep its assumption.',
+  zh: '数据不满足其假设。',
+};
+
+/** Takes candidates through the gate's stages on one testbed, and notes the outcome on each. */
+export class Trials {
+  readonly #screenings = new Map<string, Screening>();
+
+  constructor(
+    readonly testbed: Testbed,
+    readonly board: Board,
+    readonly baseline: Baseline & { ms: number },
+  ) {}
+
+  /** One run, stopped at `limitMs`. An entry keeps its shortest time: noise only ever adds. */
+  async time(entry: Entry, limitMs: number): Promise<void> {
+    if (!(await this.#screen(entry, entry.byRule ? 'quick' : 'full'))) return;
+    const { outcome, ms, reason } = await this.testbed.gate.race(this.#trialOf(entry), limitMs);
+    if (outcome === 'stopped') entry.stoppedAtMs = Math.max(entry.stoppedAtMs, limitMs);
+    else if (outcome === 'different') settle(entry, 'refuted', reason);
+    else if (outcome === 'failed') settle(entry, 'rejected', reason);
+    else entry.ms = Math.min(entry.ms ?? Infinity, ms ?? Infinity);
+  }
+
+  /** The full search for a counterexample, then timing in turns with the original. False when it proves wrong. */
+  async confirm(entry: Entry): Promise<boolean> {
+    if (!(await this.#screen(entry, 'full')) || !(await this.checkAssumptions(entry))) return false;
+    const confirmation = await this.testbed.gate.confirm(this.#trialOf(entry));
+    Object.assign(entry, { confirmation, plan: confirmation.plan, onTwin: this.testbed.isTwin });
+    if (confirmation.outcome === 'different') settle(entry, 'refuted', confirmation.reason);
+    if (confirmation.outcome === 'failed') settle(entry, 'rejected', confirmation.reason);
+    return !isOut(entry);
+  }
+
+  /** False when the data breaks one. Synthetic rows tell nothing about that. */
+  async checkAssumptions(entry: Entry): Promise<boolean> {
+    const { session, isTwin } = this.testbed;
+    for (const assumption of isTwin ? [] : entry.assumptions) {
+      if (assumption.holds !== undefined || !assumption.check_sql) continue;
+      const limitMs = Math.min(1000 + 2 * this.baseline.ms, session.budget.remainingMs / 4);
+      const run = limitMs > 1 && (await unlessRefused(session.run(assumption.check_sql, { limitMs })));
+      if (run) assumption.holds = run.rowCount === 0;
+    }
+    if (entry.assumptions.some(({ holds }) => holds === false)) settle(entry, 'refuted', BROKEN_ASSUMPTION);
+    return !isOut(entry);
+  }
+
+  explain(statement: Parameterized, indexes: readonly PlannedIndex[] = []): Promise<Plan | undefined> {
+    return this.testbed.gate.explain(this.#trialOf({ ...statement, indexes }));
+  }
+
+  #trialOf(entry: Parameterized & Pick<Entry, 'indexes'>): Trial {
+    return { sql: this.testbed.bind(entry), indexes: entry.indexes.map(({ definition }) => definition) };
+  }
+
+  async #screen(entry: Entry, depth: 'quick' | 'full'): Promise<boolean> {
+    // A conditional rewrite is known to differ on data that breaks its assumption.
+    const isConditional = entry.byRule && entry.assumptions.length > 0;
+    if (isOut(entry) || entry.sql === this.board.original.sql || isConditional) return !isOut(entry);
+    const found =
+      this.#screenings.get(`full ${entry.sql}`) ??
+      this.#screenings.get(`${depth} ${entry.sql}`) ??
+      (await this.testbed.screen(this.testbed.bind(entry), depth));
+    this.#screenings.set(`${depth} ${entry.sql}`, found);
+
+    if (found.result === 'no_difference_found') entry.trials = found.trials;
+    else if (found.result === 'different') {
+      for (const each of this.board.entries.filter(({ sql }) => sql === entry.sql)) {
+        settle(each, 'refuted', found.reason ?? OTHER_RESULTS);
+        each.counterexample = found.counterexample;
+      }
+    } else if (!entry.byRule) {
+      const { en = '', zh = '' } = found.reason ?? {};
+      settle(entry, 'rejected', { en: `${UNTESTABLE.en} ${en}`.trim(), zh: UNTESTABLE.zh + zh });
+    }
+    return !isOut(entry);
+  }
+}
