@@ -147,6 +147,8 @@ function tidied(source: Source, all: readonly Part[]): Part[] | undefined {
   const parts = distinct.filter(
     ({ column, role }, at) => at === 0 || role !== 'cover' || !primary.includes(column.name),
   );
+  const startsAsPrimary = primary.length > 0 && primary.every((name, at) => parts[at]?.column.name === name);
+  if (startsAsPrimary) return undefined;
   const last = parts.at(-1);
   if (parts.length > 1 && String(primary) === last!.column.name && !last!.descending) parts.pop();
   const buildable = parts.every(({ column: { stored }, role }) => {

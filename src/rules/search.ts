@@ -34,6 +34,7 @@ const MOST_CHARACTERS = 400_000;
 const MOST_CHOICES = 4;
 const MOST_REPEATS = 24;
 const MOST_REWRITES = 24;
+const MOST_STEERINGS = 12;
 
 interface State {
   readonly facts: Facts;
@@ -43,7 +44,7 @@ interface State {
   readonly cost: number;
 }
 
-/** Composes the rules: sure ones are always taken, and each other one is a branch, explored cheapest first. */
+/** Composes the rules, hints aside: sure ones are always taken, and each other one is a branch, explored cheapest first. */
 export function searchRewrites(original: Facts): Search {
   if (whyLeftAlone(original)) return { rewrites: [], matched: [] };
   const start = numbered(original);
@@ -105,15 +106,13 @@ export function searchRewrites(original: Facts): Search {
       (one, other) => Math.min(one.choices, 2) - Math.min(other.choices, 2) || one.cost - other.cost,
     );
     const state = pending.shift()!;
-    const steered = state.path.some(({ gain }) => gain === 'steering');
-    for (const offer of state.offers.filter((each) => !isSure(each) && !steered)) {
+    for (const offer of state.offers.filter((each) => !isSure(each) && each.gain !== 'steering')) {
       const next = step(state, offer, state.choices + 1);
       if (!next) continue;
       keep(exhaust(next, isSure));
       const alike = (each: Offer) =>
         each.rule === offer.rule && each.gain === offer.gain && !each.assumption === !offer.assumption;
-      if (offer.gain !== 'steering' && state.offers.find(alike) === offer)
-        keep(exhaust(exhaust(next, alike), isSure));
+      if (state.offers.find(alike) === offer) keep(exhaust(exhaust(next, alike), isSure));
     }
   }
 
@@ -122,15 +121,31 @@ export function searchRewrites(original: Facts): Search {
   );
   const rewrites = states.map((state) => rewriteOf(original, state, first.cost));
   const matched = [
-    ...first.offers.filter(({ gain }) => gain !== 'enabling').map(({ rule }) => rule.id),
+    ...first.offers.filter(({ gain }) => gain === 'sure' || gain === 'possible').map(({ rule }) => rule.id),
     ...rewrites.flatMap(({ rules }) => rules),
   ];
   return { rewrites: mostPromising(rewrites), matched: [...new Set(matched)] };
 }
 
+/** The statement with one hint or setting added, for each that could get it a better plan. Only timing can tell. */
+export function steeringsOf(original: Facts): Rewrite[] {
+  if (whyLeftAlone(original)) return [];
+  const start = numbered(original);
+  const offers = offersFor(start).filter(({ gain }) => gain === 'steering');
+  const rewrites = offers.slice(0, MOST_STEERINGS).flatMap((offer) => {
+    const facts = taken(start, offer);
+    return facts ? rewriteOf(original, { facts, path: [offer], cost: 1 }, 1) : [];
+  });
+  return rewrites.filter(({ sql }, at) => rewrites.findIndex((each) => each.sql === sql) === at);
+}
+
 const isSure = ({ gain, assumption }: Offer) => gain === 'sure' && !assumption;
 
-function rewriteOf(original: Facts, { facts, path, cost }: State, originalCost: number): Rewrite {
+function rewriteOf(
+  original: Facts,
+  { facts, path, cost }: Pick<State, 'facts' | 'path' | 'cost'>,
+  originalCost: number,
+): Rewrite {
   const assumptions = new Map(
     path.flatMap(({ assumption }) => (assumption ? [[assumption.check, assumption]] : [])),
   );
@@ -146,8 +161,7 @@ function rewriteOf(original: Facts, { facts, path, cost }: State, originalCost: 
 
 /** Estimates are rough, so a rewrite that brings no new rule waits behind those that do. */
 function mostPromising(rewrites: readonly Rewrite[]): Rewrite[] {
-  const worth = ({ estimate, rules, steering }: Rewrite) =>
-    (estimate * 0.95 ** rules.length) / (steering ? 1.5 : 1);
+  const worth = ({ estimate, rules }: Rewrite) => estimate * 0.95 ** rules.length;
   const tried = new Set<string>();
   const ranked = rewrites
     .toSorted((one, other) => worth(other) - worth(one))

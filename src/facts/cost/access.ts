@@ -6,6 +6,8 @@ import { rowsOf } from './selectivity.js';
 
 /** In units of one row of a table scan. The ratios are those of InnoDB with its pages in memory. */
 export const COST = {
+  /** Parsing, planning and the round trip. */
+  statement: 600,
   indexRow: 0.6,
   dive: 5,
   /** From a secondary index to the row. */

@@ -36,8 +36,8 @@ export function estimateCost(facts: Facts, supposed: Supposed = []): number {
 }
 
 export class Estimator {
-  /** The best order found for each block's tables, when it was last planned. */
-  readonly orders = new Map<tree.Block, readonly Step[]>();
+  /** Each block's cost as last planned, and its best join order for each first table, best first. */
+  readonly orders = new Map<tree.Block, { cost: number; orders: (readonly Step[])[] }>();
   readonly #known = new Map<tree.Node, Map<string, Planned>>();
 
   constructor(private readonly supposed: Supposed = []) {}
@@ -45,7 +45,7 @@ export class Estimator {
   statement(facts: Facts): number {
     const { root } = facts.statement;
     const { cost, rows } = this.plan(facts, root.kind === 'insert' ? root.query : root);
-    return 100 + cost + rows * COST.sendRow;
+    return COST.statement + cost + rows * COST.sendRow;
   }
 
   plan(facts: Facts, node: tree.Query | tree.Block, demand: Demand = {}): Planned {
@@ -90,8 +90,10 @@ export class Estimator {
       test: (term, rows) => this.#test(facts, term, rows),
     });
     const plans = orders.map((joined) => ({ steps: joined.steps, ...finish(facts, block, joined, wanted) }));
-    const best = plans.reduce((one, other) => (other.cost < one.cost ? other : one));
-    this.orders.set(block, best.steps);
+    const best = plans.sort((one, other) => one.cost - other.cost)[0]!;
+    const firsts = plans.map(({ steps }) => steps[0]?.source);
+    const distinct = plans.filter((_, at) => firsts.indexOf(firsts[at]) === at);
+    this.orders.set(block, { cost: best.cost, orders: distinct.map(({ steps }) => steps) });
     const later =
       block.kind === 'select'
         ? [...block.items, ...(block.having ? [block.having] : [])]

@@ -68,6 +68,8 @@ export function finish(
         ),
     );
     const groups = groupKeys.map((column) => distinctOf(facts, column)).sort((one, other) => other - one);
+    // With a join, the server seldom finds that one index gives both the groups and their order.
+    streams &&= joined.steps.length === 1 || block.orderBy.length === 0;
     running += rows * (streams ? 0.3 : COST.temporaryRow);
     rows = Math.min(
       rows,

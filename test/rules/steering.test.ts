@@ -1,0 +1,62 @@
+import { expect, it } from 'vitest';
+import { steeringsOf } from '../../src/rules/search.js';
+import { chooseIndex } from '../../src/rules/steering/choose-index.js';
+import { hashJoin } from '../../src/rules/steering/hash-join.js';
+import { joinOrder } from '../../src/rules/steering/join-order.js';
+import { moreMemory } from '../../src/rules/steering/more-memory.js';
+import { subqueryStrategy } from '../../src/rules/steering/subquery-strategy.js';
+import { scratchDatabase } from '../support/database.js';
+import { factsOf } from '../support/facts.js';
+import { SHOP_CASES, SHOP_SCHEMA } from '../support/shop.js';
+import { checkRule } from './check-rule.js';
+
+checkRule(joinOrder, {
+  fires: [
+    {
+      engine: 'mariadb',
+      sql: "SELECT * FROM orders o JOIN customers c ON c.id = customer_id WHERE c.phone = '5' OR c.phone = '6'",
+      want: "SELECT o.*, c.* FROM customers c STRAIGHT_JOIN orders o WHERE (c.phone = '5' OR c.phone = '6') AND c.id = o.customer_id",
+    },
+  ],
+  blockedBy: {},
+  leavesAlone: [
+    'SELECT o.id FROM orders o LEFT JOIN customers c ON c.id = o.customer_id',
+    'SELECT STRAIGHT_JOIN o.id FROM orders o JOIN customers c ON c.id = o.customer_id',
+  ],
+});
+checkRule(hashJoin, {
+  fires: [],
+  blockedBy: {},
+  leavesAlone: ['SELECT c.name FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.id = 3'],
+});
+checkRule(chooseIndex, {
+  fires: ['SELECT customer_id, SUM(total) FROM orders GROUP BY customer_id'],
+  blockedBy: {},
+  leavesAlone: [
+    'SELECT total FROM orders WHERE id = 3',
+    "DELETE FROM orders WHERE order_no > '3' AND customer_id > 1",
+  ],
+});
+checkRule(subqueryStrategy, {
+  fires: ['SELECT id FROM customers c WHERE NOT EXISTS (SELECT 1 FROM orders WHERE customer_id = c.id)'],
+  blockedBy: {},
+});
+checkRule(moreMemory, {
+  fires: [],
+  blockedBy: {},
+  leavesAlone: ['SELECT DISTINCT status FROM orders WHERE id < 9'],
+});
+
+it('writes only hints that the server takes without a warning', async () => {
+  const database = await scratchDatabase(SHOP_SCHEMA);
+  const steered = SHOP_CASES.flatMap(({ sql }) => steeringsOf(factsOf(sql)));
+  expect(steered.length).toBeGreaterThan(20);
+  for (const { sql } of steered) {
+    await database.query(`EXPLAIN ${sql}`);
+    const warnings = await database.query<{ Level: string; Message: string }>('SHOW WARNINGS');
+    expect(
+      warnings.filter(({ Level, Message }) => Level !== 'Note' && /hint/i.test(Message)),
+      sql,
+    ).toEqual([]);
+  }
+});
