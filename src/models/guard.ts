@@ -68,8 +68,11 @@ async function sendWatched(provider: Provider, request: ModelRequest, seconds: n
   } finally {
     clearTimeout(silence);
     clearTimeout(deadline);
+    const { aborted } = signal;
+    // Node keeps a combined signal, and all that its listeners hold, until it is aborted.
+    stall.abort();
     // Client libraries end an aborted stream quietly, or with an error of their own.
-    signal.throwIfAborted();
+    if (aborted) signal.throwIfAborted();
   }
 }
 
