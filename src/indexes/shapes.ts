@@ -20,6 +20,8 @@ const MOST_PARTS = 8;
 const WIDEST_COVERED_BYTES = 420;
 const PREFIX_LENGTH = 64;
 
+const isIndexable = ({ stored }: SourceColumn) => !['json', 'other'].includes(stored!.type.family);
+
 const partsOf = (role: Role, columns: readonly SourceColumn[]): Part[] =>
   columns.map((column) => ({ column, role, descending: false }));
 
@@ -27,7 +29,7 @@ const partsOf = (role: Role, columns: readonly SourceColumn[]): Part[] =>
 export function shapesFor(facts: Facts, source: Source): Part[][] {
   const block = source.block as Block;
   const seeks = [...conditionsOf(facts, block).seeks, ...seeksFromReaders(facts, block)].filter(
-    ({ column }) => column.source === source,
+    ({ column }) => column.source === source && isIndexable(column),
   );
   const joins = joinColumns(facts, source, seeks);
   const orders = usefulOrders(facts, source);
@@ -48,7 +50,7 @@ export function shapesFor(facts: Facts, source: Source): Part[][] {
       ...orders,
       ...orders.map((order) => [...lists, ...order]),
     ];
-    const starts = [equal, ...joins.map((join) => [...join, ...equal])];
+    const starts = [equal.slice(0, 1), equal.slice(0, 2), equal, ...joins.map((join) => [...join, ...equal])];
     const keys = [
       ...starts.flatMap((start) => ends.map((end) => [...start, ...end])),
       ...joins.map((join) => [...equal, ...join]),
@@ -151,8 +153,9 @@ function tidied(source: Source, all: readonly Part[]): Part[] | undefined {
   if (startsAsPrimary) return undefined;
   const last = parts.at(-1);
   if (parts.length > 1 && String(primary) === last!.column.name && !last!.descending) parts.pop();
-  const buildable = parts.every(({ column: { stored }, role }) => {
-    if (stored!.type.family === 'json' || stored!.type.family === 'other') return false;
+  const buildable = parts.every(({ column, role }) => {
+    const { stored } = column;
+    if (!isIndexable(column)) return false;
     return role === 'cover' || role === 'order'
       ? !isLarge(stored!) && keyBytes(stored!) <= (role === 'cover' ? WIDEST_COVERED_BYTES : 1024)
       : true;

@@ -14,7 +14,7 @@ export interface Rewrite {
   /** It pins the plan. */
   readonly steering: boolean;
   /** It holds only while the data keeps these. */
-  readonly assumptions: readonly Assumption[];
+  readonly assumptions: readonly (Assumption & { readonly rule: string })[];
   /** The expected speed-up with today's indexes. Only good for ordering. */
   readonly estimate: number;
   /** What the original calls each placeholder of `sql`, as `placeholderNames` does. */
@@ -147,7 +147,9 @@ function rewriteOf(
   originalCost: number,
 ): Rewrite {
   const assumptions = new Map(
-    path.flatMap(({ assumption }) => (assumption ? [[assumption.check, assumption]] : [])),
+    path.flatMap(({ assumption, rule }) =>
+      assumption ? [[assumption.check, { ...assumption, rule: rule.id }]] : [],
+    ),
   );
   return {
     ...unnumbered(original, facts),
