@@ -25,7 +25,7 @@ import { describeEstimate, isLarge, planAnalysis } from './plan.js';
 import { copyRemoteResult, type ReadTool } from './results/remote.js';
 import { findResult, openResult, type StoredResult } from './results/store.js';
 import type { StoreOptions } from './results/writer.js';
-import { callsFolder, finishedSteps, loggedCallIds, saveStep } from './steps.js';
+import { callsFolder, loggedCallIds, Steps } from './steps.js';
 
 export interface AnalyzeOptions extends StoreOptions {
   /** Only a finished analysis needs none. */
@@ -97,8 +97,8 @@ async function run(
   const seenBefore = state.plan !== undefined;
   const plan = (state.plan ??= await planAnalysis(result, instruction, model, limits, signal));
   await saveCheckpoint(state);
-  const finished = await finishedSteps(folder);
-  if (finished.size === 0) {
+  const steps = await Steps.open(folder);
+  if (steps.count === 0) {
     const cost = describeEstimate(plan.estimate);
     progress?.(cost);
     if (!(await confirm(plan.estimate, seenBefore))) {
@@ -108,7 +108,7 @@ async function run(
     }
   }
 
-  state.finishedCalls = finished.size;
+  state.finishedCalls = steps.count;
   const outcome = await mapReduce({
     result,
     instruction,
@@ -116,9 +116,8 @@ async function run(
     model: logCalls(model, { folder: callsFolder(folder), agent: 'result-analysis', title: instruction }),
     concurrency: limits.concurrency,
     signal,
-    finished,
-    async onStep(name, step) {
-      await saveStep(folder, name, step);
+    steps,
+    async onCall() {
       progress?.(`Call ${++state.finishedCalls} of ${plan.estimate.calls}`);
       await saveCheckpoint(state);
     },

@@ -15,7 +15,7 @@ import {
   stepName,
 } from './prompts.js';
 import { rowLines, type StoredResult } from './results/store.js';
-import { CLIPPED_MARK, clippedRowsIn, type Step } from './steps.js';
+import { CLIPPED_MARK, clippedRowsIn, type Steps } from './steps.js';
 
 export interface Work {
   readonly result: StoredResult;
@@ -24,30 +24,31 @@ export interface Work {
   readonly model: Model;
   readonly concurrency: number;
   readonly signal: AbortSignal;
-  /** Steps that need no call. */
-  readonly finished: ReadonlyMap<string, Step>;
-  readonly onStep: (name: string, step: Step) => Promise<void>;
+  readonly steps: Steps;
+  /** Hears of each call once its step is saved. */
+  readonly onCall: () => Promise<void>;
 }
 
-/** What is known of a run of rows, with its citations checked. */
+/** What is known of a run of rows. Its text stays on disk, in its step. */
 interface Summary {
   readonly first: number;
   readonly last: number;
-  readonly text: string;
+  readonly step: string;
+  /** The citations that passed the check. */
+  readonly cited: readonly number[];
 }
 
 /** The input of one call. `parts` is read only if the call is made. */
-interface Input extends Omit<Summary, 'text'> {
-  readonly parts: () => string[] | Promise<string[]>;
+interface Input extends Pick<Summary, 'first' | 'last'> {
+  readonly parts: () => Promise<string[]>;
   readonly wasShown: (row: number) => boolean;
 }
 
 /** One call for each page, then one for each group of summaries, until one is left. */
 export async function mapReduce(work: Work) {
-  const { result, plan, model, signal } = work;
+  const { result, plan, model, steps, signal } = work;
   const statistics = statisticsText(result, plan.statisticsTokens);
-  const steps: Step[] = [];
-  let rejectedCitations = 0;
+  const tally = { callIds: [] as string[], rejectedCitations: 0, clippedRows: 0 };
 
   async function summarize(
     level: number,
@@ -56,8 +57,7 @@ export async function mapReduce(work: Work) {
     isFinal: boolean,
   ): Promise<Summary> {
     const name = stepName(level, position);
-    let step = work.finished.get(name);
-    if (!step) {
+    if (!steps.has(name)) {
       const maxOutputTokens = level === 0 ? plan.batchOutputMaxTokens : plan.reduceOutputMaxTokens;
       const parts = [columnsLine(result), ...(await input.parts()), ...(isFinal ? [statistics.text] : [])];
       const prompt = promptOf(name, parts, work.instruction, maxOutputTokens);
@@ -65,16 +65,18 @@ export async function mapReduce(work: Work) {
       const agent = level === 0 ? 'result-batch' : 'result-reduce';
       const { callId, text } = await model.call({ agent, system, prompt, maxOutputTokens, signal });
       if (!text) throw new ModelError('invalid_reply', `${model.name} gave an empty reply.`);
-      step = { callId, reply: text, clippedRows: clippedRowsIn(prompt) };
-      await work.onStep(name, step);
+      await steps.save(name, { callId, reply: text, clippedRows: clippedRowsIn(prompt) });
+      await work.onCall();
     }
-    steps.push(step);
+    const step = await steps.read(name);
     const { text, rejected } = checkCitations(
       step.reply,
       (row) => input.wasShown(row) || (isFinal && statistics.rows.includes(row)),
     );
-    rejectedCitations += rejected;
-    return { first: input.first, last: input.last, text };
+    tally.callIds.push(step.callId);
+    tally.rejectedCitations += rejected;
+    tally.clippedRows += step.clippedRows;
+    return { first: input.first, last: input.last, step: name, cited: citedRows(text) };
   }
 
   let next = 1;
@@ -87,15 +89,14 @@ export async function mapReduce(work: Work) {
     summaries = await inParallel(groups, work, (group, position) =>
       group.length === 1
         ? group[0]!
-        : summarize(level, position, groupInput(group, plan.summaryTokens), groups.length === 1),
+        : summarize(level, position, groupInput(group, work), groups.length === 1),
     );
   }
-  return {
-    summary: summaries[0]?.text ?? 'The result has no rows.',
-    callIds: steps.map(({ callId }) => callId),
-    rejectedCitations,
-    clippedRows: steps.reduce((sum, { clippedRows }) => sum + clippedRows, 0),
-  };
+  return { summary: summaries[0] ? await textOf(summaries[0], steps) : 'The result has no rows.', ...tally };
+}
+
+async function textOf({ step, cited }: Summary, steps: Steps): Promise<string> {
+  return checkCitations((await steps.read(step)).reply, (row) => cited.includes(row)).text;
 }
 
 function pageInput(result: StoredResult, first: number, last: number, pageBytes: number): Input {
@@ -115,15 +116,16 @@ function pageInput(result: StoredResult, first: number, last: number, pageBytes:
   return { first, last, parts, wasShown: (row) => first <= row && row <= last };
 }
 
-function groupInput(group: readonly Summary[], summaryTokens: number): Input {
-  const cited = new Set(group.flatMap(({ text }) => citedRows(text)));
-  const note = ({ first, last, text }: Summary) =>
-    `Note on rows ${first} to ${last}: ${clipToTokens(JSON.stringify(text), summaryTokens)}`;
+function groupInput(group: readonly Summary[], { steps, plan }: Work): Input {
+  async function note(summary: Summary): Promise<string> {
+    const text = JSON.stringify(await textOf(summary, steps));
+    return `Note on rows ${summary.first} to ${summary.last}: ${clipToTokens(text, plan.summaryTokens)}`;
+  }
   return {
     first: group[0]!.first,
     last: group.at(-1)!.last,
-    parts: () => group.map(note),
-    wasShown: (row) => cited.has(row),
+    parts: () => Promise.all(group.map(note)),
+    wasShown: (row) => group.some(({ cited }) => cited.includes(row)),
   };
 }
 

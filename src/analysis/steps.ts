@@ -1,20 +1,15 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { loggedCall, SESSION_FILE } from '../models/call-log.js';
-import { readStored, writeStored } from '../support/stored-json.js';
 import { namesIn } from '../support/folders.js';
+import { readStored, writeStored } from '../support/stored-json.js';
 import { stepOfPrompt } from './prompts.js';
 
 const step = z.object({ callId: z.string(), reply: z.string(), clippedRows: z.number() });
-export type Step = z.infer<typeof step>;
+type Step = z.infer<typeof step>;
 
 export function callsFolder(analysisFolder: string): string {
   return join(analysisFolder, 'calls');
-}
-
-/** Each finished call has a file of its own, so saving one costs the same however many came before. */
-export function saveStep(analysisFolder: string, name: string, finished: Step): Promise<void> {
-  return writeStored(join(analysisFolder, 'steps', `${name}.json`), finished);
 }
 
 async function storedNames(folder: string): Promise<string[]> {
@@ -27,22 +22,47 @@ export function loggedCallIds(analysisFolder: string): Promise<string[]> {
   return storedNames(callsFolder(analysisFolder));
 }
 
-export async function finishedSteps(analysisFolder: string): Promise<Map<string, Step>> {
-  const steps = new Map<string, Step>();
-  for (const name of await storedNames(join(analysisFolder, 'steps'))) {
-    steps.set(name, (await readStored(join(analysisFolder, 'steps', `${name}.json`), step))!);
+/** The finished calls. Each has a file of its own, so neither saving one nor memory grows with their number. */
+export class Steps {
+  private readonly names = new Set<string>();
+
+  private constructor(private readonly folder: string) {}
+
+  static async open(analysisFolder: string): Promise<Steps> {
+    const steps = new Steps(join(analysisFolder, 'steps'));
+    const unsaved = new Set(await loggedCallIds(analysisFolder));
+    for (const name of await storedNames(steps.folder)) {
+      steps.names.add(name);
+      unsaved.delete((await steps.read(name)).callId);
+    }
+
+    // A kill can fall after a reply is logged and before its step is saved. That call is finished too.
+    for (const callId of unsaved) {
+      const call = await readStored(join(callsFolder(analysisFolder), `${callId}.json`), loggedCall);
+      const name = call && stepOfPrompt(call.prompt);
+      if (name && call.reply && !call.error && !steps.has(name)) {
+        await steps.save(name, { callId, reply: call.reply, clippedRows: clippedRowsIn(call.prompt) });
+      }
+    }
+    return steps;
   }
 
-  // A kill can fall after a reply is logged and before its step is saved. That call is finished too.
-  const saved = new Set(Array.from(steps.values(), ({ callId }) => callId));
-  for (const callId of (await loggedCallIds(analysisFolder)).filter((id) => !saved.has(id))) {
-    const call = await readStored(join(callsFolder(analysisFolder), `${callId}.json`), loggedCall);
-    const name = call && stepOfPrompt(call.prompt);
-    if (name && call.reply && !call.error && !steps.has(name)) {
-      steps.set(name, { callId, reply: call.reply, clippedRows: clippedRowsIn(call.prompt) });
-    }
+  get count(): number {
+    return this.names.size;
   }
-  return steps;
+
+  has(name: string): boolean {
+    return this.names.has(name);
+  }
+
+  async read(name: string): Promise<Step> {
+    return (await readStored(join(this.folder, `${name}.json`), step))!;
+  }
+
+  async save(name: string, finished: Step): Promise<void> {
+    await writeStored(join(this.folder, `${name}.json`), finished);
+    this.names.add(name);
+  }
 }
 
 export const CLIPPED_MARK = ' (cut short)';

@@ -42,7 +42,7 @@ const model = await startScriptedModel(({ prompt }) => {
   steps.push(prompt.slice(0, prompt.indexOf('\n')));
   model.requests.length = 0;
   onCall();
-  return `See ${/#row-\d+/.exec(prompt)}. ${'Nothing else stands out on these rows. '.repeat(40)}`;
+  return `See ${/#row-\d+/.exec(prompt)}. ${'Nothing else stands out on these rows. '.repeat(100)}`;
 });
 
 try {
