@@ -59,7 +59,14 @@ export class HitFinder {
         ? source.linesWith(`"${term}"`, 20).map((line) => ({ line, fit: 1 }))
         : [];
       const registrations = quoted.map(({ line }) => this.hit(line, term, term, 'message', 1));
-      return [...registrations, ...this.linesOf(term, follow(source, names, quoted))];
+      const spelled = wordsOf(term.replace(/_\d+$/, '')).join('');
+      return [
+        ...registrations,
+        ...this.linesOf(term, follow(source, names, quoted)),
+        ...(names.length > 0
+          ? this.inNamedFiles(term, (file) => wordsOf(file).join('').includes(spelled))
+          : []),
+      ];
     }
 
     // Plain words may be spelled any way in code, so the whole question chooses among the names.
@@ -83,11 +90,22 @@ export class HitFinder {
           messages,
         ),
       ),
-      ...prose.map(({ line, fit }) => {
-        if (functionAt(source, line)) return this.hit(line, term, term, 'definition', fit ** 2);
-        return this.hit(line, term, term, isComment(source.line(line)) ? 'comment' : 'use', 0.6 * fit ** 2);
-      }),
+      ...prose.map((found) => this.proseHit(found, term, term)),
+      ...this.inNamedFiles(term, mentions),
     ];
+  }
+
+  private inNamedFiles(term: string, accepts: (fileName: string) => boolean): Hit[] {
+    return this.topic
+      .linesOfNamedFiles(accepts, 100)
+      .filter(({ line }) => !NOISE.test(this.source.line(line)))
+      .map((found) => this.proseHit(found, term, this.source.fileOf(found.line).path));
+  }
+
+  /** A line that was found by the question's words, not by one name. */
+  private proseHit({ line, fit }: { line: number; fit: number }, term: string, via: string): Hit {
+    if (functionAt(this.source, line)) return this.hit(line, term, via, 'definition', fit ** 2);
+    return this.hit(line, term, via, isComment(this.source.line(line)) ? 'comment' : 'use', 0.6 * fit ** 2);
   }
 
   /** Whether more than half of a phrase's words meet on one of the lines. */

@@ -15,7 +15,7 @@ const MAX_FOLLOWED_LINES = 120;
 const MAX_RELATED_LINES = 1500;
 const HOPS = 3;
 const LEADS_PER_HOP = 6;
-const DECORATION = /^(k|m|g|s|def|default|get|is|opt|srv)$/;
+const DECORATION = /^(k|m|g|s|def|default|get|is|opt|srv|physical|exec|executor|operator|iterator)$/;
 
 /** Identifiers that spell the words in any case style, alone or inside a longer name. */
 function spellings(source: Source, words: readonly string[]): Lead[] {
@@ -40,7 +40,13 @@ export function namesFor(source: Source, term: string): Lead[] {
   const words = wordsOf(last);
   if (!/[a-z]/i.test(last) || /[^\w\s@:.()-]/.test(term)) return [];
 
-  const whole = spellings(source, words);
+  const spelled = spellings(source, words);
+  // Where a name is written as the user wrote it, IndexLookUp and IndexLookup are likely two things.
+  const isExact = ({ name }: Lead) => name.text.includes(last.slice(1));
+  const minded = /[a-z][A-Z]/.test(last) && spelled.some(isExact);
+  const whole = spelled.map((lead) =>
+    minded && !isExact(lead) ? { ...lead, weight: lead.weight * 0.6 } : lead,
+  );
   if (whole.length === 0 && /_\d+$/.test(last)) return namesFor(source, last.replace(/_\d+$/, ''));
   // Users see a product's prefix, as in innodb_io_capacity, that the source may leave off.
   if (words.length < 3 || !/^[a-z\d]+[_-]/.test(last)) return whole;

@@ -107,8 +107,15 @@ export class Source {
   }
 
   fileOf(line: number): SourceFile {
+    return this.fileAt(segmentOf(this.data.fileStarts, line));
+  }
+
+  files(): SourceFile[] {
+    return this.data.paths.map((_, position) => this.fileAt(position));
+  }
+
+  private fileAt(position: number): SourceFile {
     const { paths, fileStarts } = this.data;
-    const position = segmentOf(fileStarts, line);
     return { path: paths[position]!, first: fileStarts[position]!, last: fileStarts[position + 1]! - 1 };
   }
 

@@ -15,6 +15,9 @@ const CONDITION = /\b(if|while|switch|match|min|max|Min|Max)\b\s*(?!=)|\s([<>]=?
 const CONSTANT_VALUE =
   /^\s*(?:[\w:.]+\()*\s*(-?\d|true\b|false\b|""|(?:\w+\.)?(?:Def|DEF|default|k[A-Z]|[A-Z_]{4,}\b))/;
 
+/** Anything deeper is a function's local variable. */
+const MEMBER_INDENT = 4;
+
 export function isComment(line: string): boolean {
   return COMMENT.test(line);
 }
@@ -63,7 +66,10 @@ export function roleOf(source: Source, number: number, name: string): Role {
 
   const before = code.slice(0, position);
   const after = code.slice(position + name.length);
-  if (functionAt(source, number) === name) return 'definition';
+  const opened = functionAt(source, number);
+  // A method of a type is part of its definition.
+  if (opened === name || (opened && (/^func \(\w+ \*?$/.test(before) || after.startsWith(`::${opened}(`))))
+    return 'definition';
   if (/\b(class|struct|enum|interface|trait|type|define)\s+$/.test(before) && !/^;/.test(after))
     return 'definition';
 
@@ -73,7 +79,8 @@ export function roleOf(source: Source, number: number, name: string): Role {
     .join('');
   const declares = !STATEMENT.test(code) && /^[\w\s:<>,*&[\]#]*$/.test(before.replace(/^\s*pub\(\w+\)/, ''));
   if (declares && value && CONSTANT_VALUE.test(value) && !/^\(.*;$/.test(after)) return 'default';
-  if (declares && /^\s*=\s*$/.test(after) && before.trim()) return 'default';
+  if (declares && /^\s*=\s*$/.test(after) && before.trim() && indentOf(line) <= MEMBER_INDENT)
+    return 'default';
   if (/\b(Def[A-Z]|DEFAULT|kDefault)/.test(after) && !CONDITION.test(code)) return 'default';
   if (CONDITION.test(code) || /(&&|\|\||\s[<>]=?|[=!]=)$/.test(codeOf(source.line(number - 1))))
     return 'condition';

@@ -11,6 +11,8 @@ export interface Query {
 }
 
 const QUOTED = /"([^"]+)"|`([^`]+)`|“([^”]+)”|「([^」]+)」|(?<!\w)'([^']+)'(?!\w)/g;
+/** What a client prints before a server's message. */
+const CLIENT_PREFIX = /^error:? \d+(?: \(\w{5}\))?(?: at line \d+)?: /i;
 const TOKEN = /[A-Za-z_]\w*(?:(?:[-.]|::)\w+)*/g;
 /** Names of products look like identifiers, but a question is not about them. */
 const PRODUCT = /^(\w+(DB|SQL|KV)|TiFlash|e\.g|i\.e)$/;
@@ -29,9 +31,12 @@ export function focusTermsOf({ question, focus = [] }: Query): string[] {
   if (given.length > MAX_TERMS) throw new UserError(`Give at most ${MAX_TERMS} focus terms.`);
   if (given.length > 0) return given;
 
-  const quoted = [...question.matchAll(QUOTED)].map(([match]) => match.slice(1, -1));
+  const quoted = [...question.matchAll(QUOTED)].map(([match]) =>
+    match.slice(1, -1).replace(CLIENT_PREFIX, ''),
+  );
   const rest = question.replace(QUOTED, ',').normalize('NFKC');
-  const errorNumbers = rest.match(/(?<=(?:\berr(?:or|no)|\bcode|错误码?)\W{0,3})\d{3,}\b/gi) ?? [];
+  const errorNumbers =
+    question.normalize('NFKC').match(/(?<=(?:\berr(?:or|no)|\bcode|错误码?)\W{0,3})\d{3,}\b/gi) ?? [];
   const named = distinct([...quoted, ...errorNumbers, ...(rest.match(TOKEN) ?? []).filter(looksLikeCode)]);
   const terms = named.length > 0 ? named : phrasesOf(rest);
   if (terms.length === 0) {

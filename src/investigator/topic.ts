@@ -1,10 +1,13 @@
 import { isPeripheral } from './source-files.js';
-import type { Name, Source } from './source-index.js';
+import type { Name, Source, SourceFile } from './source-index.js';
 import { isFiller, stemOf, stemsOf, wordsOf } from './words.js';
 
 const MAX_WORDS = 24;
 /** A word lends its weight to lines this near. */
 const REACH = 6;
+/** The least share of the question that makes a line or a file worth a look. */
+const FLOOR = 0.3;
+const NAMED_FILES = 5;
 /** Fillers that programmers also put in names, as in `ShouldFlush`. */
 const ALSO_IN_NAMES = /^(should|needs?|default)$/;
 
@@ -91,13 +94,39 @@ export class Topic {
       .slice(0, count);
   }
 
+  /**
+   * A file's name speaks for all its lines, so code in `HashJoin.java` need only say `cost`. Gives the lines
+   * that add most to the names of the best-named files.
+   */
+  linesOfNamedFiles(accepts: (fileName: string) => boolean, count: number): { line: number; fit: number }[] {
+    const patterns = this.words.map(({ stem }) => spellingsOf(stem));
+    const named = this.source.files().flatMap((file) => {
+      const name = file.path.slice(file.path.lastIndexOf('/') + 1, file.path.lastIndexOf('.'));
+      const spelled = patterns.flatMap((pattern, bit) => (name.search(pattern) < 0 ? [] : 1 << bit));
+      const bits = spelled.reduce((all, bit) => all | bit, 0);
+      if (this.shareOf(bits) < FLOOR || !accepts(name) || isPeripheral(file.path)) return [];
+      return { file, bits, purity: Math.min(1, spelled.length / wordsOf(name).length) };
+    });
+    return named
+      .sort((a, b) => this.shareOf(b.bits) * b.purity - this.shareOf(a.bits) * a.purity)
+      .slice(0, NAMED_FILES)
+      .flatMap(({ file, bits, purity }) => this.linesBeyond(file, bits, purity ** 0.5))
+      .sort((a, b) => b.fit - a.fit)
+      .slice(0, count);
+  }
+
+  private linesBeyond({ first, last }: SourceFile, known: number, weight: number) {
+    return Array.from(this.wordsOnLine.subarray(first, last + 1)).flatMap((bits, at) =>
+      bits & ~known ? { line: first + at, fit: weight * this.shareOf(bits | known) } : [],
+    );
+  }
+
   /** The lines that hold most of the question, on them and around them, best first. */
   bestLines(count: number): { line: number; fit: number }[] {
     const found: { line: number; fit: number }[] = [];
-    const floor = 0.3;
     this.wordsOnLine.forEach((bits, line) => {
       const share = bits && this.shareOf(bits);
-      if (share >= floor) found.push({ line, fit: (share + this.near(line)) / 2 });
+      if (share >= FLOOR) found.push({ line, fit: (share + this.near(line)) / 2 });
     });
     return found.sort((a, b) => b.fit - a.fit).slice(0, count);
   }

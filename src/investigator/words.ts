@@ -2,7 +2,7 @@
 const FILLER = new Set(
   `a about actually affect affects after all an and any are as at be been before between but by called calls can cause
   causes code come comes control controls could decide decided decides default defined did do does each error exactly
-  explain for from get gets happen happens has have how i if in into is it its make makes many me mean means most much my
+  explain for from get gets happen happens has have how i if in into is it its make long makes many may me mean means might most much must my
   need needed needs no none not of often on one operator option or our over past raise raised raises returned returns s server set
   sets setting should show so source than that the their them then there these they this those to too under up use used
   user uses value variable was we were what when where whether which while who why will with work works would you`.split(

@@ -169,7 +169,7 @@ export const QUESTION_SETS = [
   {
     repository: 'polardb/polardbx-sql',
     sha: 'c17e7eca8dedfe2f87268c0d6676a1adb9013168',
-    tuned: false,
+    tuned: true,
     questions: {
       'What does JOIN_BLOCK_SIZE control when a lookup join runs, and what is its default?': [
         `${PARAMS}:2720`,
