@@ -12,7 +12,7 @@ export async function readDigests(session: Session): Promise<Workload> {
   const rows = await session
     .query(
       `SELECT * FROM performance_schema.events_statements_summary_by_digest
-       WHERE DIGEST_TEXT IS NOT NULL AND SCHEMA_NAME = COALESCE(DATABASE(), SCHEMA_NAME)`,
+       WHERE DIGEST IS NULL OR SCHEMA_NAME = COALESCE(DATABASE(), SCHEMA_NAME)`,
     )
     .catch((error: unknown) => {
       if (!(error instanceof StatementError)) throw error;
@@ -21,9 +21,9 @@ export async function readDigests(session: Session): Promise<Workload> {
   const grouper = new Grouper();
   for (const row of rows) {
     const { QUERY_SAMPLE_TEXT: sample, DIGEST_TEXT: digest } = row;
-    if (sample?.includes(OWN_TAG)) continue;
+    if (!digest || sample?.includes(OWN_TAG)) continue;
     // Only MySQL 8 keeps a sample, and it cuts a long one short. A digest has placeholders for values.
-    const sql = sample && !sample.endsWith('...') ? sample : digest!.replaceAll('(...)', '(?, ?)');
+    const sql = sample && !sample.endsWith('...') ? sample : digest.replaceAll('(...)', '(?, ?)');
     grouper.add({
       sql,
       database: row.SCHEMA_NAME ?? undefined,
@@ -36,6 +36,9 @@ export async function readDigests(session: Session): Promise<Workload> {
       damaged: sql.endsWith('...') || (sql !== sample && sql.length > 900),
     });
   }
-  if (grouper.workload.calls > 0) return grouper.workload;
-  throw new UserError('performance_schema has no statements for this database. Is it switched on?');
+  // Once its table is full, the server counts every new statement in one row with no digest.
+  const overflowed = rows.some(({ DIGEST }) => DIGEST === null);
+  if (grouper.workload.calls > 0) return { ...grouper.workload, overflowed };
+  const cause = overflowed ? 'Its digest table is full.' : 'Is it switched on?';
+  throw new UserError(`performance_schema has no statements for this database. ${cause}`);
 }

@@ -8,7 +8,8 @@ const quoted = (quote: string) =>
 const COMMENT = String.raw`/\*(?!!)[^]*?(?:\*/|$)|(?:--(?=\s)|#)[^\n]*`;
 /** Digits in names count too, so that `orders_07` and `orders_12` are one table. */
 const NUMBER = String.raw`\.?[\d+-][\da-fx.+-]*`;
-const COMMENT_OR_VALUE = new RegExp(`(${COMMENT})|[xb]?${quoted("'")}|${quoted('"')}|[xb]?${NUMBER}`, 'g');
+const VALUE = new RegExp(`[xb]?(?:${quoted("'")}|${NUMBER})|${quoted('"')}`, 'g');
+const COMMENT_OR_VALUE = new RegExp(`(${COMMENT})|${VALUE.source}`, 'g');
 const LIST = /\b(in|values?)(?:[ ,]*\([ ?,]*\))+/g;
 const FIRST_ROW = /^((?:insert|replace) .*?\bvalues ?\(.*?\)) ?, ?\(/;
 const UNION = /( union(?: all)? )/;
@@ -16,9 +17,7 @@ const UNION = /( union(?: all)? )/;
 export function fingerprintOf(sql: string): string {
   if (sql.startsWith('SELECT /*!40001 SQL_NO_CACHE */ * FROM `')) return 'mysqldump';
   if (sql.startsWith('administrator command: ')) return sql;
-  const text = sql
-    .toLowerCase()
-    .replace(COMMENT_OR_VALUE, (_, comment?: string) => (comment ? '' : '?'))
+  const text = withoutValues(sql.toLowerCase())
     .replace(/\b(?:null|true|false)\b/g, '?')
     .replace(/\s\s+|[^\S ]/g, ' ')
     .trim();
@@ -27,6 +26,12 @@ export function fingerprintOf(sql: string): string {
   return withoutRepeatedBranches((FIRST_ROW.exec(text.slice(0, 4000))?.[1] ?? text).replace(LIST, '$1(?+)'))
     .replace(/\blimit \?(?:, ?\?| offset \?)/, 'limit ?')
     .replace(/\border by .*/, (order) => order.replace(/ asc\b/g, ''));
+}
+
+function withoutValues(text: string): string {
+  // Replacing through a function takes several times as long.
+  if (!text.includes('/*') && !text.includes('--') && !text.includes('#')) return text.replace(VALUE, '?');
+  return text.replace(COMMENT_OR_VALUE, (_, comment?: string) => (comment ? '' : '?'));
 }
 
 function withoutRepeatedBranches(text: string): string {

@@ -26,6 +26,8 @@ export interface Workload {
   readonly totalMs: number;
   /** How many cheap groups were let go to bound memory. Their time is still in the totals. */
   readonly dropped: number;
+  /** The server had stopped telling new statements apart. */
+  readonly overflowed?: boolean;
 }
 
 const MOST_GROUPS = 50_000;

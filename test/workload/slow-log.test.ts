@@ -1,13 +1,15 @@
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import iconv from 'iconv-lite';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { readDigests } from '../../src/workload/digests.js';
 import { fingerprintOf } from '../../src/workload/fingerprint.js';
 import { Grouper } from '../../src/workload/groups.js';
 import { readSlowLog } from '../../src/workload/slow-log.js';
-import { tempFile } from '../support/cli.js';
-import { scratchDatabase } from '../support/database.js';
+import { startMysql } from '../servers/servers.js';
+import { tempFile, tempFolder } from '../support/cli.js';
+import { runSql, withDatabase } from '../support/client.js';
 import { openSession } from '../support/session.js';
 import { BANNER, entry } from './make-log.js';
 
@@ -109,13 +111,23 @@ test('endless distinct statements cost the cheapest groups, not the totals', () 
   expect(dropped).toBeGreaterThan(0);
 });
 
-test("reads a server's digests, without its own statements", async () => {
-  const database = await scratchDatabase('CREATE TABLE t (a INT); SELECT a FROM t WHERE a = 1');
-  await database.query('SELECT a FROM t WHERE a = 2');
-  const session = await openSession(database.url);
-  await session.query('SELECT COUNT(*) FROM t');
-  const { groups } = await readDigests(session);
-  expect(groups.filter(({ sql }) => sql.includes('FROM t'))).toMatchObject([
-    { fingerprint: 'select a from t where a = ?', calls: 2, database: database.name },
+test("a real server's log and digests give the same groups, and the digests omit our own statements", async () => {
+  const log = join(tempFolder(), 'slow.log');
+  const server = await startMysql([
+    '--slow-query-log',
+    `--slow-query-log-file=${log}`,
+    '--long-query-time=0',
   ]);
+  onTestFinished(() => server.stop());
+  await runSql(server.url, 'CREATE DATABASE crm; CREATE TABLE crm.t (a INT)');
+  const url = withDatabase(server.url, 'crm');
+  for (const value of [1, 2]) await runSql(url, `SELECT a\nFROM t WHERE a = ${value}`);
+  const logged = await readSlowLog(log);
+  const session = await openSession(url);
+  await session.query('SELECT COUNT(*) FROM t');
+  for (const { groups } of [logged, await readDigests(session)]) {
+    expect(groups.filter(({ sql }) => sql.includes('FROM t'))).toMatchObject([
+      { fingerprint: 'select a from t where a = ?', calls: 2, database: 'crm' },
+    ]);
+  }
 });

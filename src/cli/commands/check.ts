@@ -1,0 +1,65 @@
+import { Option, type Command } from 'commander';
+import colors from 'picocolors';
+import manifest from '../../../package.json' with { type: 'json' };
+import { languageOf } from '../../support/language.js';
+import { readTextFile } from '../../support/text-file.js';
+import type { CheckReport } from '../../workload/check.js';
+import { runCommand } from '../run.js';
+
+interface Options {
+  schema?: string[];
+  format: 'text' | 'json' | 'sarif';
+  shards?: string;
+  engine?: string;
+  encoding?: string;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description('find slow patterns in SQL files and MyBatis mappers, from DDL alone; exits 1 on a finding')
+    .argument('<path...>', 'files or folders, or - for standard input')
+    .option(
+      '--schema <path>',
+      'DDL, a file or a folder; may be repeated (default: the checked files)',
+      (path, all: string[] = []) => [...all, path],
+    )
+    .addOption(
+      new Option('--format <format>', 'what to print').choices(['text', 'json', 'sarif']).default('text'),
+    )
+    .option('--shards <file>', "a Vitess VSchema, or ShardingSphere's rules")
+    .option('--engine <name>', 'the engine, when the DDL does not tell')
+    .option('--encoding <name>', "the files' encoding, such as gbk")
+    .action((paths: string[], { schema = [], format, shards, engine, encoding, json }: Options) =>
+      runCommand({ json: json || format !== 'text' }, async ({ signal }) => {
+        const { checkFiles } = await import('../../workload/check.js');
+        const { sarifOf } = await import('../../workload/sarif.js');
+        const language = languageOf(process.env.LC_ALL || process.env.LANG);
+        const shardRules =
+          shards === undefined ? undefined : { name: shards, text: await readTextFile(shards, encoding) };
+        const report = await checkFiles(
+          { paths, schemaPaths: schema, shardRules, engine, encoding, language },
+          signal,
+        );
+        return {
+          json: format === 'sarif' ? sarifOf(report.findings, manifest.version) : report,
+          text: () => textOf(report),
+          exitCode: report.findings.length > 0 ? 1 : 0,
+        };
+      }),
+    );
+}
+
+function textOf({ files, statements, findings, skipped, warnings }: CheckReport): string {
+  const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+  return [
+    ...warnings.map((warning) => colors.yellow(warning)),
+    ...skipped.map(({ file, line, reason }) => colors.dim(`${file}:${line}: not checked: ${reason}`)),
+    ...findings.map(({ file, line, column, level, message, rule }) => {
+      const paint = level === 'error' ? colors.red : colors.yellow;
+      return `${file}:${line}:${column}: ${paint(level)}: ${message} ${colors.dim(`[${rule}]`)}`;
+    }),
+    `${counted(findings.length, 'finding')} in ${counted(statements - skipped.length, 'statement')} of ${counted(files, 'file')}.` +
+      (skipped.length > 0 ? ` ${skipped.length} more could not be checked.` : ''),
+  ].join('\n');
+}

@@ -1,0 +1,77 @@
+import * as vscode from 'vscode';
+import { migrationScript } from '../../optimizer/migration.js';
+import { messageOf } from '../../support/errors.js';
+import type { WorkloadRequest } from '../../workload/request.js';
+import { requireAccess } from '../connections/access.js';
+import { currentLanguage, localize } from '../shell/language.js';
+import type { PageDefinition } from '../shell/page.js';
+import { address, type Address, intent, type Intent, type State } from './protocol.js';
+import type * as tasks from './tasks.js';
+
+const text = localize({
+  title: { en: 'Workload', zh: '负载' },
+  reading: { en: 'Reading the workload', zh: '正在读取负载' },
+  connecting: { en: 'Connecting', zh: '正在连接' },
+});
+
+export const page: PageDefinition<Address, State, Intent> = {
+  title: () => text.title,
+  address,
+  intent,
+  initial: { report: null, groupCount: 0, working: null, error: null },
+  start(view, { log }, shell) {
+    const worker = shell.tasks<typeof tasks>('workload');
+    let cancel: AbortController | undefined;
+
+    async function run(working: string, work: (signal: AbortSignal) => Promise<Partial<State>>) {
+      cancel = new AbortController();
+      const signal = AbortSignal.any([cancel.signal, view.signal]);
+      view.update({ working, error: null });
+      try {
+        view.update({ ...(await work(signal)), working: null });
+      } catch (error) {
+        // A failed clean-up must be shown even when it follows a cancel.
+        const cancelled = error instanceof vscode.CancellationError || (error as Error).name === 'AbortError';
+        view.update({ working: null, error: cancelled ? null : messageOf(error) });
+        if (!cancelled && view.signal.aborted) shell.showError(error);
+      }
+    }
+
+    async function request(connected: boolean): Promise<WorkloadRequest> {
+      const access = connected ? await requireAccess(shell) : undefined;
+      const { settings: connection, engine, budgetSeconds } = access ?? {};
+      return { log, language: currentLanguage(), connection, engine, budgetSeconds };
+    }
+
+    async function advise(signal: AbortSignal) {
+      const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+      const onProgress = (working: string) => view.update({ working });
+      return worker.advise({ request: await request(true), folder }, { signal, onProgress });
+    }
+
+    void run(text.reading, async (signal) => worker.rank(await request(log === undefined), { signal }));
+    return (asked) => {
+      const { report, working } = view.state;
+      const group = 'rank' in asked ? report?.groups[asked.rank - 1] : undefined;
+      switch (asked.type) {
+        case 'advise':
+          return working === null && run(text.connecting, advise);
+        case 'cancel':
+          return cancel?.abort(new vscode.CancellationError());
+        case 'migration':
+          return report && showSql(migrationScript(report.indexes, currentLanguage()));
+        case 'openSql':
+          return group && showSql(`${group.sample_sql};\n`);
+        case 'openCase':
+          return (
+            group?.alone?.case_id && vscode.commands.executeCommand('shardwise.openCase', group.alone.case_id)
+          );
+      }
+    };
+  },
+};
+
+async function showSql(content: string): Promise<void> {
+  const document = await vscode.workspace.openTextDocument({ language: 'sql', content });
+  await vscode.window.showTextDocument(document, vscode.ViewColumn.Beside);
+}

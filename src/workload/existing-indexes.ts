@@ -1,0 +1,76 @@
+import { sameName, type Index, type Table } from '../catalog/catalog.js';
+import { unlessRefused } from '../database/failures.js';
+import type { Session } from '../database/session.js';
+import type { Engine } from '../engines/engine.js';
+import { serves } from '../indexes/definition.js';
+import type { NeedlessIndex } from './report.js';
+
+/** Indexes whose every lookup another index of the table does as well. Of two that are the same, the later. */
+export function duplicateIndexes(tables: readonly Table[], engine: Engine): NeedlessIndex[] {
+  return tables.flatMap((table) => {
+    const kept = new Set(table.indexes);
+    return table.indexes
+      .toReversed()
+      .flatMap((index) => {
+        const other = [...kept].find((each) => each !== index && standsIn(table, each, index));
+        if (!other) return [];
+        kept.delete(index);
+        return { ...described(table, index, engine), covered_by: other.name };
+      })
+      .reverse();
+  });
+}
+
+function standsIn(table: Table, other: Index, index: Index): boolean {
+  const scopeOf = ({ name }: Index) => table.shards?.indexes.find((each) => each.name === name)?.index_scope;
+  if (index.kind === 'primary' || other.invisible || scopeOf(index) !== scopeOf(other)) return false;
+  if (index.kind === 'plain') return serves(table, other, index);
+  const same = JSON.stringify(index.parts) === JSON.stringify(other.parts);
+  return same && (other.kind === index.kind || (index.kind === 'unique' && other.kind === 'primary'));
+}
+
+function described({ schema, name: table }: Table, { name, parts }: Index, engine: Engine): NeedlessIndex {
+  const columns = parts.map(({ column, expression }) => column ?? expression ?? '');
+  return { table, index: name, columns, drop_ddl: engine.dropIndex({ schema, table, name }) };
+}
+
+/**
+ * The plain indexes that the server has not read since it started, or undefined when it does not count. A slow log
+ * cannot tell: the statements that an index serves are the ones that it lacks.
+ */
+export async function unreadIndexes(session: Session, tables: readonly Table[]) {
+  // A coordinator's counters say nothing of its shards.
+  if (session.engine.sharded) return undefined;
+  const counted = await unlessRefused(
+    session.query(
+      `SELECT OBJECT_NAME AS name, INDEX_NAME AS key_name, COUNT_STAR AS uses
+       FROM performance_schema.table_io_waits_summary_by_index_usage WHERE OBJECT_SCHEMA = DATABASE()`,
+    ),
+  );
+  if (!counted?.some(({ uses }) => Number(uses) > 0)) return undefined;
+  const [uptime] = (await unlessRefused(session.query("SHOW GLOBAL STATUS LIKE 'Uptime'"))) ?? [];
+  const own = tables.filter(({ schema }) => schema === undefined || schema === session.environment.database);
+  const indexes = own.flatMap((table) => {
+    const rows = counted.filter(({ name }) => name === table.name);
+    // A table that nothing has touched says nothing about its indexes.
+    if (!rows.some(({ uses }) => Number(uses) > 0)) return [];
+    const unread = ({ name }: Index) =>
+      rows.some(({ key_name, uses }) => key_name === name && Number(uses) === 0);
+    return table.indexes
+      .filter((index) => index.kind === 'plain' && unread(index) && !isRequired(table, index, tables))
+      .map((index) => described(table, index, session.engine));
+  });
+  return { indexes, uptimeSeconds: uptime && Number(uptime.Value) };
+}
+
+/** A foreign key, on either side, and AUTO_INCREMENT need an index that no counter sees them use. */
+function isRequired(table: Table, { parts }: Index, tables: readonly Table[]): boolean {
+  const referenced = tables
+    .flatMap(({ foreignKeys }) => foreignKeys)
+    .filter(({ parent }) => sameName(parent.name, table.name));
+  return [
+    ...table.foreignKeys.map(({ columns }) => columns),
+    ...referenced.map(({ parentColumns }) => parentColumns),
+    ...table.columns.filter(({ autoIncrement }) => autoIncrement).map(({ name }) => [name]),
+  ].some((columns) => columns.every((column, at) => sameName(column, parts[at]?.column ?? '')));
+}

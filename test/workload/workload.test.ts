@@ -1,0 +1,74 @@
+import { expect, test } from 'vitest';
+import { runCli, tempFile } from '../support/cli.js';
+import { scratchDatabase } from '../support/database.js';
+import { entry } from './make-log.js';
+
+const numbers = (count: number) =>
+  `WITH RECURSIVE k AS (SELECT 0 AS n UNION ALL SELECT n + 1 FROM k WHERE n < 99)
+   SELECT a.n * 10000 + b.n * 100 + c.n + 1 AS n FROM k a, k b, k c WHERE a.n < ${count / 10_000}`;
+
+const parcels = () =>
+  scratchDatabase(`
+    CREATE TABLE parcel (id INT PRIMARY KEY, depot INT NOT NULL, lane INT NOT NULL, code INT NOT NULL, weight INT NOT NULL,
+      note VARCHAR(200), KEY by_weight (weight), KEY by_weight_again (weight));
+    INSERT INTO parcel SELECT n, n % 997, n % 7, n * 7 % 59999, n % 50, REPEAT('x', 99) FROM (${numbers(60_000)}) x;
+    ANALYZE TABLE parcel`);
+
+const LOG = tempFile(
+  entry('SELECT * FROM parcel WHERE depot = 5', 4, 'production') +
+    entry('SELECT * FROM parcel WHERE depot = 6 AND lane = 2', 3) +
+    entry('UPDATE parcel SET note = NULL WHERE code = 77', 2) +
+    entry('SELECT * FROM gone', 1.5) +
+    entry('COMMIT', 1),
+  'slow.log',
+);
+
+async function workload(...args: string[]) {
+  const { code, stderr, json } = await runCli(['workload', ...args, '--json']);
+  expect(code, stderr).toBe(0);
+  return json();
+}
+
+test('with no database, a log is ranked', async () => {
+  const { stdout } = await runCli(['workload', LOG]);
+  expect(stdout).toMatch(/#1 +34\.8% +4 s +1 +4 s {2}select \* from parcel where depot = \?\n/);
+});
+
+test('a read-only account gets one index for two statements, and the indexes to drop', async () => {
+  const database = await parcels();
+  const report = await workload(LOG, '--db', await database.readOnlyUrl());
+  expect(report.index_check.method).toBe('estimated');
+  expect(report.indexes).toMatchObject([
+    { columns: expect.arrayContaining(['depot']), serves: [{ rank: 1, speedup: null }, { rank: 2 }] },
+    { columns: ['code'], measured: false },
+  ]);
+  expect(report.groups[3].skipped).toContain('gone');
+  expect(report.duplicate_indexes).toMatchObject([{ index: 'by_weight_again', covered_by: 'by_weight' }]);
+  expect(report.unused_indexes).toBeNull();
+});
+
+test('a sandbox measures the set within its budget, and is left as it was', async () => {
+  const database = await parcels();
+  const state = () => database.query('SHOW CREATE TABLE parcel; CHECKSUM TABLE parcel');
+  const before = await state();
+  const report = await workload(LOG, '--db', database.url, '--sandbox', '--max-indexes=1');
+  expect(report.index_check).toEqual({ method: 'measured', groups: 3 });
+  expect(report.indexes).toMatchObject([{ measured: true, serves: [{ rank: 1 }, { rank: 2 }] }]);
+  expect(report.left_out).toContainEqual({ ddl: expect.stringContaining('code'), reason: 'budget' });
+  expect(report.unused_indexes).toMatchObject([{ index: 'by_weight' }]);
+  expect(await state()).toEqual(before);
+});
+
+test("an index that tempts another statement's plan astray is left out", async () => {
+  // With an index on made, the second statement reads the whole table in that order to find its few, late rows.
+  const database = await scratchDatabase(`
+    CREATE TABLE task (id INT PRIMARY KEY, made INT NOT NULL, state INT NOT NULL, note VARCHAR(200), KEY (state));
+    INSERT INTO task SELECT n, n, IF(n > 97000, 0, n), REPEAT('x', 99) FROM (${numbers(100_000)}) x;
+    ANALYZE TABLE task`);
+  const log =
+    entry('SELECT * FROM task WHERE made = 5', 9) +
+    entry('SELECT * FROM task WHERE state < 1 ORDER BY made LIMIT 1', 0.1);
+  const report = await workload(tempFile(log), '--db', database.url, '--sandbox', '--top=1');
+  expect(report.create_index_ddl).toEqual([]);
+  expect(report.left_out).toMatchObject([{ reason: 'slows', detail: '2' }]);
+});

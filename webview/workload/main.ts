@@ -1,0 +1,161 @@
+import type { Intent, State } from '../../src/extension/workload/protocol.js';
+import type { GroupReport, NeedlessIndex, WorkloadReport } from '../../src/workload/report.js';
+import { duration, percent, servedList, WORDS } from '../../src/workload/words.js';
+import { type Child, fill, h } from '../shared/dom.js';
+import { connect, local, root } from '../shared/host.js';
+import { formatCount, localize } from '../shared/language.js';
+import { sqlBlock, sqlDiff } from '../shared/sql.js';
+import { badge, button, spinner } from '../shared/toolkit.js';
+import './workload.css';
+
+const text = localize({
+  ...WORDS,
+  title: { en: 'Workload', zh: '负载' },
+  advise: { en: 'Optimize the workload', zh: '优化整个负载' },
+  cancel: { en: 'Cancel', zh: '取消' },
+  openSql: { en: 'Open as SQL', zh: '作为 SQL 打开' },
+  openCase: { en: 'Show the evidence', zh: '查看证据' },
+  migration: { en: 'Open as a migration', zh: '作为迁移脚本打开' },
+  before: { en: 'Slowest call', zh: '最慢的一次调用' },
+  after: { en: 'Rewritten', zh: '改写后' },
+  rows: {
+    en: (examined: string, sent: string) => `A call examines ${examined} rows and returns ${sent}.`,
+    zh: (examined: string, sent: string) => `每次调用平均检查 ${examined} 行，返回 ${sent} 行。`,
+  },
+});
+
+const send = connect<State, Intent>(({ report, groupCount, working, error }) =>
+  fill(
+    root,
+    h('h1', {}, text.title),
+    report && h('p', { class: 'muted' }, report.source),
+    report &&
+      h('p', {}, text.totals(formatCount(report.calls), formatCount(groupCount), duration(report.total_ms))),
+    error && h('p', { class: 'notice bad', role: 'alert' }, error),
+    h(
+      'div',
+      { class: 'row', role: 'status' },
+      working === null
+        ? report &&
+            button(text.advise, () => send({ type: 'advise' }), { id: 'advise', appearance: 'primary' })
+        : [button(text.cancel, () => send({ type: 'cancel' }), { id: 'cancel' }), spinner(), working],
+    ),
+    report && sections(report),
+  ),
+);
+
+function sections(report: WorkloadReport): Child {
+  const unused = report.unused_indexes ?? [];
+  return [
+    report.warnings.map((warning) => h('p', { class: 'notice warn' }, warning)),
+    report.index_check && section('indexes', text.indexSet, indexSet(report)),
+    section(
+      'groups',
+      text.statements,
+      table([text.share, text.total, text.calls, text.mean], text.statement, report.groups.map(groupRow)),
+    ),
+    report.shard_keys.length > 0 && section('shard-keys', text.shardKeys, shardKeys(report)),
+    report.duplicate_indexes.length > 0 &&
+      section('duplicates', text.duplicates, drops(report.duplicate_indexes)),
+    unused.length > 0 &&
+      section('unused', text.unused, [
+        h('p', {}, text.unusedSince(duration(1000 * (report.uptime_seconds ?? 0)))),
+        drops(unused),
+      ]),
+  ];
+}
+
+function section(id: string, title: string, content: Child): HTMLElement {
+  return h('section', { id }, h('h2', {}, title), content);
+}
+
+function table(numbers: readonly string[], last: string, rows: Child): HTMLElement {
+  const head = h(
+    'tr',
+    {},
+    numbers.map((label) => h('th', { class: 'number' }, label)),
+    h('th', { class: 'wide' }, last),
+  );
+  return h('div', { class: 'scroll' }, h('table', {}, h('thead', {}, head), h('tbody', {}, rows)));
+}
+
+const number = (value: string) => h('td', { class: 'number' }, value);
+const shareCell = (share: number) =>
+  h('td', { class: 'number share', style: { '--share': percent(share) } }, percent(share));
+
+function groupRow(group: GroupReport): HTMLElement {
+  const { rank, calls, total_ms, sample_sql, alone } = group;
+  const rewritten = alone && alone.optimized_sql !== sample_sql;
+  const details: HTMLDetailsElement = h(
+    'details',
+    { open: local.get(`open-${rank}`, false), ontoggle: () => local.set(`open-${rank}`, details.open) },
+    h(
+      'summary',
+      { id: `group-${rank}` },
+      `#${rank} `,
+      alone?.verdict === 'approved' && [badge(`${alone.speedup}x`, 'good'), ' '],
+      h('code', {}, group.fingerprint),
+    ),
+    h('p', {}, text.rows(formatCount(group.rows_examined / calls), formatCount(group.rows_sent / calls))),
+    h('p', {}, alone?.summary ?? group.skipped),
+    rewritten ? sqlDiff(sample_sql, alone.optimized_sql, text) : sqlBlock(sample_sql),
+    h(
+      'div',
+      { class: 'row' },
+      button(text.openSql, () => send({ type: 'openSql', rank })),
+      alone?.case_id && button(text.openCase, () => send({ type: 'openCase', rank })),
+    ),
+  );
+  const figures = [duration(total_ms), formatCount(calls), duration(total_ms / calls)];
+  return h('tr', {}, shareCell(group.share), figures.map(number), h('td', { class: 'wide' }, details));
+}
+
+function indexSet({ indexes, index_check, left_out }: WorkloadReport): Child {
+  const checked = index_check?.method === 'measured' ? text.measured(index_check.groups) : text.estimated;
+  return [
+    h('p', {}, indexes.length > 0 ? checked : text.noIndex),
+    indexes.map(({ ddl, saves_share, serves, write_cost }) =>
+      h(
+        'div',
+        { class: 'card' },
+        sqlBlock(ddl),
+        text.saves(percent(saves_share), servedList(serves, text.onceRewritten)),
+        ' ',
+        h('span', { class: 'muted' }, write_cost),
+      ),
+    ),
+    indexes.length > 0 && button(text.migration, () => send({ type: 'migration' })),
+    left_out.length > 0 &&
+      h(
+        'details',
+        {},
+        h('summary', {}, text.leftOut),
+        left_out.map((each) => [sqlBlock(each.ddl), h('p', {}, text.why(each))]),
+      ),
+  ];
+}
+
+function shardKeys({ shard_keys }: WorkloadReport): Child {
+  return shard_keys.map(({ table: name, keys }) =>
+    table(
+      [text.calls, text.time],
+      name,
+      keys.map(({ columns, current, calls_share, time_share }) =>
+        h(
+          'tr',
+          {},
+          shareCell(calls_share),
+          shareCell(time_share),
+          h('td', {}, columns.join(', '), ' ', current && badge(text.current, 'info')),
+        ),
+      ),
+    ),
+  );
+}
+
+function drops(indexes: readonly NeedlessIndex[]): HTMLElement {
+  const lines = indexes.map(
+    ({ drop_ddl, covered_by }) => `${drop_ddl};${covered_by ? ` -- ${text.coveredBy(covered_by)}` : ''}`,
+  );
+  return sqlBlock(lines.join('\n'));
+}
