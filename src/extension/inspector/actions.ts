@@ -1,0 +1,145 @@
+import * as vscode from 'vscode';
+import { reportMarkdown } from '../../optimizer/markdown.js';
+import { advisedIndexes, migrationScript } from '../../optimizer/migration.js';
+import { placeholderChangeOf } from '../../optimizer/wording.js';
+import { activeConnection } from '../connections/saved.js';
+import { applyRewrites, columnOf, documentOf, previewRewrites, type Rewrites } from '../optimize/apply.js';
+import type { Case } from '../optimize/case.js';
+import type { Order } from '../optimize/request.js';
+import type { Run } from '../optimize/run.js';
+import { startRun } from '../optimize/start.js';
+import { askEvidence } from '../optimize/target.js';
+import { currentLanguage } from '../shell/language.js';
+import { answered, type Shell } from '../shell/shell.js';
+import { confirmKey } from './confirm-key.js';
+import { appliableSql } from './offers.js';
+import type { Intent } from './protocol.js';
+import { text } from './text.js';
+
+const FEEDBACK_MS = 3000;
+
+/** Does what the page asked for the case that it shows. */
+export async function act(
+  shell: Shell,
+  run: Run,
+  shown: Case,
+  intent: Exclude<Intent, { type: 'select' }>,
+): Promise<unknown> {
+  const { report, origin } = shown;
+  const candidate =
+    'candidate' in intent ? report?.candidates.find(({ id }) => id === intent.candidate) : undefined;
+  const command = (name: string, argument?: unknown) =>
+    vscode.commands.executeCommand(`shardwise.${name}`, argument);
+  const runAgain = async (change: Partial<Order> = {}) => {
+    if (!origin) return;
+    const { statement, ...same } = origin;
+    const document = await documentOf(origin);
+    await startRun(shell, { ...same, document, statements: [statement], evidence: run.evidence, ...change });
+  };
+
+  switch (intent.type) {
+    case 'apply':
+      return apply(shell, [shown], intent.candidate);
+    case 'applyAll':
+      return apply(shell, run.cases);
+    case 'preview': {
+      const rewrites = rewritesOf([shown], intent.candidate);
+      return rewrites && previewRewrites(shell, rewrites);
+    }
+    case 'copy':
+      return copy((candidate?.sql ?? report?.optimized_sql) || shown.sql);
+    case 'copyWitness':
+      return copy(candidate?.counterexample?.witness.join('\n') ?? '');
+    case 'migrate':
+    case 'migrateAll': {
+      const reports = (intent.type === 'migrate' ? [shown] : run.cases).flatMap((each) =>
+        each.report?.final ? each.report : [],
+      );
+      return showNew('sql', migrationScript(advisedIndexes(reports), currentLanguage()));
+    }
+    case 'export':
+      return exportCase(shown);
+    case 'reveal': {
+      if (!origin) return;
+      const document = await documentOf(origin);
+      const start = new vscode.Position(shown.line - 1, 0);
+      return vscode.window.showTextDocument(document, {
+        viewColumn: columnOf(document),
+        selection: new vscode.Range(start, start),
+      });
+    }
+    case 'cancel':
+      return run.cancel.abort();
+    case 'again':
+      return runAgain();
+    case 'resume':
+      return runAgain({ resume: shown.id });
+    case 'twin':
+      return runAgain({ twin: true });
+    case 'connect':
+      await command('chooseConnection');
+      return activeConnection(shell) && runAgain({ twin: false, evidence: undefined });
+    case 'pastePlan':
+      return runAgain({ twin: false, evidence: await askEvidence() });
+    case 'changeValues':
+      return runAgain({ askValues: true });
+    case 'accept':
+      return runAgain({
+        accepted: [...(origin?.accepted ?? []), ...(candidate?.assumptions.map(({ rule }) => rule) ?? [])],
+      });
+    case 'confirmKey':
+      await confirmKey(shell, shown, intent.table);
+      return runAgain();
+    case 'askOperator':
+      return command('investigate', { operator: intent.operator });
+    case 'askError':
+      return command('investigate', { error: intent.error });
+    case 'openCall':
+      return command('openSessionLogs', { id: intent.id });
+    case 'chooseModel':
+    case 'cleanUp':
+      return command(intent.type);
+  }
+}
+
+export async function exportCase({ report }: Case): Promise<void> {
+  if (report) await showNew('markdown', reportMarkdown(report));
+}
+
+function rewritesOf(cases: readonly Case[], candidate?: string): Rewrites | undefined {
+  const changes = cases.flatMap(({ report, origin }) => {
+    const sql = appliableSql(report, candidate);
+    return sql !== undefined && origin?.statement.whole ? { anchor: origin.statement, sql } : [];
+  });
+  const uri = cases[0]?.origin?.uri;
+  return uri && changes.length > 0 ? { uri, changes } : undefined;
+}
+
+async function apply(shell: Shell, cases: readonly Case[], candidate?: string): Promise<void> {
+  const rewrites = rewritesOf(cases, candidate);
+  if (!rewrites) return;
+  const changes = cases.flatMap(
+    ({ report }) => (report && placeholderChangeOf(report, currentLanguage())) ?? [],
+  );
+  if (changes.length > 0) {
+    await answered(
+      vscode.window.showWarningMessage(
+        text.rebind,
+        { modal: true, detail: changes.join('\n') },
+        text.applyAnyway,
+      ),
+    );
+  }
+  await applyRewrites(shell, rewrites);
+}
+
+async function copy(content: string): Promise<void> {
+  await vscode.env.clipboard.writeText(content);
+  vscode.window.setStatusBarMessage(`$(check) ${text.copied}`, FEEDBACK_MS);
+}
+
+/** Unsaved, so that the user gives it the name and place that their project expects. */
+async function showNew(language: string, content: string): Promise<void> {
+  const document = await vscode.workspace.openTextDocument({ language, content });
+  await vscode.window.showTextDocument(document, vscode.ViewColumn.One);
+}

@@ -1,0 +1,103 @@
+import * as vscode from 'vscode';
+import { advisedIndexes } from '../../optimizer/migration.js';
+import { headlineOf } from '../../optimizer/wording.js';
+import type * as history from '../history/tasks.js';
+import type { Case } from '../optimize/case.js';
+import { Run } from '../optimize/run.js';
+import { runWithId } from '../optimize/start.js';
+import { currentLanguage } from '../shell/language.js';
+import type { PageDefinition } from '../shell/page.js';
+import { act } from './actions.js';
+import { appliableSql } from './offers.js';
+import { type About, address, type Address, intent, type Intent, type Row, type State } from './protocol.js';
+
+const TITLE_CHARACTERS = 120;
+
+export const page: PageDefinition<Address, State, Intent> = {
+  title: () => 'Shardwise',
+  address,
+  intent,
+  initial: {
+    rows: [],
+    selected: 0,
+    about: null,
+    report: null,
+    steps: [],
+    graph: null,
+    trusted: true,
+    gone: false,
+  },
+
+  async start(view, at, shell) {
+    const stored = shell.tasks<typeof history>('history');
+    const run = runWithId(at.run) ?? new Run(await stored.read(at.cases));
+    let selected = Math.max(
+      0,
+      run.cases.findIndex(({ id }) => id !== undefined && id === at.selected),
+    );
+    let shown: Case | undefined;
+
+    function show(): void {
+      const [before, now] = [shown, run.cases[selected]];
+      shown = now;
+      const rows = run.cases.map(rowOf);
+      const about = now ? aboutOf(now) : null;
+      const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
+      view.update({
+        ...(selected !== view.state.selected && { selected, graph: null }),
+        ...(differs(rows, view.state.rows) && { rows }),
+        ...(differs(about, view.state.about) && { about }),
+        ...(now?.steps !== before?.steps && { steps: now?.steps ?? [] }),
+        ...(now?.report !== before?.report && { report: now?.report ?? null }),
+      });
+      if (now?.report === before?.report) return;
+      view.remember({ run: run.id, cases: run.cases.flatMap(({ id }) => id ?? []), selected: now?.id });
+      if (now?.id && now.report?.tokens.api_calls) {
+        stored
+          .tokenGraph(now.id)
+          .then((graph) => shown?.id === now.id && view.update({ graph }), shell.showError);
+      }
+    }
+
+    const listening = vscode.Disposable.from(
+      run.onChanged(show),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => view.update({ trusted: true })),
+    );
+    view.signal.addEventListener('abort', () => void listening.dispose());
+    view.update({ trusted: vscode.workspace.isTrusted, gone: run.cases.length === 0 });
+    show();
+
+    return (asked) => {
+      if (asked.type !== 'select') return shown && act(shell, run, shown, asked);
+      if (run.cases[asked.position]) selected = asked.position;
+      return show();
+    };
+  },
+};
+
+function rowOf({ sql, line, status, report, origin }: Case): Row {
+  return {
+    line,
+    status,
+    title: origin?.statement.branches?.join(', ') || sql.slice(0, TITLE_CHARACTERS).replace(/\s+/g, ' '),
+    verdict: report?.verdict,
+    headline: report?.final ? headlineOf(report, currentLanguage()) : undefined,
+    appliable: Boolean(origin?.statement.whole && appliableSql(report)),
+    indexed: Boolean(report?.final && advisedIndexes([report]).length > 0),
+  };
+}
+
+function aboutOf({ sql, line, status, id, error, notes, origin }: Case): About {
+  const file = origin && vscode.Uri.parse(origin.uri).path.split('/').at(-1);
+  return {
+    sql,
+    line,
+    status,
+    id,
+    error,
+    notes,
+    file,
+    whole: origin?.statement.whole ?? false,
+    branches: origin?.statement.branches,
+  };
+}

@@ -1,0 +1,56 @@
+import * as vscode from 'vscode';
+import type { Shell } from '../shell/shell.js';
+import { isSql } from '../statements/documents.js';
+import type { Order } from './request.js';
+import type { Scope } from './target.js';
+import type * as tasks from './tasks.js';
+
+/** The lenses come first; the optimizer is loaded while the user reads them. */
+const WARM_UP_AFTER_MS = 700;
+
+export function register(shell: Shell): void {
+  async function optimize(
+    uri: unknown,
+    scope?: Scope,
+    more?: () => Partial<Order> | Promise<Partial<Order>>,
+  ) {
+    const target = await (await import('./target.js')).targetOf(shell, uri, scope);
+    await (await import('./start.js')).startRun(shell, { ...target, ...(await more?.()) });
+  }
+
+  shell.command('optimize', (uri?: unknown, scope?: Scope) => optimize(uri, { anchor: scope?.anchor }));
+  shell.command('optimizeFile', (uri?: unknown) => optimize(uri, { file: true }));
+  shell.command('optimizeOnTwin', (uri?: unknown) => optimize(uri, {}, () => ({ twin: true })));
+  shell.command('optimizeWithPlan', (uri?: unknown) =>
+    optimize(uri, {}, async () => ({ evidence: await (await import('./target.js')).askEvidence() })),
+  );
+  shell.command('cancel', async () => (await import('./start.js')).cancelRun());
+  shell.command('applyPreview', async (uri?: vscode.Uri) =>
+    (await import('./apply.js')).applyPreview(shell, uri),
+  );
+  shell.command('openExample', async () => {
+    const example = await vscode.workspace.fs.readFile(
+      vscode.Uri.joinPath(shell.context.extensionUri, 'media', 'example.sql'),
+    );
+    const document = await vscode.workspace.openTextDocument({
+      language: 'sql',
+      content: Buffer.from(example).toString(),
+    });
+    await vscode.window.showTextDocument(document);
+  });
+  shell.command('getStarted', () =>
+    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${shell.context.extension.id}#start`),
+  );
+
+  let warm = false;
+  const warmUp = () => {
+    if (warm || !vscode.window.visibleTextEditors.some(({ document }) => isSql(document))) return;
+    warm = true;
+    setTimeout(
+      () => void shell.tasks<typeof tasks>('optimize').warmUp(undefined).catch(shell.showError),
+      WARM_UP_AFTER_MS,
+    );
+  };
+  shell.keep(vscode.window.onDidChangeVisibleTextEditors(warmUp));
+  warmUp();
+}

@@ -1,0 +1,111 @@
+import * as vscode from 'vscode';
+import type { Report } from '../../optimizer/report.js';
+import type { OptimizeRequest, Progress } from '../../optimizer/request.js';
+import { headlineOf } from '../../optimizer/wording.js';
+import { messageOf, UserError } from '../../support/errors.js';
+import { folderOf } from '../schema/files.js';
+import { currentLanguage } from '../shell/language.js';
+import { type Shell, withoutLinks } from '../shell/shell.js';
+import { statementSchema } from '../statements/anchor.js';
+import type { Case } from './case.js';
+import { type Order, requestFor } from './request.js';
+import { failureOf, Run } from './run.js';
+import type * as tasks from './tasks.js';
+import { text } from './text.js';
+
+let latest: { run: Run; ended: Promise<void> } | undefined;
+
+export function runWithId(id: string | undefined): Run | undefined {
+  return latest?.run.id === id ? latest?.run : undefined;
+}
+
+export function cancelRun(): void {
+  latest?.run.cancel.abort();
+}
+
+/** Optimizes, and shows the run in the inspector. It takes the place of any run that is still going. */
+export async function startRun(shell: Shell, order: Order): Promise<void> {
+  const { request, notes } = await requestFor(shell, order);
+  const { document, twin, accepted, proposals } = order;
+  const cases = order.statements.map((statement): Case => {
+    const origin = {
+      uri: document.uri.toString(),
+      statement: statementSchema.parse(statement),
+      twin,
+      accepted,
+      proposals,
+    };
+    return { sql: statement.text, line: statement.line, status: 'waiting', steps: [], origin, notes };
+  });
+  const run = new Run(cases, order.evidence);
+
+  // A database gets one query at a time, so the run before must have stopped its own.
+  cancelRun();
+  const ended = Promise.resolve(latest?.ended).then(() => carryOut(shell, run, request, document));
+  latest = { run, ended };
+  await vscode.commands.executeCommand('shardwise.showRun', run.id);
+  await ended;
+}
+
+async function carryOut(
+  shell: Shell,
+  run: Run,
+  request: OptimizeRequest,
+  document: vscode.TextDocument,
+): Promise<void> {
+  const work = shell.tasks<typeof tasks>('optimize');
+  const { signal } = run.cancel;
+  const optimize = async (report: (message: string) => void) => {
+    const onProgress = (event: Progress) => {
+      run.record(event);
+      if (event.kind !== 'step') return;
+      shell.log.info(event.message);
+      report(
+        run.cases.length > 1 ? `${event.statement + 1}/${run.cases.length} ${event.message}` : event.message,
+      );
+    };
+    const reports = await work.run(
+      { request, folder: folderOf(document), evidence: run.evidence },
+      { signal, onProgress, host: { shouldContinue } },
+    );
+    for (const [statement, report] of reports.entries()) run.record({ kind: 'report', statement, report });
+  };
+
+  try {
+    // With nothing to wait for, a notification would only flash.
+    if (!request.connection && !request.twin && !request.model) await optimize(() => {});
+    else {
+      const options = {
+        location: vscode.ProgressLocation.Notification,
+        title: text.optimizing,
+        cancellable: true,
+      };
+      await vscode.window.withProgress(options, (progress, token) => {
+        token.onCancellationRequested(() => run.cancel.abort());
+        return optimize((message) => progress.report({ message: withoutLinks(message) }));
+      });
+    }
+  } catch (error) {
+    const message = messageOf(error);
+    const status = failureOf(message);
+    // A failed clean-up matters even after Cancel.
+    if (signal.aborted && status === 'failed') run.end({ status: 'cancelled' });
+    else {
+      shell.log.error(error instanceof Error && !(error instanceof UserError) ? error : message);
+      run.end({ status, error: message });
+    }
+  }
+  await work.keep(run.cases.map(({ id, origin, steps }) => ({ id, origin, steps }))).catch(shell.showError);
+  await vscode.commands.executeCommand('shardwise.refreshCases');
+}
+
+/** A dismissed question means no. */
+function shouldContinue(report: Report, signal?: AbortSignal): Promise<boolean> {
+  const question = text.roundEnded(report.rounds.length, headlineOf(report, currentLanguage()));
+  return new Promise((resolve) => {
+    signal?.addEventListener('abort', () => resolve(false));
+    void vscode.window
+      .showInformationMessage(question, text.anotherRound, text.finish)
+      .then((answer) => resolve(answer === text.anotherRound));
+  });
+}

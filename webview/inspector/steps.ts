@@ -1,0 +1,94 @@
+import type { About, Send } from '../../src/extension/inspector/protocol.js';
+import type { StepRecord } from '../../src/extension/optimize/case.js';
+import type { Report } from '../../src/optimizer/report.js';
+import { formatMs, formatSpeedup, VERDICT_WORDS } from '../../src/optimizer/wording.js';
+import { type Child, h, icon } from '../shared/dom.js';
+import { language, localize } from '../shared/language.js';
+import { badge, button, spinner } from '../shared/toolkit.js';
+import { bullets, VERDICT_LOOKS } from './looks.js';
+
+const text = localize({
+  waiting: { en: 'Starting', zh: '正在启动' },
+  cancel: { en: 'Cancel', zh: '取消' },
+  settings: { en: 'Settings', zh: '设置' },
+  environment: { en: 'Environment', zh: '环境' },
+  case_folder: { en: 'Case folder', zh: '案例目录' },
+  baseline: { en: 'Baseline', zh: '基线' },
+  table_context: { en: 'Table context', zh: '表上下文' },
+  rule_match: { en: 'Rule match', zh: '规则匹配' },
+  routing: { en: 'Routing', zh: '路由' },
+  advise: { en: 'Advise and merge', zh: '建议与合并' },
+  precheck: { en: 'Precheck', zh: '预检' },
+  execute: { en: 'Execute', zh: '执行' },
+  review: { en: 'Review', zh: '评审' },
+  next_round: { en: 'Next round', zh: '下一轮' },
+  report: { en: 'Report', zh: '报告' },
+  rounds: { en: 'Rounds', zh: '轮次' },
+  round: { en: (round: number) => `Round ${round}`, zh: (round: number) => `第 ${round} 轮` },
+  tried: {
+    en: (count: number) => `${count} ${count === 1 ? 'candidate' : 'candidates'}`,
+    zh: (count: number) => `${count} 个候选方案`,
+  },
+  approved: { en: 'Stopped: the gain passed the threshold.', zh: '已停止：提升达到阈值。' },
+  max_rounds: { en: 'Stopped: that was the last round allowed.', zh: '已停止：达到轮数上限。' },
+  no_candidate: { en: 'Stopped: no safe candidate was left.', zh: '已停止：没有剩余的安全候选方案。' },
+  user: { en: 'Stopped: you asked to finish.', zh: '已停止：您选择了结束。' },
+  budget: { en: 'Stopped: the budget of server time was spent.', zh: '已停止：服务器时间预算已用完。' },
+});
+
+/** The line that shows while a case runs. */
+export function progress({ status }: About, steps: readonly StepRecord[], send: Send): Child {
+  if (status !== 'running' && status !== 'waiting') return false;
+  const cancel = button(text.cancel, () => send({ type: 'cancel' }), { id: 'cancel' });
+  return h(
+    'div',
+    { class: 'progress' },
+    spinner(),
+    h('span', { class: 'grow' }, steps.at(-1)?.message ?? text.waiting),
+    cancel,
+  );
+}
+
+/** One line for each step, with the last thing that it said and how long it took. */
+export function stepList({ status }: About, records: readonly StepRecord[], report: Report | null): Child {
+  const starts = records.flatMap(({ step, round }, at) =>
+    records[at - 1]?.step === step && records[at - 1]?.round === round ? [] : at,
+  );
+  const line = (start: number, position: number) => {
+    const next = starts[position + 1];
+    const { step, message } = records[(next ?? records.length) - 1]!;
+    const took = next === undefined ? 0 : records[next]!.at - records[start]!.at;
+    const unfinished = next === undefined && status !== 'completed';
+    return h(
+      'li',
+      { class: unfinished ? 'neutral' : 'good' },
+      !unfinished ? icon('check') : status === 'running' ? spinner() : icon('close'),
+      h('span', {}, h('strong', {}, text[step]), ' ', h('span', { class: 'muted' }, message)),
+      h('span', { class: 'muted number' }, took > 0 && formatMs(took)),
+    );
+  };
+  return [h('ol', { class: 'steps' }, starts.map(line)), report && rounds(report)];
+}
+
+function rounds({ rounds, stop_reason }: Report): Child {
+  if (rounds.length === 0) return false;
+  return [
+    h('h2', {}, text.rounds),
+    rounds.map(({ round, candidates, verdict, speedup, reasons }) =>
+      h(
+        'div',
+        { class: 'card' },
+        h(
+          'div',
+          { class: 'row' },
+          h('strong', {}, text.round(round)),
+          badge(VERDICT_WORDS[verdict][language], VERDICT_LOOKS[verdict][1]),
+          speedup !== null && formatSpeedup(speedup),
+          h('span', { class: 'muted' }, text.tried(candidates.length)),
+        ),
+        bullets(reasons),
+      ),
+    ),
+    stop_reason && h('p', { class: 'muted' }, text[stop_reason]),
+  ];
+}

@@ -1,0 +1,84 @@
+import type { Counterexample } from '../../src/optimizer/candidate.js';
+import { type Child, h } from './dom.js';
+import { localize } from './language.js';
+import { sqlBlock } from './sql.js';
+import { button } from './toolkit.js';
+import './counterexample.css';
+
+const text = localize({
+  given: { en: 'On these generated rows…', zh: '在这些生成的数据上…' },
+  differ: { en: '…the results differ:', zh: '…两者结果不同：' },
+  noRows: { en: 'no rows', zh: '无数据' },
+  inserts: { en: 'As INSERT statements', zh: '对应的 INSERT 语句' },
+  copy: { en: 'Copy the INSERTs', zh: '复制 INSERT 语句' },
+});
+
+type Table = Counterexample['original'];
+
+/** A tiny database and what each statement gives on it. Rows that only one of them gives are marked. */
+export function counterexampleView(
+  example: Counterexample,
+  [first, second]: readonly [string, string],
+  onCopy: () => void,
+): Child {
+  const { tables, original, candidate, witness } = example;
+  return [
+    h('p', {}, text.given),
+    h(
+      'div',
+      { class: 'tiny-tables' },
+      tables.map((table) => tinyTable(table.name, table)),
+    ),
+    h('p', {}, text.differ),
+    h(
+      'div',
+      { class: 'tiny-tables' },
+      tinyTable(first, original, candidate),
+      tinyTable(second, candidate, original),
+    ),
+    witness.length > 0 &&
+      h(
+        'details',
+        {},
+        h('summary', {}, text.inserts),
+        sqlBlock(witness.join('\n')),
+        button(text.copy, onCopy, { icon: 'copy' }),
+      ),
+  ];
+}
+
+function tinyTable(caption: string, { columns, rows }: Table, other?: Table): HTMLElement {
+  const unmatched = other?.rows.map((row) => JSON.stringify(row));
+  const line = (row: Table['rows'][number]) => {
+    const twin = unmatched?.indexOf(JSON.stringify(row)) ?? 0;
+    if (twin >= 0) unmatched?.splice(twin, 1);
+    return h('tr', { class: twin < 0 && 'only-here' }, row.map(cell));
+  };
+  return h(
+    'table',
+    {},
+    h('caption', {}, caption),
+    h(
+      'thead',
+      {},
+      h(
+        'tr',
+        {},
+        columns.map((name) => h('th', { scope: 'col' }, name)),
+      ),
+    ),
+    h(
+      'tbody',
+      {},
+      rows.length > 0
+        ? rows.map(line)
+        : h('tr', {}, h('td', { class: 'muted', colspan: columns.length }, text.noRows)),
+    ),
+  );
+}
+
+/** Quotes show what would otherwise be invisible, which is often the very difference. */
+function cell(value: string | null): HTMLElement {
+  if (value === null) return h('td', { class: 'null' }, 'NULL');
+  return h('td', {}, /^$|^\s|\s$|^NULL$/.test(value) ? `'${value}'` : value);
+}
