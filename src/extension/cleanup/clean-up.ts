@@ -26,13 +26,11 @@ const text = localize({
 export async function cleanUp(shell: Shell): Promise<void> {
   shell.requireTrust();
   const work = shell.tasks<typeof tasks>('cleanup');
-  // A sandbox's account made the changes, so it is the likeliest to be allowed to undo them.
-  const usable = savedConnections()
-    .filter((saved) => connectionSettingsSchema.safeParse(saved).success)
-    .sort((a, b) => Number(b.sandbox ?? false) - Number(a.sandbox ?? false));
+
+  const usable = savedConnections().filter((saved) => connectionSettingsSchema.safeParse(saved).success);
   const left = await work.leftovers(usable.map(settingsOf));
   const describe = (position: number | undefined) =>
-    left.flatMap(({ reachedBy, description }) => (reachedBy[0] === position ? description : [])).join('\n\n');
+    left.flatMap(({ reachedBy, description }) => (reachedBy === position ? description : [])).join('\n\n');
 
   for (const [position, saved] of usable.entries()) {
     const detail = describe(position);
