@@ -29,7 +29,7 @@ interface Option {
 /** An index must take this share off the estimate. */
 const LEAST_GAIN = 0.2;
 /** What each more column must take off it. */
-const COLUMN_PENALTY = 0.04;
+const COLUMN_PENALTY = 0.025;
 const SMALLEST_TABLE = 300;
 const MOST_CHOSEN = 4;
 const MOST_ALTERNATIVES = 4;

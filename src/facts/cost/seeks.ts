@@ -2,6 +2,7 @@ import type * as tree from '../../sql/tree.js';
 import { conjuncts, joinsOf } from '../../sql/walk.js';
 import { cached, type Facts } from '../facts.js';
 import { rejectsNull } from '../nulls.js';
+import { same } from '../same.js';
 import { sidesOf } from '../shape.js';
 import type { Source, SourceColumn } from '../sources.js';
 import { columnType, isNumeric, typeOf } from '../types.js';
@@ -138,12 +139,11 @@ export function seeksIn(facts: Facts, block: tree.Block, term: tree.Expression):
 
 /** An OR is a range on each column that all of its branches restrict. */
 function seeksInAlternatives(facts: Facts, block: tree.Block, or: tree.Or): Seek[] {
-  const branches = or.terms.map((branch) =>
-    conjuncts(branch)
-      .flatMap((term) => seeksIn(facts, block, term))
-      .filter(({ needs }) => needs.length === 0),
-  );
-  return branches[0]!.flatMap(({ column }) => {
+  const all = or.terms.map((branch) => conjuncts(branch).flatMap((term) => seeksIn(facts, block, term)));
+  const inEvery = ({ terms: [term] }: Seek) => all.every((seeks) => seeks.some(({ terms: [other] }) => term && other && same(facts, term, other)));
+  const joins = all[0]!.filter((seek) => seek.needs.length > 0 && inEvery(seek));
+  const branches = all.map((seeks) => seeks.filter(({ needs }) => needs.length === 0));
+  const ranges = branches[0]!.flatMap(({ column }): Seek | Seek[] => {
     const parts = branches.flatMap((seeks) => seeks.find((seek) => seek.column === column) ?? []);
     if (parts.length < branches.length) return [];
     const share = Math.min(
@@ -162,6 +162,7 @@ function seeksInAlternatives(facts: Facts, block: tree.Block, or: tree.Or): Seek
       terms: whole ? [or] : [],
     };
   });
+  return [...joins.map((seek) => ({ ...seek, terms: [or] })), ...ranges];
 }
 
 /** The bounds on one column become one range. */
