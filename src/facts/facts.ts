@@ -159,8 +159,7 @@ export class Facts {
 
   /** The sources outside a node that it reads. A subquery with any is correlated. */
   sourcesUsedBy(node: tree.Node): Source[] {
-    const used = new Set(this.columnsIn(node).map(({ source }) => source));
-    return [...used].filter((source) => !contains(node, source.node));
+    return [...outerSources(this, node)];
   }
 
   /** Every read of a source's columns: by name, by `*`, or by USING. */
@@ -177,6 +176,11 @@ export class Facts {
     ].flatMap(({ node, column }) => (column?.source === source ? { node, column } : []));
   }
 }
+
+const outerSources = cached((facts, node: tree.Node) => {
+  const used = new Set(facts.columnsIn(node).map(({ source }) => source));
+  return [...used].filter((source) => !contains(node, source.node));
+});
 
 const PLACES: Partial<Record<tree.Node['kind'], Place>> = {
   selectItem: 'select',

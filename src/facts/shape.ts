@@ -5,11 +5,21 @@ import { isAggregate } from './functions.js';
 import type { Source } from './sources.js';
 import { optionalSide } from './visible.js';
 
-/** The aggregate calls of a SELECT, without those of its subqueries. */
-export const aggregatesOf = (node: tree.Node): tree.Call[] => ownNodes(node).filter(isAggregate);
+const CALLS = new WeakMap<tree.Node, tree.Call[]>();
 
-export const windowCallsOf = (node: tree.Node): tree.Call[] =>
-  ownNodes(node).filter((each): each is tree.Call => each.kind === 'call' && each.over !== undefined);
+function ownCalls(node: tree.Node): tree.Call[] {
+  if (!CALLS.has(node))
+    CALLS.set(
+      node,
+      ownNodes(node).filter((each) => each.kind === 'call'),
+    );
+  return CALLS.get(node)!;
+}
+
+/** The aggregate calls of a SELECT, without those of its subqueries. */
+export const aggregatesOf = (node: tree.Node): tree.Call[] => ownCalls(node).filter(isAggregate);
+
+export const windowCallsOf = (node: tree.Node): tree.Call[] => ownCalls(node).filter(({ over }) => over);
 
 /** It folds rows: by GROUP BY, or into one row by an aggregate. */
 export const isGrouped = (block: tree.Block): boolean =>

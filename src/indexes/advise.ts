@@ -1,6 +1,6 @@
 import type { Index, Table } from '../catalog/catalog.js';
 import type { IndexDefinition } from '../engines/engine.js';
-import { estimateCost } from '../facts/cost/estimate.js';
+import { Estimator } from '../facts/cost/estimate.js';
 import { rowsOf } from '../facts/cost/selectivity.js';
 import type { Facts } from '../facts/facts.js';
 import type { Source } from '../facts/sources.js';
@@ -40,11 +40,12 @@ const MOST_WORK = 2500;
 export function adviseIndexes(facts: Facts): IndexAdvice[] {
   const options = optionsFor(facts);
   if (options.length === 0) return [];
+  const estimator = new Estimator();
   let work = 0;
   const costWith = (set: readonly Option[]) => {
     work += facts.sources.length;
     return (
-      estimateCost(facts, set) *
+      estimator.statement(facts, set) *
       set.reduce((product, { parts }) => product * (1 + COLUMN_PENALTY * parts.length), 1)
     );
   };
@@ -82,7 +83,7 @@ export function adviseIndexes(facts: Facts): IndexAdvice[] {
 
   const alternatives: Option[] = [];
   const plausible = [...ranked(chosen, options), ...alone].filter(
-    ({ option }) => estimateCost(facts, [option]) < bare * 0.95 || option.parts[0]!.role === 'join',
+    ({ option }) => estimator.statement(facts, [option]) < bare * 0.95 || option.parts[0]!.role === 'join',
   );
   for (const { option } of plausible) {
     const sameStart = (other: Option) =>

@@ -70,9 +70,12 @@ export function accessesOf(
   return table.shards ? all.map((access) => remote(facts, table, access, seeks)) : all;
 }
 
-function throughIndex(facts: Facts, source: Source, index: Index, available: readonly Seek[]): Access[] {
-  const table = source.table!;
-  const primary = primaryOf(table);
+type Layout = ReturnType<typeof layoutOf>;
+const layouts = cached((_, _source: Source) => new Map<Index, Layout>());
+
+/** An index's parts as this use of the table names them, followed by the primary key that it carries. */
+function layoutOf(facts: Facts, source: Source, index: Index) {
+  const primary = primaryOf(source.table!);
   const carried =
     primary?.parts.filter(({ column }) => !index.parts.some((part) => part.column === column)) ?? [];
   const parts = [...index.parts, ...carried].map((part) => ({
@@ -80,8 +83,15 @@ function throughIndex(facts: Facts, source: Source, index: Index, available: rea
     column: source.columns.find(({ name }) => part.column && sameName(name, part.column)),
   }));
   const stored = (column: SourceColumn) => parts.some((part) => part.column === column && !part.length);
-  const covering = index === primary || neededColumns(facts, source).every(stored);
-  const perRow = index === primary ? 1 : COST.indexRow + 0.04 * index.parts.length;
+  return { parts, stored, covering: index === primary || neededColumns(facts, source).every(stored) };
+}
+
+function throughIndex(facts: Facts, source: Source, index: Index, available: readonly Seek[]): Access[] {
+  const table = source.table!;
+  const known = layouts(facts, source);
+  const { parts, stored, covering } =
+    known.get(index) ?? known.set(index, layoutOf(facts, source, index)).get(index)!;
+  const perRow = index.kind === 'primary' ? 1 : COST.indexRow + 0.04 * index.parts.length;
 
   function using(choices: readonly Seek[]): Access {
     const seeks: Seek[] = [];
@@ -122,6 +132,7 @@ const rank = ({ kind, share }: Seek) => share * (kind === 'range' ? 4 : 1);
 
 /** Conditions are taken as independent, but several columns joined to one table match at least as often as its key would. */
 export function combinedShare(seeks: readonly Seek[]): number {
+  if (seeks.length < 2) return seeks[0]?.share ?? 1;
   const byColumn = new Map<SourceColumn, Seek>();
   for (const seek of seeks)
     if (seek.share < (byColumn.get(seek.column)?.share ?? 2)) byColumn.set(seek.column, seek);

@@ -1,7 +1,7 @@
 import type { Index, Table } from '../../catalog/catalog.js';
 import type * as tree from '../../sql/tree.js';
-import { isQuery, ownNodes, unwrap } from '../../sql/walk.js';
-import type { Facts } from '../facts.js';
+import { findAll, isQuery, ownNodes, unwrap } from '../../sql/walk.js';
+import { cached, type Facts } from '../facts.js';
 import { isPlainSelect, isRecursive, leavesOf, windowCallsOf } from '../shape.js';
 import type { Source } from '../sources.js';
 import { accessesOf, combinedShare, COST, isBtree, type Access } from './access.js';
@@ -32,17 +32,25 @@ interface Demand {
 
 /** The work that a statement should take on a MySQL-like planner, in rows scanned. It ranks proposals; it never decides. */
 export function estimateCost(facts: Facts, supposed: Supposed = []): number {
-  return new Estimator(supposed).statement(facts);
+  return new Estimator().statement(facts, supposed);
 }
 
+const tablesUnder = cached((facts, node: tree.Node): Set<Table> => {
+  const sources = findAll(node, 'table').map((each) => facts.sourceOf(each));
+  return new Set(sources.flatMap(({ table, body }) => table ?? body?.facts.tables ?? []));
+});
+
+const subqueriesOf = cached((_, node: tree.Node) => ownNodes(node).filter(isQuery));
+
+/** Keeps the plans of the queries that a change of supposed indexes leaves alone. */
 export class Estimator {
   /** Each block's cost as last planned, and its best join order for each first table, best first. */
   readonly orders = new Map<tree.Block, { cost: number; orders: (readonly Step[])[] }>();
   readonly #known = new Map<tree.Node, Map<string, Planned>>();
+  #supposed: Supposed = [];
 
-  constructor(private readonly supposed: Supposed = []) {}
-
-  statement(facts: Facts): number {
+  statement(facts: Facts, supposed: Supposed = []): number {
+    this.#supposed = supposed;
     const { root } = facts.statement;
     const { cost, rows } = this.plan(facts, root.kind === 'insert' ? root.query : root);
     return COST.statement + cost + rows * COST.sendRow;
@@ -50,7 +58,8 @@ export class Estimator {
 
   plan(facts: Facts, node: tree.Query | tree.Block, demand: Demand = {}): Planned {
     const known = this.#known.get(node) ?? this.#known.set(node, new Map()).get(node)!;
-    const key = JSON.stringify(demand);
+    const relevant = this.#supposed.filter(({ table }) => tablesUnder(facts, node).has(table));
+    const key = JSON.stringify([demand, relevant.map(({ index }) => index.name)]);
     if (!known.has(key))
       known.set(
         key,
@@ -114,7 +123,7 @@ export class Estimator {
   #read(facts: Facts, source: Source, seeks: readonly Seek[]): { rows: number; accesses: Access[] } {
     const { table, body, common, node } = source;
     if (table) {
-      const supposed = this.supposed.flatMap((each) => (each.table === table ? each.index : []));
+      const supposed = this.#supposed.flatMap((each) => (each.table === table ? each.index : []));
       return {
         rows: rowsOf(table),
         accesses: accessesOf(facts, source, [...table.indexes.filter(isBtree), ...supposed], seeks),
@@ -181,29 +190,26 @@ export class Estimator {
 
   /** What the subqueries of an expression cost when it is evaluated for so many rows. */
   #subqueries(facts: Facts, node: tree.Node, rows: number): number {
-    return ownNodes(node)
-      .filter(isQuery)
-      .reduce((sum, query) => {
-        const holder = facts.parentOf(query)!;
-        const semijoin = semijoinOf(facts, holder);
-        const correlated = facts.sourcesUsedBy(query).length > 0;
-        const probed = holder.kind === 'inQuery' && semijoin?.flattens;
-        const share = 1 / distinctOf(facts, semijoin?.links[0]?.inner);
-        const pushed = probed ? [{ position: 0, kind: 'equal' as const, share, dives: 1 }] : undefined;
-        const wanted = holder.kind === 'exists' || probed ? 1 : undefined;
-        const each =
-          correlated || probed
-            ? rows * (this.plan(facts, query, { pushed, wanted }).cost + COST.subqueryRun)
-            : Infinity;
-        if (correlated && !semijoin?.detaches) return sum + each;
-        const once = this.plan(facts, query, {
-          detached: true,
-          wanted: correlated || probed ? undefined : wanted,
-        });
-        return (
-          sum +
-          Math.min(each, once.cost + (holder.kind === 'subquery' ? 0 : (once.rows + rows) * COST.hashRow))
-        );
-      }, 0);
+    return subqueriesOf(facts, node).reduce((sum, query) => {
+      const holder = facts.parentOf(query)!;
+      const semijoin = semijoinOf(facts, holder);
+      const correlated = facts.sourcesUsedBy(query).length > 0;
+      const probed = holder.kind === 'inQuery' && semijoin?.flattens;
+      const share = 1 / distinctOf(facts, semijoin?.links[0]?.inner);
+      const pushed = probed ? [{ position: 0, kind: 'equal' as const, share, dives: 1 }] : undefined;
+      const wanted = holder.kind === 'exists' || probed ? 1 : undefined;
+      const each =
+        correlated || probed
+          ? rows * (this.plan(facts, query, { pushed, wanted }).cost + COST.subqueryRun)
+          : Infinity;
+      if (correlated && !semijoin?.detaches) return sum + each;
+      const once = this.plan(facts, query, {
+        detached: true,
+        wanted: correlated || probed ? undefined : wanted,
+      });
+      return (
+        sum + Math.min(each, once.cost + (holder.kind === 'subquery' ? 0 : (once.rows + rows) * COST.hashRow))
+      );
+    }, 0);
   }
 }

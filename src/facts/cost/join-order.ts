@@ -109,33 +109,29 @@ function extensions(joined: Joined, source: Source, planning: Planning): Joined[
   const hashed = plain.some(({ kind, needs }) => kind === 'equal' && needs.length > 0);
   const pulled = source.table?.shards ? COST.remoteRow : 0;
 
+  const matching = joined.rows * size * combinedShare(plain);
+  // The server tests cheap terms as they come; subqueries are taken to come last.
+  const tests = due
+    .map(({ term }) => ({ term, ...planning.test(term, 1) }))
+    .sort((one, other) => one.cost - other.cost);
+  let left = matching;
+  for (const test of tests) [test.cost, left] = [planning.test(test.term, left).cost, left * test.share];
+  const rows = Math.max(left, planning.after.has(source) ? joined.rows : 0, first ? 1 : 0.1);
+
   return accesses.map((access) => {
     const repeats =
       first ||
       access.seeks.some(({ needs }) => needs.length > 0) ||
       (source.node.kind === 'derived' && source.node.lateral);
-    let rows = joined.rows * size * combinedShare(plain);
     let setUp = joined.setUp + access.setUp;
     let running = joined.running;
-    if (repeats) running += joined.rows * access.cost + rows * pulled;
+    if (repeats) running += joined.rows * access.cost + matching * pulled;
     else {
       setUp += access.cost + constant * (COST.hashRow + pulled);
-      running += hashed ? joined.rows * COST.hashRow + rows : (joined.rows * constant) / 3;
+      running += hashed ? joined.rows * COST.hashRow + matching : (joined.rows * constant) / 3;
     }
-    // The server tests cheap terms as they come; subqueries are taken to come last.
-    for (const { term } of due.toSorted(
-      (one, other) => planning.test(one.term, 1).cost - planning.test(other.term, 1).cost,
-    )) {
-      const { share, cost } = planning.test(term, rows);
+    for (const { term, cost } of tests)
       if (!access.seeks.some(({ terms }) => terms.includes(term))) running += cost;
-      rows *= share;
-    }
-    if (planning.after.has(source)) rows = Math.max(rows, joined.rows);
-    return {
-      steps: [...joined.steps, { source, access }],
-      setUp,
-      running,
-      rows: Math.max(rows, first ? 1 : 0.1),
-    };
+    return { steps: [...joined.steps, { source, access }], setUp, running, rows };
   });
 }

@@ -140,7 +140,8 @@ export function seeksIn(facts: Facts, block: tree.Block, term: tree.Expression):
 /** An OR is a range on each column that all of its branches restrict. */
 function seeksInAlternatives(facts: Facts, block: tree.Block, or: tree.Or): Seek[] {
   const all = or.terms.map((branch) => conjuncts(branch).flatMap((term) => seeksIn(facts, block, term)));
-  const inEvery = ({ terms: [term] }: Seek) => all.every((seeks) => seeks.some(({ terms: [other] }) => term && other && same(facts, term, other)));
+  const inEvery = ({ terms: [term] }: Seek) =>
+    all.every((seeks) => seeks.some(({ terms: [other] }) => term && other && same(facts, term, other)));
   const joins = all[0]!.filter((seek) => seek.needs.length > 0 && inEvery(seek));
   const branches = all.map((seeks) => seeks.filter(({ needs }) => needs.length === 0));
   const ranges = branches[0]!.flatMap(({ column }): Seek | Seek[] => {
