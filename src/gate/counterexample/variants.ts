@@ -1,0 +1,105 @@
+import type { ColumnType } from '../../catalog/catalog.js';
+import type { Facts } from '../../facts/facts.js';
+import { applyEdits } from '../../sql/edits.js';
+import { placeholderNames, replacePlaceholders } from '../../sql/placeholders.js';
+import type { Placeholder } from '../../sql/tree.js';
+import { childrenOf } from '../../sql/walk.js';
+import { Formula } from './aim/formula.js';
+import { literalOf } from './data/inserts.js';
+import { nthValue } from './data/values.js';
+import { REASONS, Undecided } from './outcome.js';
+
+export interface Binding {
+  readonly texts: readonly [string, string];
+  readonly parameters?: Record<string, string>;
+}
+
+const ROUNDS = 3;
+const DAYS = ['2024-02-29', '2024-03-10', '2024-03-31'];
+
+/**
+ * Both statements with values for their placeholders, a few times over. Values suit the columns that they meet.
+ * Most rounds make them rise, as the ends of a range do.
+ */
+export function bindingsOf(original: Facts, candidate: Facts, candidateNames?: readonly string[]): Binding[] {
+  const names = placeholderNames(original.statement);
+  const others = candidateNames ?? placeholderNames(candidate.statement);
+  const positional = !candidateNames && names.some((name) => /^\d+$/.test(name));
+  if (others.some((name) => !names.includes(name)) || (positional && names.length !== others.length)) {
+    throw new Undecided(REASONS.placeholders);
+  }
+  if (names.length === 0) return [{ texts: [original.statement.text, candidate.statement.text] }];
+
+  return Array.from({ length: ROUNDS }, (_, round) => {
+    const values = new Map<string, string>();
+    original.statement.placeholders.forEach((placeholder, at) => {
+      const step = round === 1 ? 1 : at + round;
+      if (!values.has(names[at]!)) values.set(names[at]!, valueFor(original, placeholder, step, round));
+    });
+    const bind = ({ statement }: Facts, own: readonly string[]) => replacePlaceholders(statement, (_, at) => values.get(own[at]!)!);
+    return { texts: [bind(original, names), bind(candidate, others)], parameters: Object.fromEntries(values) };
+  });
+}
+
+function valueFor(facts: Facts, placeholder: Placeholder, step: number, round: number): string {
+  const ancestors = facts.ancestorsOf(placeholder);
+  const [parent] = ancestors;
+  if (parent?.kind === 'limit') return String(parent.offset === placeholder ? round : 2);
+  if (parent?.kind === 'like' && parent.pattern === placeholder) return ["'a%'", "'%a%'", "'a_'"][round]!;
+  if (parent?.kind === 'interval') return String(step + 1);
+
+  const around = ancestors.find(({ kind }) => ['comparison', 'between', 'inList', 'assignment', 'like'].includes(kind));
+  const formula = new Formula(facts, 0);
+  const operands = around ? childrenOf(around) : [];
+  for (const operand of operands) formula.of(operand);
+  const column = formula.slots[0]?.stored;
+  const calls = operands.flatMap((operand) => (operand.kind === 'call' ? operand.name : []));
+  if (calls.includes('YEAR')) return String(2023 + step);
+  if (!column || formula.counts || calls.some((name) => /LENGTH|DIFF|^(MONTH|DAY|HOUR|WEEK|QUARTER)/.test(name))) return String(step + 1);
+  if (isDated(column.type)) return `'${round === 1 ? DAYS[1] : (DAYS[step] ?? `${2022 + step}-12-31`)}'`;
+  const text = column.type.family === 'text' ? String.fromCharCode(97 + (step % 26)) : undefined;
+  return literalOf(column.type, text ?? nthValue(column, step + 1) ?? nthValue(column, 1) ?? '1', facts.mode);
+}
+
+const isDated = ({ family }: ColumnType) => family === 'date' || family === 'datetime' || family === 'timestamp';
+
+const SMALL = 3;
+
+const limitsOf = (facts: Facts) =>
+  facts.all('limit').flatMap(({ count, offset }) => [count, offset].filter((each) => each?.kind === 'literal'));
+
+/** The numbers in the LIMIT clauses, and where each page ends. */
+export function limitSizesOf(facts: Facts): number[] {
+  const numberOf = (part?: { kind: string }) => (part && 'value' in part ? Number(part.value) : 0);
+  return facts.all('limit').flatMap(({ count, offset }) => [numberOf(offset) + 1, numberOf(offset) + numberOf(count)]);
+}
+
+/**
+ * Both statements with small numbers in their LIMITs, so that tiny tables reach them. Sums and order are kept.
+ * Undefined when all are small, or when one statement may count rows by other means.
+ */
+export function withSmallLimits(original: Facts, candidate: Facts): [string, string] | undefined {
+  const numbers = (facts: Facts) => [...new Set(limitsOf(facts).map(({ value }) => Number(value)))].sort((a, b) => a - b);
+  const windows = (facts: Facts) => facts.all('call').some(({ over }) => over);
+  const [own, others] = [numbers(original), numbers(candidate)];
+  if ([...own, ...others].every((number) => number <= SMALL) || windows(original) !== windows(candidate)) return undefined;
+
+  const small = new Map([0, ...own, ...others].filter((number) => number <= SMALL).map((number) => [number, number]));
+  const withSums = () => [...small].flatMap(([a, x]) => [...small].map(([b, y]) => [a + b, x + y] as const));
+  for (const number of own.filter((each) => each > SMALL && each < Number.MAX_SAFE_INTEGER)) {
+    small.set(number, withSums().find(([sum]) => sum === number)?.[1] ?? Math.max(1, ...small.values()) + 1);
+  }
+  const known = withSums().sort(([a], [b]) => b - a);
+  const scaled = (number: number) => {
+    const [below, value] = known.find(([sum]) => sum <= number)!;
+    return small.get(number) ?? (below === number ? value : value + 1);
+  };
+  const rewrite = (facts: Facts) =>
+    applyEdits(
+      facts.statement.text,
+      limitsOf(facts)
+        .filter(({ value }) => Number(value) < Number.MAX_SAFE_INTEGER)
+        .map(({ start, end, value }) => ({ start, end, text: String(scaled(Number(value))) })),
+    );
+  return [rewrite(original), rewrite(candidate)];
+}
