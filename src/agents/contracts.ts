@@ -6,7 +6,7 @@ import type { Plan } from '../engines/plan.js';
 import type { ShardRouting } from '../facts/routing/routing.js';
 import type { Baseline } from '../gate/measurements.js';
 import { verdictSchema, type Verdict } from '../gate/verdict.js';
-import { FAILURES } from '../models/model.js';
+import type { Failure } from '../models/model.js';
 import type { SqlMode } from '../sql/mode.js';
 import type { Language } from '../support/language.js';
 
@@ -138,31 +138,20 @@ export interface UnderReview extends Attempt {
   readonly byRule: boolean;
 }
 
-const tokenUseSchema = z.object({
-  api_calls: z.number(),
-  peak_input_tokens: z.number(),
-  total_input_tokens: z.number(),
-  output_tokens: z.number(),
-});
-export type TokenUse = z.infer<typeof tokenUseSchema>;
+interface Call {
+  readonly agent: string;
+  readonly round: number;
+}
 
-export const advisorRecordSchema = z.object({
-  tokens: tokenUseSchema,
-  failures: z.array(
-    z.object({ agent: z.string(), round: z.number(), kind: z.enum(FAILURES), message: z.string() }),
-  ),
+export interface AdvisorRecord {
+  readonly failures: (Call & { readonly kind: Failure; readonly message: string })[];
   /** Proposals that broke their contract, verbatim. They are shown, and never run. */
-  refused: z.array(
-    z.object({
-      agent: z.string(),
-      round: z.number(),
-      sql: z.string().optional(),
-      create_index_ddl: z.array(z.string()).optional(),
-      reason: z.string(),
-    }),
-  ),
-});
-export type AdvisorRecord = z.infer<typeof advisorRecordSchema>;
+  readonly refused: (Call & {
+    readonly sql?: string;
+    readonly create_index_ddl?: string[];
+    readonly reason: string;
+  })[];
+}
 
 /**
  * The sub-agents of one case. A method gives undefined when the model was not worth asking or failed, and then
@@ -176,6 +165,6 @@ export interface Advisors {
   index(brief: Brief): Promise<IndexAdvice | undefined>;
   /** Its verdict is never above the measured one. */
   review(brief: Brief, candidate: UnderReview): Promise<Review | undefined>;
-  /** What the calls so far cost, and what went wrong. */
+  /** What has gone wrong so far. */
   record(): AdvisorRecord;
 }

@@ -1,6 +1,6 @@
 import { askJson } from '../models/ask-json.js';
 import { logCalls } from '../models/call-log.js';
-import { ModelError, promptTokens, type Failure, type Model, type Usage } from '../models/model.js';
+import { ModelError, type Failure, type Model } from '../models/model.js';
 import type { AdvisorRecord, Brief } from './contracts.js';
 import { requestFor, type Task } from './sub-agent.js';
 
@@ -16,28 +16,16 @@ export interface DispatchOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Sends one case's tasks, and keeps what they cost and how they failed. */
+/** Sends one case's tasks, and keeps how they failed. */
 export class Dispatcher {
-  readonly record: AdvisorRecord = {
-    tokens: { api_calls: 0, peak_input_tokens: 0, total_input_tokens: 0, output_tokens: 0 },
-    failures: [],
-    refused: [],
-  };
-  readonly #counted: Model;
+  readonly record: AdvisorRecord = { failures: [], refused: [] };
+  readonly #logged: Model;
 
   constructor(
     private readonly model: Model,
     private readonly options: DispatchOptions,
   ) {
-    const logged = logCalls(model, { folder: options.folder, title: options.title, agent: 'optimizer' });
-    this.#counted = {
-      ...logged,
-      call: async (request) => {
-        const reply = await logged.call(request);
-        this.#count(reply.usage);
-        return reply;
-      },
-    };
+    this.#logged = logCalls(model, { folder: options.folder, title: options.title, agent: 'optimizer' });
   }
 
   /** Undefined when the call failed. */
@@ -59,10 +47,9 @@ export class Dispatcher {
     });
     try {
       const request = { ...requestFor(task, brief, this.model), signal: this.options.signal };
-      return (await askJson(this.#counted, request, checked)).value;
+      return (await askJson(this.#logged, request, checked)).value;
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
-      if (error.details.partial) this.#count(error.details.partial.usage);
       if (HALTING.includes(error.kind)) halted.set(this.model, error);
       this.fail({ ...source, kind: error.kind, message: error.message });
       return undefined;
@@ -76,13 +63,5 @@ export class Dispatcher {
   #refuse(proposal: AdvisorRecord['refused'][number]): void {
     const { refused } = this.record;
     if (!refused.some((each) => JSON.stringify(each) === JSON.stringify(proposal))) refused.push(proposal);
-  }
-
-  #count(usage: Usage): void {
-    const { tokens } = this.record;
-    tokens.api_calls++;
-    tokens.peak_input_tokens = Math.max(tokens.peak_input_tokens, promptTokens(usage));
-    tokens.total_input_tokens += promptTokens(usage);
-    tokens.output_tokens += usage.output;
   }
 }

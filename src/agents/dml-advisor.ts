@@ -31,7 +31,10 @@ Give one statement and no DDL. If nothing is both safe and faster, return the st
 };
 
 export function rewriteTask(brief: Brief): Task<DmlAdvice> {
-  const rewrites = brief.attempts.filter(({ sql }) => sql !== brief.sql);
+  // A rewrite comes before its pairings with indexes, which would only repeat it.
+  const rewrites = brief.attempts.filter(
+    ({ sql }, at, all) => sql !== brief.sql && all.findIndex((each) => each.sql === sql) === at,
+  );
   const rules = rulesThatFit(brief.sql, brief.matched);
   return {
     agent: DML_ADVISOR,

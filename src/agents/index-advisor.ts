@@ -9,9 +9,9 @@ import { statementSection, type SubAgent, type Task } from './sub-agent.js';
 export const INDEX_ADVISOR: SubAgent = {
   name: 'sql-dis-index-advisor',
   description: 'Proposes the fewest new indexes that make a SQL statement faster.',
-  instructions: `Propose the fewest new indexes, at most three, that make a slow SQL statement much faster as it is written. They will be built and timed. Propose none if none would help.
+  instructions: `Propose the fewest new indexes, at most three, that make a slow SQL statement much faster. They will be built, and timed with it and with its rewrites. Propose none if none would help.
 - Serve the step that reads the most rows. Order the columns: equalities, then one range or the GROUP BY / ORDER BY columns, then a few narrow ones if that makes the index covering. Index the inner side of a join or subquery.
-- An index cannot serve a column inside a function or cast, a leading %, or a filter that keeps most rows.
+- An index cannot serve a leading %, a filter that keeps most rows, or a column inside a function, unless a rewrite can make that a plain range.
 - InnoDB appends the primary key to every index. Never repeat an existing index or a prefix of one. Avoid columns that the statement updates.
 - Each is one CREATE INDEX llm_idx_<name> ON <table> (<columns>): no UNIQUE, expression, ALTER or DROP.`,
   reply: `{"hit_path": "the step that each index serves, and the rows saved", "redundancy_check": "overlap with existing indexes", "index_scope_declaration": "local or global, and why; empty with no shards", "create_index_ddl": ["CREATE INDEX llm_idx_…"], "missing_context": ["tables named in missing_info"]}`,
@@ -46,7 +46,7 @@ function indexNotes({ engine, features }: Target): string[] {
   });
   const sharded = [
     'Shard key first: a local index saves work inside each shard, and is not the main gain while the statement still goes to every shard. Say so when that is the case.',
-    'An index on a table in missing_info is shown as advice and not built.',
+    'You may propose an index on a table in missing_info; it will be shown as advice and not built.',
     global ? `A global index is written: ${global}` : 'Only local indexes can be created.',
   ];
   return [

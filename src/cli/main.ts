@@ -10,6 +10,7 @@ const COMMANDS = [
   'check',
   'workload',
   'cleanup',
+  'replay',
   'sessions',
   'investigate',
   'query',

@@ -22,7 +22,7 @@ describe('the rewrite advisor', () => {
       risk_assessment: 'level: low; notes: None.',
       missing_context: [],
     });
-    expect(advisors.record()).toMatchObject({ tokens: { api_calls: 1 }, failures: [], refused: [] });
+    expect(advisors.record()).toMatchObject({ failures: [], refused: [] });
   });
 
   it('counts a change of layout as no change', async () => {
@@ -53,7 +53,7 @@ describe('the rewrite advisor', () => {
       rewrite(REWRITE, 'DATE_TO_RANGE'),
     ]);
     expect((await advisors.rewrite(briefFor()))?.optimization_strategy).toBe('DATE_TO_RANGE');
-    expect(advisors.record()).toMatchObject({ tokens: { api_calls: 2 }, failures: [] });
+    expect(advisors.record()).toMatchObject({ failures: [] });
   });
 
   it("does not mistake SQL's own words for rule ids", async () => {
