@@ -8,13 +8,12 @@ import { estimateCost } from '../facts/cost/estimate.js';
 import { analyse, type Context, type Facts } from '../facts/facts.js';
 import { rounded } from '../gate/timing.js';
 import { asIndex } from '../indexes/definition.js';
-import { connect } from '../optimizer/evidence/from-server.js';
 import { chooseIndexSet, leastCost, NOTICEABLE, type Demand, type Meter } from './index-set.js';
 import { poolOf, type Pool } from './index-pool.js';
 import type { Member } from './member.js';
 import type { LeftOut, SetIndex, WorkloadReport } from './report.js';
 import { DEFAULT_MAX_INDEXES, type WorkloadHost, type WorkloadRequest } from './request.js';
-import type { ServerSchema } from './server-schema.js';
+import { connect, type ServerSchema } from './server-schema.js';
 import { TimedMeter } from './timed-meter.js';
 
 type Advice = Pick<WorkloadReport, 'create_index_ddl' | 'indexes' | 'left_out' | 'index_check'>;
@@ -45,12 +44,7 @@ export async function adviseIndexSet(
   progress?.(CHECKING[request.language ?? 'en']);
   const eachSeconds = request.budgetSeconds ?? DEFAULT_BUDGET_SECONDS;
   const budgetSeconds = eachSeconds * (watched.length + pool.reports.size);
-  const session = await connect(
-    request.connection,
-    { ...request, statements: [], budgetSeconds },
-    {},
-    signal,
-  );
+  const session = await connect({ ...request, budgetSeconds }, signal);
   let sandbox: Sandbox | undefined;
   try {
     sandbox = await Sandbox.open(session, { progress });
@@ -68,8 +62,8 @@ export async function adviseIndexSet(
     }
     return await choose(runnable, pool, meter, request, 'measured');
   } finally {
-    await sandbox?.close().finally(() => session.close());
-    if (!sandbox) session.close();
+    session.close();
+    await sandbox?.close();
   }
 }
 

@@ -4,7 +4,6 @@ import { readStatistics } from '../database/statistics.js';
 import { nameOf, sameTable, storedTableRefs } from '../database/table-names.js';
 import { Facts, type Context } from '../facts/facts.js';
 import { usedColumns } from '../optimizer/evidence/evidence.js';
-import { connect } from '../optimizer/evidence/from-server.js';
 import { optimize } from '../optimizer/optimize.js';
 import type { SqlMode } from '../sql/mode.js';
 import { parseStatement } from '../sql/parse.js';
@@ -18,7 +17,7 @@ import { duplicateIndexes, unreadIndexes } from './existing-indexes.js';
 import type { Member } from './member.js';
 import type { GroupReport, WorkloadReport } from './report.js';
 import { DEFAULT_TOP, type WorkloadHost, type WorkloadRequest } from './request.js';
-import { readServerSchema } from './server-schema.js';
+import { connect, readServerSchema } from './server-schema.js';
 
 /** Groups past this hold too little of the time to matter. */
 const MOST_ANALYSED = 1000;
@@ -49,7 +48,7 @@ export async function adviseWorkload(
   const groups = ranked.groups.map((group) => ({ ...group }));
 
   host.progress?.(SAYS.schema[language]);
-  const session = await connect(connection, { ...request, statements: [] }, {}, host.signal);
+  const session = await connect({ ...request, connection }, host.signal);
   try {
     const parsed = parseGroups(groups.slice(0, MOST_ANALYSED), session.environment.mode, language);
     const named = parsed.flatMap(({ statement }) => storedTableRefs(statement.root).map(nameOf));

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { compose, type Readable } from 'node:stream';
+import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { messageOf, UserError } from '../support/errors.js';
 import { encodingOf } from '../support/text-file.js';
@@ -35,5 +35,6 @@ const withoutReturn = (line: string) => (line.endsWith('\r') ? line.slice(0, -1)
 function bytesOf(path: string): Readable {
   if (path === '-') return process.stdin;
   const file = createReadStream(path);
-  return path.endsWith('.gz') ? compose(file, createGunzip()) : file;
+  // A failure of either stream reaches whoever reads the last.
+  return path.endsWith('.gz') ? pipeline(file, createGunzip(), () => undefined) : file;
 }

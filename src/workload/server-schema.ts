@@ -1,7 +1,9 @@
 import { readCatalog } from '../catalog/read-catalog.js';
+import { ServerBudget } from '../database/budget.js';
 import { readDefinitions, type Definition } from '../database/definitions.js';
 import { unlessRefused } from '../database/failures.js';
-import type { Session } from '../database/session.js';
+import { Session } from '../database/session.js';
+import type { ConnectionSettings } from '../database/settings.js';
 import { qualified, sameTable, type TableName } from '../database/table-names.js';
 import { discoverLayouts } from '../engines/discover.js';
 import type { Context } from '../facts/facts.js';
@@ -15,6 +17,15 @@ export interface ServerSchema {
   readonly context: Context;
   readonly definitions: readonly Definition[];
   readonly warnings: readonly string[];
+}
+
+export function connect(request: WorkloadRequest & { connection: ConnectionSettings }, signal?: AbortSignal) {
+  const { engine } = statedBy({ ...request, statements: [] });
+  return Session.open(request.connection, {
+    signal,
+    engine,
+    budget: new ServerBudget(request.budgetSeconds),
+  });
 }
 
 /** The tables that a workload names, and the rest of the session's database. Those that are not there are left out. */
