@@ -5,7 +5,8 @@ import type { Column, ColumnType, Index, Table } from './catalog.js';
 
 export function printType(type: ColumnType, mode?: SqlMode): string {
   const { name, length, scale, values, unsigned, zerofill, charset, collation } = type;
-  const size = values?.map((value) => quoteString(value, mode)) ?? [length, scale].filter((each) => each !== undefined);
+  const size =
+    values?.map((value) => quoteString(value, mode)) ?? [length, scale].filter((each) => each !== undefined);
   return [
     size.length > 0 ? `${name}(${size.join(',')})` : name,
     unsigned && 'UNSIGNED',
@@ -47,6 +48,9 @@ function printIndex({ name, kind, parts }: Index): string {
     const part = column === undefined ? `(${expression})` : backquote(column);
     return `${part}${length ? `(${length})` : ''}${descending ? ' DESC' : ''}`;
   });
-  const head = kind === 'primary' ? 'PRIMARY KEY' : `${kind === 'plain' ? '' : `${kind.toUpperCase()} `}KEY ${backquote(name)}`;
+  const head =
+    kind === 'primary'
+      ? 'PRIMARY KEY'
+      : `${kind === 'plain' ? '' : `${kind.toUpperCase()} `}KEY ${backquote(name)}`;
   return `${head} (${list.join(', ')})`;
 }

@@ -27,24 +27,32 @@ const { values: options, positionals } = parseArgs({
 const on = options.mariadb ? 'mariadb' : 'mysql';
 const stop = await provideServers(options.mariadb ? 'spider' : 'mysql');
 const empty = await createScratch('', { on });
-const settings = { ...parseConnectionUrl(options.sandbox ? empty.url : await empty.readOnlyUrl()), sandbox: options.sandbox };
+const settings = {
+  ...parseConnectionUrl(options.sandbox ? empty.url : await empty.readOnlyUrl()),
+  sandbox: options.sandbox,
+};
 
 function search({ schema, a, b }: Pair) {
   return withSession(settings, {}, async (session) => {
     const started = performance.now();
     const sandbox = options.sandbox ? await Sandbox.open(session, { throwAway: true }) : undefined;
     const context = { catalog: readCatalog([schema]).catalog, target: session.environment.target };
-    const outcome = await new CounterexampleSearch(session, context, a, { sandbox, seed: Number(options.seed) }).check(b);
+    const outcome = await new CounterexampleSearch(session, context, a, {
+      sandbox,
+      seed: Number(options.seed),
+    }).check(b);
     await sandbox?.close();
     return { ...outcome, ms: performance.now() - started };
   });
 }
 
 async function replays({ schema, a, b }: Pair, witness: string[]) {
-  const real = await createScratch(schema, { on });
+  const real = await createScratch(schema.replace(/ shardkey=\w+/g, ''), { on });
   const client = await connectClient(real.url);
   try {
-    return await replay(client, witness, a, b).catch((error: Error) => void console.log(`  ${error.message}`));
+    return await replay(client, witness, a, b).catch(
+      (error: Error) => void console.log(`  ${error.message}`),
+    );
   } finally {
     await client.end();
     await real.drop();
@@ -78,8 +86,12 @@ try {
       const replayed = Boolean(witness && (await replays(pair, witness)));
       rows.push({ ...outcome, equivalent: pair.equivalent, replayed });
       if (pair.equivalent ? outcome.result === 'no_difference_found' : replayed) continue;
-      const note = witness ? ` ${replayed ? 'Replays' : 'DOES NOT REPLAY'}: ${witness.join('; ').slice(0, 300)}` : '';
-      console.log(`${pair.id} (${pair.equivalent}): ${outcome.result}, ${outcome.trialsWithRows}/${outcome.trials}. ${outcome.reason?.en ?? ''}${note}`);
+      const note = witness
+        ? ` ${replayed ? 'Replays' : 'DOES NOT REPLAY'}: ${witness.join('; ').slice(0, 300)}`
+        : '';
+      console.log(
+        `${pair.id} (${pair.equivalent}): ${outcome.result}, ${outcome.trialsWithRows}/${outcome.trials}. ${outcome.reason?.en ?? ''}${note}`,
+      );
     }
     byFile.set(basename(file), rows);
   }

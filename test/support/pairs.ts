@@ -9,7 +9,9 @@ export interface Pair {
   readonly equivalent: boolean;
 }
 
-export const PAIR_FILES = ['traps'].map((name) => fileURLToPath(new URL(`../../fixtures/pairs/${name}.jsonl`, import.meta.url)));
+export const PAIR_FILES = ['traps'].map((name) =>
+  fileURLToPath(new URL(`../../fixtures/pairs/${name}.jsonl`, import.meta.url)),
+);
 
 /** Reads labelled pairs. A bug report gives one pair for each of its rewrites, and its rows are left out. */
 export function readPairs(file: string): Pair[] {

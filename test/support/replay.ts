@@ -10,8 +10,14 @@ function spelled(value: unknown) {
 /** What a statement returns, or for a write the tables that it leaves, once `witness` is loaded. All is rolled back. */
 async function effectOn(client: Connection, witness: readonly string[], sql: string) {
   const rowsOf = async (select: string) => {
-    const [rows] = await client.query({ sql: select, rowsAsArray: true, typeCast: (field) => field.buffer() });
-    return Array.isArray(rows) ? (rows as unknown[][]).map((row) => JSON.stringify(row.map(spelled))) : undefined;
+    const [rows] = await client.query({
+      sql: select,
+      rowsAsArray: true,
+      typeCast: (field) => field.buffer(),
+    });
+    return Array.isArray(rows)
+      ? (rows as unknown[][]).map((row) => JSON.stringify(row.map(spelled)))
+      : undefined;
   };
   await client.query('BEGIN');
   try {
@@ -20,7 +26,8 @@ async function effectOn(client: Connection, witness: readonly string[], sql: str
     if (rows) return rows;
     const [tables] = await client.query({ sql: 'SHOW TABLES', rowsAsArray: true });
     const left = [];
-    for (const [table] of tables as string[][]) left.push(...(await rowsOf(`SELECT '${table}', t.* FROM \`${table}\` t`))!);
+    for (const [table] of tables as string[][])
+      left.push(...(await rowsOf(`SELECT '${table}', t.* FROM \`${table}\` t`))!);
     return left.sort();
   } finally {
     await client.query('ROLLBACK');

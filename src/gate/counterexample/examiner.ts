@@ -19,7 +19,23 @@ const ORDERS = 8;
 const MOST_SHRINKS = 6;
 const SUBQUERY_ROWS = 1242;
 /** Errors that the rows cause: too many from a subquery, a number out of range, a broken constraint. */
-const CAUSED_BY_ROWS = new Set([SUBQUERY_ROWS, 1048, 1062, 1264, 1265, 1292, 1365, 1366, 1406, 1451, 1452, 1690, 3141, 3819, 4025]);
+const CAUSED_BY_ROWS = new Set([
+  SUBQUERY_ROWS,
+  1048,
+  1062,
+  1264,
+  1265,
+  1292,
+  1365,
+  1366,
+  1406,
+  1451,
+  1452,
+  1690,
+  3141,
+  3819,
+  4025,
+]);
 
 const failed = (effect: Effect | undefined): effect is StatementError => effect instanceof StatementError;
 
@@ -53,7 +69,8 @@ export class Examiner {
     const steadiness = await this.#steadiness(database);
     if (steadiness === 'explains') return true;
     if (++this.#shrinks > MOST_SHRINKS * (steadiness === 'steady' ? 3 : 1)) return false;
-    const keepsKind = async (smaller: TinyDatabase) => (await compare(subjects, smaller, await haveSameRows(original, candidate))) === 'different';
+    const keepsKind = async (smaller: TinyDatabase) =>
+      (await compare(subjects, smaller, await haveSameRows(original, candidate))) === 'different';
     await this.#weigh(await shrink(database, this.constraints, keepsKind));
     return false;
   }
@@ -66,9 +83,17 @@ export class Examiner {
       if (this.#errors[1 - side]!.has(errno)) continue;
       const failsAlone = async (subjects: Pair<Subject>, each: TinyDatabase) => {
         const effects = await effectsOf(subjects, each);
-        return failed(effects[side]) && effects[side].errno === errno && !failed(effects[1 - side]) ? effects : undefined;
+        return failed(effects[side]) && effects[side].errno === errno && !failed(effects[1 - side])
+          ? effects
+          : undefined;
       };
-      const smallest = inKeyOrder(await shrink(database, this.constraints, async (each) => !!(await failsAlone(this.match.subjects, each))));
+      const smallest = inKeyOrder(
+        await shrink(
+          database,
+          this.constraints,
+          async (each) => !!(await failsAlone(this.match.subjects, each)),
+        ),
+      );
       const effects = await failsAlone(await this.match.confirming(), smallest);
       if (effects) return { database: smallest, effects, reason: REASONS.oneFails };
     }
@@ -84,7 +109,8 @@ export class Examiner {
       // A candidate may well avoid an overflow that the original runs into.
       const counts = side === 1 || errno !== 1690 ? CAUSED_BY_ROWS.has(errno) : false;
       const key = `${side}:${errno}`;
-      if (counts && !failed(effects[1 - side]) && !this.#failures.has(key)) this.#failures.set(key, { side, errno, database });
+      if (counts && !failed(effects[1 - side]) && !this.#failures.has(key))
+        this.#failures.set(key, { side, errno, database });
     }
     return false;
   }
@@ -101,7 +127,8 @@ export class Examiner {
     const effects = await effectsOf(confirming, database);
     const [original, candidate] = effects;
     if (failed(original) || failed(candidate)) {
-      if (writes && failed(original) !== failed(candidate)) this.#lesser ??= { database, effects, reason: REASONS.oneFails };
+      if (writes && failed(original) !== failed(candidate))
+        this.#lesser ??= { database, effects, reason: REASONS.oneFails };
       return;
     }
     const inOrder = await compare(subjects, database);
@@ -111,8 +138,13 @@ export class Examiner {
       return;
     }
     const reordered = await haveSameRows(original, candidate);
-    const difference = { database, effects, reason: writes ? REASONS.otherEffect : reordered ? REASONS.otherOrder : REASONS.otherRows };
-    if (reordered || (await this.#agreesInSomeOrder(database))) this.#lesser = reordered ? (this.#lesser ?? difference) : difference;
+    const difference = {
+      database,
+      effects,
+      reason: writes ? REASONS.otherEffect : reordered ? REASONS.otherOrder : REASONS.otherRows,
+    };
+    if (reordered || (await this.#agreesInSomeOrder(database)))
+      this.#lesser = reordered ? (this.#lesser ?? difference) : difference;
     else this.found = difference;
   }
 
@@ -149,7 +181,10 @@ export class Examiner {
     }
     const rows = (effect: Effect) => (effect as Result[]).map((result) => result.rows.length).join();
     const counts = new Set(effects.map(rows));
-    const fixedCount = counts.size === 1 && !counts.has(rows(candidate!)) && this.match.statements[0].all('limit').length === 0;
+    const fixedCount =
+      counts.size === 1 &&
+      !counts.has(rows(candidate!)) &&
+      this.match.statements[0].all('limit').length === 0;
     return onlyTies || fixedCount ? 'steady' : 'unsteady';
   }
 }
@@ -162,18 +197,23 @@ async function effectsOf(subjects: Pair<Subject>, database: TinyDatabase): Promi
 async function compare(subjects: Pair<Subject>, database: TinyDatabase, orderCounts = true) {
   const [original, candidate] = await effectsOf(subjects, database);
   if (failed(original) || failed(candidate)) return 'undecided';
-  const same = await (orderCounts ? subjects[0].matches(original, candidate) : haveSameRows(original, candidate));
+  const same = await (orderCounts
+    ? subjects[0].matches(original, candidate)
+    : haveSameRows(original, candidate));
   return same ? 'same' : subjects[0].allows(database, candidate);
 }
 
 async function allAlike(subject: Subject, [first, ...rest]: readonly Effect[]): Promise<boolean> {
-  for (const effect of rest) if (failed(first) || failed(effect) || !(await subject.matches(first!, effect))) return false;
+  for (const effect of rest)
+    if (failed(first) || failed(effect) || !(await subject.matches(first!, effect))) return false;
   return true;
 }
 
 /** The database as it is, backwards, and shuffled. */
 function ordersOf(database: TinyDatabase): TinyDatabase[] {
   const dice = new Dice(sizeOf(database));
-  const shuffles = Array.from({ length: sizeOf(database) > 100 ? 1 : ORDERS - 2 }, () => mapRows(database, (rows) => dice.shuffled(rows)));
+  const shuffles = Array.from({ length: sizeOf(database) > 100 ? 1 : ORDERS - 2 }, () =>
+    mapRows(database, (rows) => dice.shuffled(rows)),
+  );
   return [database, mapRows(database, (rows) => rows.toReversed()), ...shuffles];
 }

@@ -62,12 +62,18 @@ export class CounterexampleSearch {
   /** Throws only for a cancel or a lost connection. */
   async check(candidate: string, options: CheckOptions = {}): Promise<SearchOutcome> {
     const tally = { trials: 0, withRows: 0 };
-    const counted = (outcome: Omit<SearchOutcome, 'trials' | 'trialsWithRows'>) => ({ ...outcome, trials: tally.trials, trialsWithRows: tally.withRows });
+    const counted = (outcome: Omit<SearchOutcome, 'trials' | 'trialsWithRows'>) => ({
+      ...outcome,
+      trials: tally.trials,
+      trialsWithRows: tally.withRows,
+    });
     try {
       return counted(await withLooseGrouping(this.session, () => this.#check(candidate, options, tally)));
     } catch (error) {
-      if (error instanceof Undecided) return counted({ result: 'undecided', reason: error.reason, ...error.detail });
-      if (!(error instanceof StatementError || error instanceof BudgetError || error instanceof SqlError)) throw error;
+      if (error instanceof Undecided)
+        return counted({ result: 'undecided', reason: error.reason, ...error.detail });
+      if (!(error instanceof StatementError || error instanceof BudgetError || error instanceof SqlError))
+        throw error;
       return counted({ result: 'undecided', reason: { en: error.message, zh: error.message } });
     }
   }
@@ -80,17 +86,25 @@ export class CounterexampleSearch {
     const deadline = performance.now() + (options.limitMs ?? DEFAULT_LIMIT_MS);
     const bindings = bindingsOf(original, candidate, options.placeholders);
     let doubt;
-    for (const binding of options.trials && options.trials <= QUICK_TRIALS ? bindings.slice(0, 1) : bindings) {
+    for (const binding of options.trials && options.trials <= QUICK_TRIALS
+      ? bindings.slice(0, 1)
+      : bindings) {
       const run = { constraints, deadline, tally, trials: options.trials, share: 1 / bindings.length };
       const found = await this.#search(binding, run);
       if (found && 'database' in found) {
-        const counterexample = { ...counterexampleOf(found, constraints, original.mode), parameters: binding.parameters };
+        const counterexample = {
+          ...counterexampleOf(found, constraints, original.mode),
+          parameters: binding.parameters,
+        };
         return { result: 'different', reason: found.reason, counterexample } as const;
       }
       doubt ??= found;
     }
     if (doubt) throw new Undecided(doubt, { needsTables: doubt === REASONS.needsTables });
-    const enough = constraints.tables.length === 0 ? tally.trials > 0 : tally.withRows >= Math.min(FEWEST_WITH_ROWS, (options.trials ?? Infinity) / 8);
+    const enough =
+      constraints.tables.length === 0
+        ? tally.trials > 0
+        : tally.withRows >= Math.min(FEWEST_WITH_ROWS, (options.trials ?? Infinity) / 8);
     if (!enough) throw new Undecided(REASONS.fewRows);
     return { result: 'no_difference_found' } as const;
   }
@@ -98,13 +112,23 @@ export class CounterexampleSearch {
   /** A difference, a reason for doubt, or nothing. */
   async #search({ texts }: Binding, run: Run) {
     const shadows = await (this.#shadows ??= Shadows.open(this.session, this.#context));
-    const prepared = (pair: Pair<string>) => matchUp(both(pair, (text) => analyse(text, this.#context)), shadows, this.#scratch);
+    const prepared = (pair: Pair<string>) =>
+      matchUp(
+        both(pair, (text) => analyse(text, this.#context)),
+        shadows,
+        this.#scratch,
+      );
     const real = await prepared(texts);
     const examiner = new Examiner(real, run.constraints);
     await examiner.examine(EMPTY, real.onEmpty);
     const smallTexts = withSmallLimits(...real.statements);
     const quick = (run.trials ?? Infinity) <= QUICK_TRIALS;
-    await this.#runTrials(real, examiner, shadows, smallTexts && !quick ? { ...run, share: run.share / 3 } : run);
+    await this.#runTrials(
+      real,
+      examiner,
+      shadows,
+      smallTexts && !quick ? { ...run, share: run.share / 3 } : run,
+    );
     const found = (await examiner.conclude()) ?? otherColumnCount(real);
     if (found || !smallTexts) return found ?? examiner.doubt;
 
@@ -117,16 +141,27 @@ export class CounterexampleSearch {
     return (await examiner.conclude()) ?? REASONS.smallerLimit;
   }
 
-  async #runTrials(match: MatchUp, examiner: Examiner, shadows: Shadows, { deadline, tally, trials, share }: Run) {
+  async #runTrials(
+    match: MatchUp,
+    examiner: Examiner,
+    shadows: Shadows,
+    { deadline, tally, trials, share }: Run,
+  ) {
     if (examiner.found) return;
     const [original] = match.statements;
     const seed = this.options.seed ?? 0;
     const key = `${match.reordered === match.subjects[0]} ${original.statement.text}`;
-    const shared = this.#shared.get(key) ?? { supply: await Supply.for([original], shadows, seed), batches: [] };
+    const shared = this.#shared.get(key) ?? {
+      supply: await Supply.for([original], shadows, seed),
+      batches: [],
+    };
     // On tables, the original's effects depend on which tables the candidate writes.
     if (match.reordered === match.subjects[0]) this.#shared.set(key, shared);
     const { aim } = shared.supply;
-    const wanted = aim.tables.length === 0 && match.statements[1].tables.length === 0 ? 1 : share * (trials ?? Math.min(128 + 16 * aim.atomCount, 480));
+    const wanted =
+      aim.tables.length === 0 && match.statements[1].tables.length === 0
+        ? 1
+        : share * (trials ?? Math.min(128 + 16 * aim.atomCount, 480));
     const before = tally.withRows;
     let aimed: Supply | undefined;
 
@@ -145,13 +180,24 @@ export class CounterexampleSearch {
   }
 
   /** Grows a database that shows a difference under small limits, until it does under the real ones. */
-  async #enlarge(hint: Difference, match: MatchUp, examiner: Examiner, shadows: Shadows, { deadline, tally }: Run) {
+  async #enlarge(
+    hint: Difference,
+    match: MatchUp,
+    examiner: Examiner,
+    shadows: Shadows,
+    { deadline, tally }: Run,
+  ) {
     const supply = await Supply.for(match.statements, shadows, this.options.seed ?? 0);
-    const sizes = [...new Set(match.statements.flatMap(limitSizesOf))].filter((size) => size <= LARGEST_SIZE).sort((a, b) => a - b);
+    const sizes = [...new Set(match.statements.flatMap(limitSizesOf))]
+      .filter((size) => size <= LARGEST_SIZE)
+      .sort((a, b) => a - b);
     for (let round = 0; round < 6; round++) {
       for (const size of sizes) {
         if (examiner.found || performance.now() > deadline) return;
-        const databases = await supply.next(size > 100 ? 1 : 4, { fruitful: [hint.database], size: Math.ceil(size * [1, 1.5, 2][round % 3]!) + 1 });
+        const databases = await supply.next(size > 100 ? 1 : 4, {
+          fruitful: [hint.database],
+          size: Math.ceil(size * [1, 1.5, 2][round % 3]!) + 1,
+        });
         await runBatch({ databases }, match, examiner, tally);
       }
     }
@@ -168,14 +214,21 @@ interface Run {
 }
 
 function otherColumnCount({ onEmpty }: MatchUp): Difference | undefined {
-  const [one, other] = both(onEmpty, (effect) => (effect instanceof StatementError ? undefined : effect[0]?.columns.length));
-  return one && other && one !== other ? { database: EMPTY, effects: onEmpty, reason: REASONS.columnCount } : undefined;
+  const [one, other] = both(onEmpty, (effect) =>
+    effect instanceof StatementError ? undefined : effect[0]?.columns.length,
+  );
+  return one && other && one !== other
+    ? { database: EMPTY, effects: onEmpty, reason: REASONS.columnCount }
+    : undefined;
 }
 
 /** Shadows have no keys, so the server cannot see that a column depends on the group's. */
 async function withLooseGrouping<Result>(session: Session, work: () => Promise<Result>): Promise<Result> {
   const { sqlMode } = session.environment;
-  const loose = sqlMode.split(',').filter((mode) => mode !== 'ONLY_FULL_GROUP_BY' && mode !== 'ANSI').join();
+  const loose = sqlMode
+    .split(',')
+    .filter((mode) => mode !== 'ONLY_FULL_GROUP_BY' && mode !== 'ANSI')
+    .join();
   if (loose === sqlMode) return work();
   await unlessRefused(session.set('sql_mode', `'${loose}'`));
   try {

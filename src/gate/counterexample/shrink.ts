@@ -15,11 +15,16 @@ export async function shrink(
   const without = async (rows: readonly Row[]) => {
     const gone = new Set(rows);
     const smaller = constraints.enforce(mapRows(smallest, (own) => own.filter((row) => !gone.has(row))));
-    const worthTrying = sizeOf(smaller) < sizeOf(smallest) && tries++ < MOST_TRIES && performance.now() < deadline;
+    const worthTrying =
+      sizeOf(smaller) < sizeOf(smallest) && tries++ < MOST_TRIES && performance.now() < deadline;
     if (worthTrying && (await shows(smaller))) smallest = smaller;
   };
 
-  for (let chunk = Math.ceil(sizeOf(database) / 2); chunk >= 1; chunk = chunk > 1 ? Math.ceil(chunk / 2) : 0) {
+  for (
+    let chunk = Math.ceil(sizeOf(database) / 2);
+    chunk >= 1;
+    chunk = chunk > 1 ? Math.ceil(chunk / 2) : 0
+  ) {
     const rows = [...smallest.values()].flat();
     for (let from = 0; from < rows.length; from += chunk) await without(rows.slice(from, from + chunk));
   }

@@ -30,21 +30,31 @@ export interface Subject {
 const OTHER = 'the other statement';
 const IN_ANY_ORDER = new Expectation(parseStatement('SELECT 1'), { numbersByValue: true });
 
-const replay = ({ columns, rows }: Result): RunRows => async (_, { onColumns, onRow }) => {
-  onColumns?.(columns);
-  for (const row of rows) await onRow?.(row);
-};
+const replay =
+  ({ columns, rows }: Result): RunRows =>
+  async (_, { onColumns, onRow }) => {
+    onColumns?.(columns);
+    for (const row of rows) await onRow?.(row);
+  };
 
-async function allMatch(expectations: (at: number) => Expectation, one: readonly Result[], other: readonly Result[]) {
+async function allMatch(
+  expectations: (at: number) => Expectation,
+  one: readonly Result[],
+  other: readonly Result[],
+) {
   for (const [at, result] of one.entries()) {
     const expected = expectations(at);
-    const digests = [await expected.digest(replay(result), ''), await expected.digest(replay(other[at]!), '')] as const;
+    const digests = [
+      await expected.digest(replay(result), ''),
+      await expected.digest(replay(other[at]!), ''),
+    ] as const;
     if (digests[0].rows + digests[1].rows > 0 && !expected.matches(...digests)) return false;
   }
   return true;
 }
 
-export const haveSameRows = (one: readonly Result[], other: readonly Result[]) => allMatch(() => IN_ANY_ORDER, one, other);
+export const haveSameRows = (one: readonly Result[], other: readonly Result[]) =>
+  allMatch(() => IN_ANY_ORDER, one, other);
 
 interface Part {
   readonly sql: string;
@@ -62,7 +72,9 @@ export class Reading implements Subject {
     private readonly parts: readonly Part[],
     facts: Facts,
   ) {
-    this.#expectations = parts.map(({ sql, options }) => new Expectation(parseStatement(sql, facts.mode), options));
+    this.#expectations = parts.map(
+      ({ sql, options }) => new Expectation(parseStatement(sql, facts.mode), options),
+    );
   }
 
   /** Undefined for a write that no SELECT can stand in for. */
@@ -70,7 +82,10 @@ export class Reading implements Subject {
     const { root, text } = facts.statement;
     if (isQuery(root)) return new Reading(stage, [{ sql: text, options: { numbersByValue: true } }], facts);
     const shapes = shapesOf(facts);
-    const found = standInsOf(facts.statement, shapes, { target: { ...target, engine: { ...target.engine, settings: undefined } }, sqlMode });
+    const found = standInsOf(facts.statement, shapes, {
+      target: { ...target, engine: { ...target.engine, settings: undefined } },
+      sqlMode,
+    });
     if ('refusal' in found) return undefined;
     const joins = root.kind === 'update' && root.from.kind === 'join';
     const targets = joins ? writeTargetsOf(root, shapes) : undefined;
@@ -157,10 +172,14 @@ export function watchedBy(statements: readonly Facts[]): Watched[] {
     return targets ?? facts.tables;
   });
   const leftOut = (name: string) =>
-    roots.some((root) => root.kind === 'insert' && root.columns?.every(({ key }) => key !== name.toLowerCase()));
+    roots.some(
+      (root) => root.kind === 'insert' && root.columns?.every(({ key }) => key !== name.toLowerCase()),
+    );
   return [...new Set(written)].map((table) => ({
     table,
-    columns: table.columns.filter(({ name, autoIncrement }) => !autoIncrement || !leftOut(name)).map(({ name }) => name),
+    columns: table.columns
+      .filter(({ name, autoIncrement }) => !autoIncrement || !leftOut(name))
+      .map(({ name }) => name),
   }));
 }
 
@@ -168,7 +187,11 @@ export function shapesOf({ tables }: Facts): TableShape[] {
   return tables.map(({ schema, name, columns, indexes }) => ({
     schema,
     name,
-    columns: columns.map((column) => ({ name: column.name, type: printType(column.type).toLowerCase(), generated: !!column.generated })),
+    columns: columns.map((column) => ({
+      name: column.name,
+      type: printType(column.type).toLowerCase(),
+      generated: !!column.generated,
+    })),
     keyed: indexes.some(({ kind }) => kind === 'primary'),
   }));
 }

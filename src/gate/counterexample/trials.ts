@@ -45,7 +45,12 @@ export interface Tally {
 }
 
 /** Runs both statements on a batch, up to the first plain difference. Gives the databases on which there were rows. */
-export async function runBatch(batch: Batch, match: MatchUp, examiner: Examiner, tally: Tally): Promise<TinyDatabase[]> {
+export async function runBatch(
+  batch: Batch,
+  match: MatchUp,
+  examiner: Examiner,
+  tally: Tally,
+): Promise<TinyDatabase[]> {
   const { subjects, onEmpty } = match;
   const originals = (batch.effects ??= await subjects[0].effects(batch.databases));
   const candidates = await subjects[1].effects(batch.databases);
@@ -62,7 +67,13 @@ export async function runBatch(batch: Batch, match: MatchUp, examiner: Examiner,
   return fruitful;
 }
 
-async function tells(subject: Subject, effect: Effect, onEmpty: Effect, database: TinyDatabase, match: MatchUp): Promise<boolean> {
+async function tells(
+  subject: Subject,
+  effect: Effect,
+  onEmpty: Effect,
+  database: TinyDatabase,
+  match: MatchUp,
+): Promise<boolean> {
   if (effect instanceof StatementError || onEmpty instanceof StatementError) return false;
   // A write on tables gives the tables themselves, so its stand-in tells whether it touched a row.
   if (match.writes && match.reordered && match.reordered !== subject) {

@@ -36,8 +36,12 @@ export function bindingsOf(original: Facts, candidate: Facts, candidateNames?: r
       const step = round === 1 ? 1 : at + round;
       if (!values.has(names[at]!)) values.set(names[at]!, valueFor(original, placeholder, step, round));
     });
-    const bind = ({ statement }: Facts, own: readonly string[]) => replacePlaceholders(statement, (_, at) => values.get(own[at]!)!);
-    return { texts: [bind(original, names), bind(candidate, others)], parameters: Object.fromEntries(values) };
+    const bind = ({ statement }: Facts, own: readonly string[]) =>
+      replacePlaceholders(statement, (_, at) => values.get(own[at]!)!);
+    return {
+      texts: [bind(original, names), bind(candidate, others)],
+      parameters: Object.fromEntries(values),
+    };
   });
 }
 
@@ -48,30 +52,42 @@ function valueFor(facts: Facts, placeholder: Placeholder, step: number, round: n
   if (parent?.kind === 'like' && parent.pattern === placeholder) return ["'a%'", "'%a%'", "'a_'"][round]!;
   if (parent?.kind === 'interval') return String(step + 1);
 
-  const around = ancestors.find(({ kind }) => ['comparison', 'between', 'inList', 'assignment', 'like'].includes(kind));
+  const around = ancestors.find(({ kind }) =>
+    ['comparison', 'between', 'inList', 'assignment', 'like'].includes(kind),
+  );
   const formula = new Formula(facts, 0);
   const operands = around ? childrenOf(around) : [];
   for (const operand of operands) formula.of(operand);
   const column = formula.slots[0]?.stored;
   const calls = operands.flatMap((operand) => (operand.kind === 'call' ? operand.name : []));
   if (calls.includes('YEAR')) return String(2023 + step);
-  if (!column || formula.counts || calls.some((name) => /LENGTH|DIFF|^(MONTH|DAY|HOUR|WEEK|QUARTER)/.test(name))) return String(step + 1);
+  if (
+    !column ||
+    formula.counts ||
+    calls.some((name) => /LENGTH|DIFF|^(MONTH|DAY|HOUR|WEEK|QUARTER)/.test(name))
+  )
+    return String(step + 1);
   if (isDated(column.type)) return `'${round === 1 ? DAYS[1] : (DAYS[step] ?? `${2022 + step}-12-31`)}'`;
   const text = column.type.family === 'text' ? String.fromCharCode(97 + (step % 26)) : undefined;
   return literalOf(column.type, text ?? nthValue(column, step + 1) ?? nthValue(column, 1) ?? '1', facts.mode);
 }
 
-const isDated = ({ family }: ColumnType) => family === 'date' || family === 'datetime' || family === 'timestamp';
+const isDated = ({ family }: ColumnType) =>
+  family === 'date' || family === 'datetime' || family === 'timestamp';
 
 const SMALL = 3;
 
 const limitsOf = (facts: Facts) =>
-  facts.all('limit').flatMap(({ count, offset }) => [count, offset].filter((each) => each?.kind === 'literal'));
+  facts
+    .all('limit')
+    .flatMap(({ count, offset }) => [count, offset].filter((each) => each?.kind === 'literal'));
 
 /** The numbers in the LIMIT clauses, and where each page ends. */
 export function limitSizesOf(facts: Facts): number[] {
   const numberOf = (part?: { kind: string }) => (part && 'value' in part ? Number(part.value) : 0);
-  return facts.all('limit').flatMap(({ count, offset }) => [numberOf(offset) + 1, numberOf(offset) + numberOf(count)]);
+  return facts
+    .all('limit')
+    .flatMap(({ count, offset }) => [numberOf(offset) + 1, numberOf(offset) + numberOf(count)]);
 }
 
 /**
@@ -79,12 +95,16 @@ export function limitSizesOf(facts: Facts): number[] {
  * Undefined when all are small, or when one statement may count rows by other means.
  */
 export function withSmallLimits(original: Facts, candidate: Facts): [string, string] | undefined {
-  const numbers = (facts: Facts) => [...new Set(limitsOf(facts).map(({ value }) => Number(value)))].sort((a, b) => a - b);
+  const numbers = (facts: Facts) =>
+    [...new Set(limitsOf(facts).map(({ value }) => Number(value)))].sort((a, b) => a - b);
   const windows = (facts: Facts) => facts.all('call').some(({ over }) => over);
   const [own, others] = [numbers(original), numbers(candidate)];
-  if ([...own, ...others].every((number) => number <= SMALL) || windows(original) !== windows(candidate)) return undefined;
+  if ([...own, ...others].every((number) => number <= SMALL) || windows(original) !== windows(candidate))
+    return undefined;
 
-  const small = new Map([0, ...own, ...others].filter((number) => number <= SMALL).map((number) => [number, number]));
+  const small = new Map(
+    [0, ...own, ...others].filter((number) => number <= SMALL).map((number) => [number, number]),
+  );
   const withSums = () => [...small].flatMap(([a, x]) => [...small].map(([b, y]) => [a + b, x + y] as const));
   for (const number of own.filter((each) => each > SMALL && each < Number.MAX_SAFE_INTEGER)) {
     small.set(number, withSums().find(([sum]) => sum === number)?.[1] ?? Math.max(1, ...small.values()) + 1);

@@ -14,7 +14,8 @@ import { Pool } from './pool.js';
 
 type Test = Extract<Goal, { kind: 'test' }>;
 /** Where a test of one column stands among its pool's truths, or how a test of several came out on some rows. */
-export type Tried = { readonly position: number } | { readonly rows: readonly Row[]; readonly truths: string };
+export type Tried =
+  { readonly position: number } | { readonly rows: readonly Row[]; readonly truths: string };
 
 const ROWS_TRIED = 200;
 const MOST_COMPUTED = 300;
@@ -45,12 +46,16 @@ export class Aim {
     this.#readers = statements.map((facts) => new GoalReader(facts));
     this.goals = this.#readers.flatMap(({ goals }) => goals);
     this.atomCount = Math.max(...this.#readers.map(({ atoms, goals }) => atoms.size / goals.length));
-    const counted = this.#readers.flatMap(({ formulas }) => formulas.flatMap((each) => (each.counts ? each.literals : [])));
+    const counted = this.#readers.flatMap(({ formulas }) =>
+      formulas.flatMap((each) => (each.counts ? each.literals : [])),
+    );
     this.sizes = [...new Set(counted.map(Number))].filter((size) => Number.isInteger(size) && size > 0);
     for (const table of this.constraints.tables) {
       this.#readChecks(table, statements[0]!);
       for (const { columns, parent, parentColumns } of this.constraints.linksOf(table)) {
-        columns.forEach((at, part) => this.#relate([table.columns[at]!, parent.columns[parentColumns[part]!]!]));
+        columns.forEach((at, part) =>
+          this.#relate([table.columns[at]!, parent.columns[parentColumns[part]!]!]),
+        );
       }
     }
   }
@@ -73,14 +78,19 @@ export class Aim {
       const domain = [...this.domainOf(column)];
       const constants = new Set([column, ...domain].flatMap((each) => this.#constants.get(each) ?? []));
       const meetsNumbers = domain.some(({ type }) => isNumber(type));
-      this.#pools.set(column, (pool = new Pool(column, candidatesFor(column.type, [...constants], meetsNumbers))));
+      this.#pools.set(
+        column,
+        (pool = new Pool(column, candidatesFor(column.type, [...constants], meetsNumbers))),
+      );
     }
     return pool;
   }
 
   #readChecks(table: Table, { context }: Facts): void {
     const conditions = checksOf(table).map((condition) => `(${condition})`);
-    const computed = table.columns.filter(({ generated }) => generated).map(({ name }) => qualified({ name }));
+    const computed = table.columns
+      .filter(({ generated }) => generated)
+      .map(({ name }) => qualified({ name }));
     if (conditions.length + computed.length === 0) return;
     try {
       const sql = `SELECT ${[1, ...computed].join()} FROM ${qualified(table)} WHERE ${[1, ...conditions].join(' AND ')}`;
@@ -99,9 +109,12 @@ export class Aim {
   }
 
   async #gatherConstants(shadows: Shadows): Promise<void> {
-    const formulas = this.#readers.flatMap((reader) => reader.formulas).filter(({ slots }) => slots.length > 0);
+    const formulas = this.#readers
+      .flatMap((reader) => reader.formulas)
+      .filter(({ slots }) => slots.length > 0);
     const texts = [...new Set(formulas.flatMap(({ computed }) => computed))].slice(0, MOST_COMPUTED);
-    const answer = texts.length > 0 ? await unlessRefused(shadows.session.rows(`SELECT ${texts.join(', ')}`)) : undefined;
+    const answer =
+      texts.length > 0 ? await unlessRefused(shadows.session.rows(`SELECT ${texts.join(', ')}`)) : undefined;
     const valueOf = (text: string) => {
       const at = texts.indexOf(text);
       return answer?.rows[0]?.[at]?.toString(answer.columns[at]?.kind === 'binary' ? 'latin1' : 'utf8') ?? [];
@@ -114,7 +127,8 @@ export class Aim {
       }
     }
     for (const atom of this.#readers.flatMap(({ atoms }) => [...atoms])) {
-      if (atom.kind === 'compare' || (atom.kind === 'test' && atom.slots.length === 2)) this.#relate(atom.slots.map(({ stored }) => stored));
+      if (atom.kind === 'compare' || (atom.kind === 'test' && atom.slots.length === 2))
+        this.#relate(atom.slots.map(({ stored }) => stored));
     }
   }
 
@@ -127,16 +141,25 @@ export class Aim {
       groups.set(key, [...(groups.get(key) ?? []), atom]);
     }
     // Tests of one column go first: they tell which values are worth combining.
-    for (const tests of [...groups.values()].sort((one, other) => one[0]!.slots.length - other[0]!.slots.length)) {
+    for (const tests of [...groups.values()].sort(
+      (one, other) => one[0]!.slots.length - other[0]!.slots.length,
+    )) {
       const pools = tests[0]!.slots.map(({ stored }) => this.poolOf(stored));
       const rows = pools.length === 1 ? pools[0]!.values.map((value) => [value]) : combinations(pools);
       const texts = [...new Set(tests.map(({ sql }) => sql))];
-      const truths = await shadows.truths(pools.map(({ column }) => column), rows, texts);
+      const truths = await shadows.truths(
+        pools.map(({ column }) => column),
+        rows,
+        texts,
+      );
       if (!truths) continue;
       if (pools.length === 1) pools[0]!.classify(truths);
       for (const test of tests) {
         const position = texts.indexOf(test.sql);
-        this.tried.set(test, pools.length === 1 ? { position } : { rows, truths: truths.map((each) => each[position]).join('') });
+        this.tried.set(
+          test,
+          pools.length === 1 ? { position } : { rows, truths: truths.map((each) => each[position]).join('') },
+        );
       }
     }
   }
@@ -153,7 +176,8 @@ function combinations(pools: readonly Pool[]): Row[] {
     let previous: string | null = null;
     return pools.map((pool) => {
       const same = previous !== null && dice.chance(0.25) ? fit(pool.column, previous) : undefined;
-      return (previous = pool.column.nullable && dice.chance(0.08) ? null : (same ?? pool.pick(dice, [], 0.6)));
+      return (previous =
+        pool.column.nullable && dice.chance(0.08) ? null : (same ?? pool.pick(dice, [], 0.6)));
     });
   });
 }

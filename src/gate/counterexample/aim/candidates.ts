@@ -23,7 +23,11 @@ const SHAPES: Record<string, string> = {
 };
 
 /** `meetsNumbers` says that the column is compared with a numeric one. */
-export function candidatesFor(type: ColumnType, constants: readonly string[], meetsNumbers: boolean): Candidates {
+export function candidatesFor(
+  type: ColumnType,
+  constants: readonly string[],
+  meetsNumbers: boolean,
+): Candidates {
   const members = type.values ?? [];
   switch (type.family) {
     case 'integer':
@@ -50,8 +54,13 @@ export function candidatesFor(type: ColumnType, constants: readonly string[], me
     case 'text':
     case 'binary': {
       const plain = [...(meetsNumbers ? ['1', '2', '3'] : ['a', 'b', 'c']), ...constants];
-      const documents = constants.some((constant) => constant.startsWith('$')) ? documentsWith(constants) : [];
-      return { plain, tricky: ['', 'B', 'ab', '10', '9', ...documents, ...plain.slice(0, 60).flatMap(textsNear)] };
+      const documents = constants.some((constant) => constant.startsWith('$'))
+        ? documentsWith(constants)
+        : [];
+      return {
+        plain,
+        tricky: ['', 'B', 'ab', '10', '9', ...documents, ...plain.slice(0, 60).flatMap(textsNear)],
+      };
     }
     case 'other':
       if (isSpatial(type)) return { plain: [SHAPES[type.name] ?? 'POINT(0 0)'], tricky: [] };
@@ -65,7 +74,9 @@ function otherValue(name: string, position: number): string {
 }
 
 function numbersNear(constants: readonly string[], type: ColumnType): string[] {
-  const written = constants.map((constant) => constant.replace(/%$/, '')).filter((constant) => NUMERIC.test(constant));
+  const written = constants
+    .map((constant) => constant.replace(/%$/, ''))
+    .filter((constant) => NUMERIC.test(constant));
   const numbers = written.map(Number);
   const few = numbers.slice(0, 5);
   // What solves `x + a = b` or `x * a = b`, and what two rows need to add up to a constant.
@@ -76,14 +87,18 @@ function numbersNear(constants: readonly string[], type: ColumnType): string[] {
     .filter(Number.isFinite)
     .flatMap((number) => steps.flatMap((step) => [number - step, number + step]))
     .map((number) => number.toFixed(Math.min(scale, 8)));
-  const huge = written.filter((each) => /^-?\d{15,}$/.test(each)).flatMap((each) => [BigInt(each) - 1n, BigInt(each) + 1n]);
+  const huge = written
+    .filter((each) => /^-?\d{15,}$/.test(each))
+    .flatMap((each) => [BigInt(each) - 1n, BigInt(each) + 1n]);
   const ends = type.family === 'integer' && type.name !== 'bigint' ? rangeOf(type) : [];
   return [...near, ...[...huge, ...ends, -2, -3, 4, 5, 7, 10, 100, 1.5, 2.5, 1.25].map(String)];
 }
 
 function textsNear(text: string): string[] {
   const matches = /[%_]/.test(text)
-    ? ['', 'x', 'zz'].map((run) => text.replace(/\\(.)|%|_/g, (found, escaped?: string) => escaped ?? (found === '%' ? run : 'x')))
+    ? ['', 'x', 'zz'].map((run) =>
+        text.replace(/\\(.)|%|_/g, (found, escaped?: string) => escaped ?? (found === '%' ? run : 'x')),
+      )
     : [];
   const unanchored = /^\^|\$$|\|/.test(text) ? text.replace(/[$^()]/g, '').split('|') : [];
   const forms = [text, ...matches.slice(0, 1), ...unanchored].flatMap((each) => [
@@ -98,7 +113,9 @@ function textsNear(text: string): string[] {
   const separators = [...text.matchAll(/[ ,@/-]/g)].slice(0, 4);
   const pieces = separators.flatMap(({ index }) => [text.slice(0, index), text.slice(index + 1)]);
   const number = Number(text);
-  const numeric = NUMERIC.test(text) ? [`0${text}`, `${text}.0`, `${text}0`, `${number + 1}`, `${number - 1}`, `1${'0'.repeat(text.length)}`] : [];
+  const numeric = NUMERIC.test(text)
+    ? [`0${text}`, `${text}.0`, `${text}0`, `${number + 1}`, `${number - 1}`, `1${'0'.repeat(text.length)}`]
+    : [];
   return [...forms, ...matches, ...pieces, ...numeric, `${text},b`, `b,${text}`];
 }
 
@@ -113,13 +130,18 @@ function documentsWith(constants: readonly string[]): string[] {
   ]);
   const leaves = [...scalars, ...scalars.map((scalar) => `[${scalar}]`), 'null', 'true', '{}'];
   const nest = (path: string, leaf: string): unknown =>
-    [...path.matchAll(/\.(?:"([^"]*)"|([^.[]+))|\[[^\]]*\]/g)].reduceRight<unknown>((inner, [, quoted, bare]) => {
-      const member = quoted ?? bare;
-      return member === undefined ? [inner] : { [member]: inner };
-    }, JSON.parse(leaf));
+    [...path.matchAll(/\.(?:"([^"]*)"|([^.[]+))|\[[^\]]*\]/g)].reduceRight<unknown>(
+      (inner, [, quoted, bare]) => {
+        const member = quoted ?? bare;
+        return member === undefined ? [inner] : { [member]: inner };
+      },
+      JSON.parse(leaf),
+    );
   const placed = paths.flatMap((path) => leaves.map((leaf) => nest(path, leaf)));
   const mixed = leaves.flatMap((first) =>
-    scalars.slice(0, 8).map((rest): unknown => Object.assign({}, ...paths.map((path, at) => nest(path, at ? rest : first)))),
+    scalars
+      .slice(0, 8)
+      .map((rest): unknown => Object.assign({}, ...paths.map((path, at) => nest(path, at ? rest : first)))),
   );
   return [...leaves, ...[...placed, ...(paths.length > 1 ? mixed : [])].map((each) => JSON.stringify(each))];
 }

@@ -43,7 +43,8 @@ export class Formula {
       return first ?? '1';
     }
     if (node.kind === 'literal') {
-      if (node.type === 'hex' || node.type === 'bit') this.computed.push(facts.text(node), `${facts.text(node)} + 0`);
+      if (node.type === 'hex' || node.type === 'bit')
+        this.computed.push(facts.text(node), `${facts.text(node)} + 0`);
       else if (node.type !== 'null') this.literals.push(node.value);
     } else if (['call', 'binary', 'cast', 'variable', 'unary'].includes(node.kind)) {
       if (isExpression(node) && isConstant(facts, node)) this.computed.push(facts.text(node));
@@ -67,7 +68,9 @@ export class Formula {
   ofOutput(output: Output | undefined): string {
     if (!output || this.#depth > DEEPEST || this.literals.length > 10_000) return this.#unknown();
     this.#depth++;
-    const text = output.column ? this.ofColumn(output.column) : output.expression && `(${this.of(output.expression)})`;
+    const text = output.column
+      ? this.ofColumn(output.column)
+      : output.expression && `(${this.of(output.expression)})`;
     this.#depth--;
     return text ?? this.#unknown();
   }

@@ -12,7 +12,11 @@ export type Goal =
   /** Rows that may as well be missing: a subquery's, or the far side of an outer join. */
   | { readonly kind: 'exists' | 'maybe'; readonly goal: Goal }
   | { readonly kind: 'row'; readonly source: Source }
-  | { readonly kind: 'compare'; readonly operator: tree.ComparisonOperator; readonly slots: readonly [Slot, Slot] }
+  | {
+      readonly kind: 'compare';
+      readonly operator: tree.ComparisonOperator;
+      readonly slots: readonly [Slot, Slot];
+    }
   /** A condition over `c0`, `c1`…, which only the server can work out. */
   | { readonly kind: 'test'; readonly sql: string; readonly slots: readonly Slot[] };
 
@@ -62,7 +66,9 @@ export class GoalReader {
     const main = leaves[query.operator === 'UNION' ? this.#branch % leaves.length : 0]!;
     const others = leaves.slice(0, MOST_BRANCHES).filter((leaf) => leaf !== main);
     const alike = others.map((leaf): Goal => {
-      const same = this.facts.outputsOf(main).map((_, at) => this.#compare(resultOf(main, at), '<=>', resultOf(leaf, at)));
+      const same = this.facts
+        .outputsOf(main)
+        .map((_, at) => this.#compare(resultOf(main, at), '<=>', resultOf(leaf, at)));
       const goal = all(this.#query(leaf), ...same);
       return query.operator === 'INTERSECT' ? goal : { kind: 'any', goals: [all(), all(), goal] };
     });
@@ -72,7 +78,11 @@ export class GoalReader {
   #block(block: tree.Block): Goal {
     const filters = [block.where, block.kind === 'select' ? block.having : undefined];
     const rest = childrenOf(block).filter(
-      (node) => node !== block.from && node.kind !== 'commonTable' && node.kind !== 'limit' && !filters.includes(node as tree.Expression),
+      (node) =>
+        node !== block.from &&
+        node.kind !== 'commonTable' &&
+        node.kind !== 'limit' &&
+        !filters.includes(node as tree.Expression),
     );
     return all(
       block.from ? this.#from(block.from) : all(),
@@ -106,9 +116,13 @@ export class GoalReader {
       if (from.kind === 'jsonTable') return this.#value(from.document);
       return source.query ? this.#query(source.query) : { kind: 'row', source };
     }
-    const shared = this.facts
-      .sharedColumns(from)
-      .map(([left, right]) => this.#compare((each) => each.ofColumn(left), '=', (each) => each.ofColumn(right)));
+    const shared = this.facts.sharedColumns(from).map(([left, right]) =>
+      this.#compare(
+        (each) => each.ofColumn(left),
+        '=',
+        (each) => each.ofColumn(right),
+      ),
+    );
     const on = all(...shared, from.on ? this.#condition(from.on) : all());
     const [near, far] = from.type === 'right' ? [from.right, from.left] : [from.left, from.right];
     const joined = all(this.#from(far), on);
@@ -119,7 +133,10 @@ export class GoalReader {
     switch (node.kind) {
       case 'and':
       case 'or':
-        return { kind: node.kind === 'and' ? 'all' : 'any', goals: node.terms.map((term) => this.#condition(term)) };
+        return {
+          kind: node.kind === 'and' ? 'all' : 'any',
+          goals: node.terms.map((term) => this.#condition(term)),
+        };
       case 'not':
         return not(this.#condition(node.operand));
       case 'exists':
@@ -129,11 +146,19 @@ export class GoalReader {
       case 'quantified':
         return this.#member(node.operand, node.operator, node.query);
     }
-    const subqueries = ownNodes(node).filter(isQuery).map((query): Goal => ({ kind: 'maybe', goal: this.#query(query) }));
-    if (node.kind !== 'comparison') return all(...subqueries, this.#test((each) => each.of(node)));
+    const subqueries = ownNodes(node)
+      .filter(isQuery)
+      .map((query): Goal => ({ kind: 'maybe', goal: this.#query(query) }));
+    if (node.kind !== 'comparison')
+      return all(
+        ...subqueries,
+        this.#test((each) => each.of(node)),
+      );
     const [left, right] = [sidesOf(node.left), sidesOf(node.right)];
     const pairwise = left.length === right.length && (left.length === 1 || node.operator === '=');
-    const atoms = pairwise ? left.map((side, at) => this.#compare(side, node.operator, right[at]!)) : [this.#test((each) => each.of(node))];
+    const atoms = pairwise
+      ? left.map((side, at) => this.#compare(side, node.operator, right[at]!))
+      : [this.#test((each) => each.of(node))];
     return all(...subqueries, ...atoms);
   }
 
@@ -171,7 +196,10 @@ export class GoalReader {
   }
 }
 
-const resultOf = (query: tree.Query, position: number): Side => (formula) => formula.ofResult(query, position);
+const resultOf =
+  (query: tree.Query, position: number): Side =>
+  (formula) =>
+    formula.ofResult(query, position);
 
 function sidesOf(node: tree.Expression): Side[] {
   return (node.kind === 'row' ? node.items : [node]).map((item) => (formula) => formula.of(item));

@@ -20,5 +20,7 @@ export function partitionCheckOf({ partitioned, ddl }: Table): [string] | undefi
     else if (!cursor.at('MAXVALUE')) skipOne(cursor);
   }
   if (bounds.length === 0 || /\bMAXVALUE\b/i.test(bounds.at(-1)!)) return undefined;
-  return [method === 'RANGE' ? `(${key}) < (${bounds.at(-1)})` : `((${key}) IN (${bounds.join(', ')})) IS TRUE`];
+  return [
+    method === 'RANGE' ? `(${key}) < (${bounds.at(-1)})` : `((${key}) IN (${bounds.join(', ')})) IS TRUE`,
+  ];
 }

@@ -34,7 +34,8 @@ export class Pool {
     readonly column: Column,
     candidates: Candidates,
   ) {
-    const fitting = (texts: readonly string[]) => [...new Set(texts)].flatMap((text) => fit(column, text) ?? []);
+    const fitting = (texts: readonly string[]) =>
+      [...new Set(texts)].flatMap((text) => fit(column, text) ?? []);
     this.#plain = new Set(fitting(candidates.plain));
     const values = [...new Set([...this.#plain, ...fitting(candidates.tricky)])].slice(0, MOST_VALUES);
     this.values = column.nullable ? [...values, null] : values;
@@ -86,7 +87,9 @@ export class Pool {
     if (value === null || this.column.type.family !== 'text') return value;
     const loosely = { ...this.column.type, collation: undefined };
     const forms = [value.toUpperCase(), value.toLowerCase(), `${value} `, value.replace(/a/, 'á')];
-    const twins = /^\d+$/.test(value) ? [`0${value}`, `${value}.0`, `${value}x`] : forms.filter((each) => keyOf(loosely, each) === keyOf(loosely, value));
+    const twins = /^\d+$/.test(value)
+      ? [`0${value}`, `${value}.0`, `${value}x`]
+      : forms.filter((each) => keyOf(loosely, each) === keyOf(loosely, value));
     return fit(this.column, dice.pick(twins)) ?? value;
   }
 }

@@ -3,7 +3,15 @@ import type { Source } from '../../../facts/sources.js';
 import type { Aim } from '../aim/aim.js';
 import type { Dice } from './dice.js';
 import { Planting, type Given } from './planting.js';
-import { EMPTY, inKeyOrder, mapRows, referenceOf, sizeOf, type Row, type TinyDatabase } from './tiny-database.js';
+import {
+  EMPTY,
+  inKeyOrder,
+  mapRows,
+  referenceOf,
+  sizeOf,
+  type Row,
+  type TinyDatabase,
+} from './tiny-database.js';
 import { Workbench } from './workbench.js';
 
 /** No trial repeats a row more often than this. */
@@ -42,7 +50,8 @@ export function generate(aim: Aim, dice: Dice, { fruitful, size }: Recipe): Tiny
     const kept = new Map([...planted].filter(() => dice.chance(keepRate)));
     for (let left = wanted; left > 0; left--) new Planting(bench, size ? missRate / 4 : 0, kept).plant(goal);
   }
-  for (let left = dice.below(wanted ? 2 : 4) + Number(start !== EMPTY); left > 0; left--) dice.pick(CHANGES)(bench, dice.pick(aim.tables));
+  for (let left = dice.below(wanted ? 2 : 4) + Number(start !== EMPTY); left > 0; left--)
+    dice.pick(CHANGES)(bench, dice.pick(aim.tables));
 
   addParents(bench);
   const database = aim.constraints.enforce(bench.rows);
@@ -54,7 +63,9 @@ function sizeWanted({ sizes }: Aim, dice: Dice): number | undefined {
   const reachable = sizes.filter((size) => size <= LARGEST_SIZE);
   if (reachable.length === 0) return undefined;
   const size = dice.pick(reachable);
-  return dice.chance(size <= SMALL_SIZE ? 0.5 : size <= 100 ? 0.3 : 0.12) ? size - dice.pick([0, 0, 1, 1, 2]) : undefined;
+  return dice.chance(size <= SMALL_SIZE ? 0.5 : size <= 100 ? 0.3 : 0.12)
+    ? size - dice.pick([0, 0, 1, 1, 2])
+    : undefined;
 }
 
 const relevantIn = ({ aim }: Workbench, { columns }: Table) =>
@@ -72,7 +83,9 @@ function repeatRow(bench: Workbench, times: number, table = bench.dice.pick(benc
       const column = table.columns[at]!;
       if (keyParts.includes(at) && (times > 2 || dice.chance(0.5))) return bench.unused(column);
       if (open.includes(at)) return undefined;
-      return aim.relevant.has(column) && times === 1 && dice.chance(0.15) ? aim.poolOf(column).twinOf(value, dice) : value;
+      return aim.relevant.has(column) && times === 1 && dice.chance(0.15)
+        ? aim.poolOf(column).twinOf(value, dice)
+        : value;
     });
     new Planting(bench).fill(table, given);
   }
@@ -83,7 +96,10 @@ function changeCell(bench: Workbench, table: Table): void {
   const [row] = rows.splice(bench.dice.below(rows.length), 1);
   const position = bench.dice.pick(relevantIn(bench, table));
   const value = table.columns[position]?.nullable && bench.dice.chance(0.4) ? null : undefined;
-  new Planting(bench).fill(table, row?.map((old, at) => (at === position ? value : old)));
+  new Planting(bench).fill(
+    table,
+    row?.map((old, at) => (at === position ? value : old)),
+  );
 }
 
 const CHANGES: readonly ((bench: Workbench, table: Table) => unknown)[] = [
@@ -116,7 +132,9 @@ function addParents(bench: Workbench): void {
         if (parentColumns.includes(at)) return row[columns[parentColumns.indexOf(at)]!];
         return linked.includes(at) && !keyed.includes(at) ? sibling?.[at] : undefined;
       });
-      const storable = given.every((value, at) => typeof value !== 'string' || bench.aim.poolOf(parent.columns[at]!).fits(value));
+      const storable = given.every(
+        (value, at) => typeof value !== 'string' || bench.aim.poolOf(parent.columns[at]!).fits(value),
+      );
       if (storable) pending.push({ table: parent, row: new Planting(bench).fill(parent, given) });
     }
   }

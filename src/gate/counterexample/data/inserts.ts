@@ -15,7 +15,9 @@ export function literalOf(type: ColumnType, value: Value, mode: SqlMode): string
 
 export function insertOf(table: Table, name: string, rows: readonly Row[], mode: SqlMode): string {
   const columns = [...table.columns.entries()].filter(([, { generated }]) => !generated);
-  const tuples = rows.map((row) => `(${columns.map(([at, { type }]) => literalOf(type, row[at]!, mode)).join(', ')})`);
+  const tuples = rows.map(
+    (row) => `(${columns.map(([at, { type }]) => literalOf(type, row[at]!, mode)).join(', ')})`,
+  );
   return `INSERT INTO ${name} (${columns.map(([, column]) => quoteName(column.name)).join(', ')}) VALUES ${tuples.join(', ')}`;
 }
 
@@ -32,19 +34,30 @@ export function insertsOf(
     constraints.linksOf(table).every(({ columns, parent, parentColumns }) => {
       const reference = referenceOf(row, columns);
       if (reference === undefined) return true;
-      return !waiting.get(parent)?.some((other) => other !== row && referenceOf(other, parentColumns) === reference);
+      return !waiting
+        .get(parent)
+        ?.some((other) => other !== row && referenceOf(other, parentColumns) === reference);
     });
 
   while (waiting.size > 0) {
-    const ready = [...waiting].map(([table, rows]) => ({ table, all: rows, rows: rows.filter((row) => isReady(table, row)) }));
-    const next = ready.find(({ all, rows }) => rows.length === all.length) ?? ready.find(({ rows }) => rows.length > 0);
+    const ready = [...waiting].map(([table, rows]) => ({
+      table,
+      all: rows,
+      rows: rows.filter((row) => isReady(table, row)),
+    }));
+    const next =
+      ready.find(({ all, rows }) => rows.length === all.length) ?? ready.find(({ rows }) => rows.length > 0);
     if (!next) {
       const rest = ready.map(({ table, all }) => insertOf(table, nameOf(table), all, mode));
       return [...statements, 'SET foreign_key_checks = 0', ...rest, 'SET foreign_key_checks = 1'];
     }
     statements.push(insertOf(next.table, nameOf(next.table), next.rows, mode));
     if (next.rows.length === next.all.length) waiting.delete(next.table);
-    else waiting.set(next.table, next.all.filter((row) => !next.rows.includes(row)));
+    else
+      waiting.set(
+        next.table,
+        next.all.filter((row) => !next.rows.includes(row)),
+      );
   }
   return statements;
 }

@@ -95,7 +95,9 @@ export class Planting {
     const { aim, dice } = this.bench;
     const fresh = new Set<Column>();
     for (const key of aim.constraints.keysOf(table)) fresh.add(table.columns[dice.pick(key).position]!);
-    const cells = table.columns.map((column, at) => new Unknown({ column, demands: [], fresh: fresh.has(column) }, given[at]));
+    const cells = table.columns.map(
+      (column, at) => new Unknown({ column, demands: [], fresh: fresh.has(column) }, given[at]),
+    );
     const row = { table, cells, exists };
     this.#rows.push(row);
     return row;
@@ -110,7 +112,8 @@ export class Planting {
       const operator = truth ? atom.operator : OPPOSITE[atom.operator];
       if (operator === '=' || operator === '<=>') unite(left, right, operator === '=');
       // Two NULLs are the nearest miss of an equality.
-      else if (operator === '<>' && atom.operator === '=' && this.bench.dice.chance(0.3)) left.prefersNull = right.prefersNull = true;
+      else if (operator === '<>' && atom.operator === '=' && this.bench.dice.chance(0.3))
+        left.prefersNull = right.prefersNull = true;
       else left.orders.push({ operator, other: right });
       return;
     }
@@ -118,7 +121,11 @@ export class Planting {
     const truths = `${Number(truth)}${orNull ? 'n' : ''}`;
     if (!tried) return;
     if ('position' in tried) cells[0]!.cell.demands.push({ position: tried.position, truths });
-    else this.#combinations.push({ cells, rows: tried.rows.filter((_, at) => truths.includes(tried.truths[at]!)) });
+    else
+      this.#combinations.push({
+        cells,
+        rows: tried.rows.filter((_, at) => truths.includes(tried.truths[at]!)),
+      });
   }
 
   /** Two uses of a table that agree on a key are one row. Now and then any two are. */
@@ -127,7 +134,8 @@ export class Planting {
     for (const [at, row] of this.#rows.entries()) {
       const same = this.#rows.slice(0, at).find(({ table, cells }) => {
         if (table !== row.table) return false;
-        const agree = ({ position }: { position: number }) => cells[position]!.root === row.cells[position]!.root;
+        const agree = ({ position }: { position: number }) =>
+          cells[position]!.root === row.cells[position]!.root;
         return aim.constraints.keysOf(table).some((key) => key.every(agree)) || dice.chance(0.1);
       });
       if (!same || row.exists) continue;
@@ -142,7 +150,11 @@ export class Planting {
       if (check) this.#want(check, true);
       for (const [atom, truth] of this.#atoms.splice(0)) this.#demand(atom, truth, true, () => row);
     }
-    solve(this.bench, this.#rows.flatMap(({ cells }) => cells), this.#combinations);
+    solve(
+      this.bench,
+      this.#rows.flatMap(({ cells }) => cells),
+      this.#combinations,
+    );
     const planted = new Map(this.#rows.map((row) => [row, row.cells.map(({ value }) => value ?? null)]));
     for (const [{ table, exists }, values] of planted) if (!exists) this.bench.add(table, values);
     return planted;

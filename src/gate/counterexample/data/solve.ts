@@ -42,7 +42,11 @@ const TRIES = 10;
 const HOLDS = { '<': [-1], '<=': [-1, 0], '>': [1], '>=': [0, 1], '<>': [-1, 1] };
 
 /** Gives every cell a value. It tries a few and keeps the best, so a goal may be missed, which only wastes a trial. */
-export function solve(bench: Workbench, cells: readonly Unknown[], combinations: readonly Combination[]): void {
+export function solve(
+  bench: Workbench,
+  cells: readonly Unknown[],
+  combinations: readonly Combination[],
+): void {
   const { dice } = bench;
   const ordered = cells.filter(({ orders }) => orders.length > 0);
   const faultsOf = (root: Unknown, value: Value) => faults(bench, root, value, ordered);
@@ -50,15 +54,28 @@ export function solve(bench: Workbench, cells: readonly Unknown[], combinations:
   for (const { root, value } of cells) if (value !== undefined) assign(bench, root, value);
   for (const { cells: combined, rows } of combinations) {
     const misfit = (row: Row) =>
-      combined.reduce((sum, { root, value }, at) => sum + (value === undefined ? faultsOf(root, row[at]!) : 4 * Number(value !== row[at])), 0);
+      combined.reduce(
+        (sum, { root, value }, at) =>
+          sum + (value === undefined ? faultsOf(root, row[at]!) : 4 * Number(value !== row[at])),
+        0,
+      );
     const row = rows.length > 0 ? bestOf(4 * TRIES, () => dice.pick(rows), misfit) : [];
     row.forEach((value, at) => assign(bench, combined[at]!.root, value));
   }
-  const demandsOn = ({ root }: Unknown) => root.members.reduce((sum, { cell }) => sum + cell.demands.length, 0);
+  const demandsOn = ({ root }: Unknown) =>
+    root.members.reduce((sum, { cell }) => sum + cell.demands.length, 0);
   for (const unknown of cells.toSorted((one, other) => demandsOn(other) - demandsOn(one))) {
     const { root, value } = unknown;
     if (value !== undefined) continue;
-    assign(bench, root, bestOf(TRIES, (tries) => propose(bench, root, tries), (each) => faultsOf(root, each)));
+    assign(
+      bench,
+      root,
+      bestOf(
+        TRIES,
+        (tries) => propose(bench, root, tries),
+        (each) => faultsOf(root, each),
+      ),
+    );
   }
 }
 
@@ -103,7 +120,9 @@ function faults(bench: Workbench, root: Unknown, value: Value, ordered: readonly
       const [one, other] = [left, right].map((side) => (side.root === root ? value : side.value));
       if (one === null || other === null) found++;
       else if (one !== undefined && other !== undefined) {
-        found += Number(!HOLDS[operator].includes(Math.sign(compareValues(left.cell.column.type, one, other))));
+        found += Number(
+          !HOLDS[operator].includes(Math.sign(compareValues(left.cell.column.type, one, other))),
+        );
       }
     }
   }
@@ -115,9 +134,11 @@ function assign({ aim, dice, trickiness }: Workbench, { members }: Unknown, valu
     if (member.value !== undefined) continue;
     const { column, demands } = member.cell;
     const pool = aim.poolOf(column);
-    const spelled = aim.relevant.has(column) && dice.chance(trickiness / 4) ? pool.twinOf(value, dice) : value;
+    const spelled =
+      aim.relevant.has(column) && dice.chance(trickiness / 4) ? pool.twinOf(value, dice) : value;
     const wanted = pool.allows(spelled, demands) ? spelled : value;
-    const own = wanted === null ? (column.nullable || column.generated ? null : undefined) : fit(column, wanted);
+    const own =
+      wanted === null ? (column.nullable || column.generated ? null : undefined) : fit(column, wanted);
     member.value = own === undefined ? pool.first : own;
   }
 }

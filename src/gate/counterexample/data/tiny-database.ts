@@ -42,7 +42,7 @@ export class Constraints {
   /** Drops the rows that repeat a key or lack a parent. */
   enforce(database: TinyDatabase): TinyDatabase {
     const kept = new Map([...database].map(([table, rows]) => [table, this.#withoutRepeats(table, rows)]));
-    for (let changed = true; changed; ) {
+    for (let changed = true; changed;) {
       changed = false;
       for (const [table, rows] of kept) {
         const withParents = this.linksOf(table).reduce((left, link) => {
@@ -64,7 +64,9 @@ export class Constraints {
       const seen = new Set<string>();
       return left.filter((row) => {
         if (key.some(({ position }) => row[position] === null)) return true;
-        const parts = key.map(({ position, prefix }) => keyOf(table.columns[position]!.type, row[position]!, prefix));
+        const parts = key.map(({ position, prefix }) =>
+          keyOf(table.columns[position]!.type, row[position]!, prefix),
+        );
         return seen.size < seen.add(JSON.stringify(parts)).size;
       });
     }, rows);
@@ -82,8 +84,12 @@ export class Constraints {
       };
     });
     const keys = table.indexes
-      .filter(({ kind, parts }) => (kind === 'primary' || kind === 'unique') && parts.every(({ column }) => column))
-      .map(({ parts }) => parts.map(({ column, length }) => ({ position: positionIn(table, column), prefix: length })));
+      .filter(
+        ({ kind, parts }) => (kind === 'primary' || kind === 'unique') && parts.every(({ column }) => column),
+      )
+      .map(({ parts }) =>
+        parts.map(({ column, length }) => ({ position: positionIn(table, column), prefix: length })),
+      );
     this.#links.set(table, links);
     this.#keys.set(table, keys);
     for (const { parent } of links) this.#add(parent, catalog);
@@ -96,7 +102,10 @@ export function referenceOf(row: Row, positions: readonly number[]): string | un
   return parts.includes(null) ? undefined : JSON.stringify(parts);
 }
 
-export function mapRows(database: TinyDatabase, change: (rows: readonly Row[], table: Table) => readonly Row[]) {
+export function mapRows(
+  database: TinyDatabase,
+  change: (rows: readonly Row[], table: Table) => readonly Row[],
+) {
   return new Map([...database].map(([table, rows]) => [table, change(rows, table)]));
 }
 
@@ -110,7 +119,10 @@ export function inKeyOrder(database: TinyDatabase): TinyDatabase {
     const key = table.indexes.find(({ kind }) => kind === 'primary')?.parts ?? [];
     const positions = key.map(({ column }) => positionIn(table, column));
     return rows.toSorted((one, other) =>
-      positions.reduce((order, at) => order || compareValues(table.columns[at]!.type, one[at]!, other[at]!), 0),
+      positions.reduce(
+        (order, at) => order || compareValues(table.columns[at]!.type, one[at]!, other[at]!),
+        0,
+      ),
     );
   });
 }

@@ -10,7 +10,8 @@ const MOMENT = /^(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d:\d\d)(?:\.(\d*?)0*)?)?$/;
 const TIME = /^(\d\d:[0-5]\d:[0-5]\d)(?:\.(\d*?)0*)?$/;
 const LONGEST_TEXT = 255;
 
-export const isNumber = ({ family }: ColumnType): boolean => ['integer', 'decimal', 'float', 'year', 'bit'].includes(family);
+export const isNumber = ({ family }: ColumnType): boolean =>
+  ['integer', 'decimal', 'float', 'year', 'bit'].includes(family);
 
 export function rangeOf({ family, name, unsigned, length = 1 }: ColumnType): [bigint, bigint] {
   if (family === 'year') return [1901n, 2155n];
@@ -19,7 +20,10 @@ export function rangeOf({ family, name, unsigned, length = 1 }: ColumnType): [bi
 }
 
 /** The one spelling of a value that a column stores unchanged, or undefined when it would refuse or alter it. */
-export function fit({ type, autoIncrement }: Pick<Column, 'type' | 'autoIncrement'>, text: string): string | undefined {
+export function fit(
+  { type, autoIncrement }: Pick<Column, 'type' | 'autoIncrement'>,
+  text: string,
+): string | undefined {
   // Zero asks for the next number.
   if (isNumber(type)) return autoIncrement && Number(text) <= 0 ? undefined : fitNumber(type, text);
   switch (type.family) {
@@ -34,7 +38,9 @@ export function fit({ type, autoIncrement }: Pick<Column, 'type' | 'autoIncremen
     case 'enum':
       return type.values?.find((value) => value === text);
     case 'set':
-      return type.values?.filter((value) => text.split(',').includes(value)).join() === text ? text : undefined;
+      return type.values?.filter((value) => text.split(',').includes(value)).join() === text
+        ? text
+        : undefined;
     case 'json':
       return isJson(text) ? text : undefined;
     default:
@@ -58,7 +64,8 @@ function fitNumber(type: ColumnType, text: string): string | undefined {
 
 function fitMoment(type: ColumnType, text: string): string | undefined {
   const [, day, clock = '00:00:00', fraction] = MOMENT.exec(text) ?? [];
-  const [first, last] = type.family === 'timestamp' ? ['1970-01-03', '2038-01-17'] : ['1000-01-01', '9999-12-31'];
+  const [first, last] =
+    type.family === 'timestamp' ? ['1970-01-03', '2038-01-17'] : ['1000-01-01', '9999-12-31'];
   if (!day || day < first || day > last) return undefined;
   if (new Date(`${day}T${clock}Z`).toJSON()?.slice(0, 10) !== day) return undefined;
   if (type.family === 'date') return clock === '00:00:00' && !fraction ? day : undefined;
@@ -70,7 +77,10 @@ function withFraction(whole: string, fraction: string | undefined, { scale = 0 }
   return fraction.length <= scale ? `${whole}.${fraction}` : undefined;
 }
 
-function fitText({ family, name, length, charset = 'utf8mb4' }: ColumnType, text: string): string | undefined {
+function fitText(
+  { family, name, length, charset = 'utf8mb4' }: ColumnType,
+  text: string,
+): string | undefined {
   const size = length === undefined ? Buffer.byteLength(text) : [...text].length;
   if (size > (length ?? LONGEST_TEXT) || /\p{Cs}/u.test(text)) return undefined;
   if (family === 'binary') {
@@ -104,7 +114,10 @@ export function keyOf(type: ColumnType, value: string, prefix?: number): string 
   const indexed = prefix ? [...value].slice(0, prefix).join('') : value;
   if (type.family !== 'text') return indexed;
   // Collations ignore control characters, and the older ones hold all supplementary characters equal.
-  return foldText(indexed.replace(/\p{Cc}/gu, '').replace(/[\u{10000}-\u{10ffff}]/gu, '\ufffd'), type.collation);
+  return foldText(
+    indexed.replace(/\p{Cc}/gu, '').replace(/[\u{10000}-\u{10ffff}]/gu, '\ufffd'),
+    type.collation,
+  );
 }
 
 /** Close to the server's order. It only aims the data, so it need not be exact. */

@@ -14,11 +14,16 @@ export async function vet(
 ): Promise<readonly TinyDatabase[]> {
   let vetted = databases;
   for (const table of constraints.tables) {
-    const change = async (expressions: readonly string[], use: (answers: Row[], rows: readonly Row[]) => Row[]) => {
+    const change = async (
+      expressions: readonly string[],
+      use: (answers: Row[], rows: readonly Row[]) => Row[],
+    ) => {
       const rows = vetted.flatMap((database) => database.get(table) ?? []);
       const answers = await shadows.evaluate(table.columns, rows, expressions);
       vetted = vetted.map((database) =>
-        mapRows(database, (own, each) => (each === table ? use(answers.splice(0, own.length) as Row[], own) : own)),
+        mapRows(database, (own, each) =>
+          each === table ? use(answers.splice(0, own.length) as Row[], own) : own,
+        ),
       );
     };
 
@@ -28,18 +33,27 @@ export async function vet(
         rows.flatMap((row, at) => {
           const answer = answers[at]?.[0];
           const value = typeof answer === 'string' ? fit(column, answer) : answer;
-          return value === undefined || (value === null && !column.nullable) ? [] : [row.with(position, value)];
+          return value === undefined || (value === null && !column.nullable)
+            ? []
+            : [row.with(position, value)];
         }),
       );
     }
     const checks = checksOf(table).map((condition) => `(${condition}) IS NOT FALSE`);
-    if (checks.length > 0) await change([checks.join(' AND ')], (answers, rows) => rows.filter((_, at) => answers[at]?.[0] === '1'));
+    if (checks.length > 0)
+      await change([checks.join(' AND ')], (answers, rows) =>
+        rows.filter((_, at) => answers[at]?.[0] === '1'),
+      );
     for (const key of functionalKeys(table)) {
       await change(key, (answers, rows) => {
         const seen = new Set<string>();
         return rows.filter((_, at) => {
           const parts = answers[at];
-          return parts && (parts.includes(null) || seen.size < seen.add(JSON.stringify(parts.map((part) => foldText(part!)))).size);
+          return (
+            parts &&
+            (parts.includes(null) ||
+              seen.size < seen.add(JSON.stringify(parts.map((part) => foldText(part!)))).size)
+          );
         });
       });
     }

@@ -16,10 +16,14 @@ export function inexactUsesOf(facts: Facts, dialect: Dialect): string {
     ),
   );
   if (facts.tables.some(({ columns }) => columns.some(({ type }) => !isExact(type, dialect)))) {
-    for (const node of [...facts.all('column'), ...facts.all('orderItem').map(({ expression }) => expression)]) {
+    for (const node of [
+      ...facts.all('column'),
+      ...facts.all('orderItem').map(({ expression }) => expression),
+    ]) {
       const formula = new Formula(facts, 0);
       const stored = /^\(*c0\)*$/.test(formula.of(node)) ? formula.slots[0]!.stored : undefined;
-      if (stored && !isExact(stored.type, dialect) && !onlyEquates(facts, node as Column)) uses.push(`${stored.name} in ${facts.parentOf(node)?.kind}`);
+      if (stored && !isExact(stored.type, dialect) && !onlyEquates(facts, node as Column))
+        uses.push(`${stored.name} in ${facts.parentOf(node)?.kind}`);
     }
   }
   return [...new Set(uses)].sort().join();
@@ -28,15 +32,26 @@ export function inexactUsesOf(facts: Facts, dialect: Dialect): string {
 function onlyEquates(facts: Facts, node: Column): boolean {
   const parent = facts.parentOf(node)!;
   const family = facts.columnOf(node)?.stored?.type.family;
-  const alike = (other: { kind: string; type?: unknown }) => other.kind === 'column' || (other.type === 'string') === (family !== 'bit' && family !== 'year');
+  const alike = (other: { kind: string; type?: unknown }) =>
+    other.kind === 'column' || (other.type === 'string') === (family !== 'bit' && family !== 'year');
   switch (parent.kind) {
     case 'comparison':
-      return family !== 'float' && ['=', '<>', '<=>'].includes(parent.operator) && alike(parent.left) && alike(parent.right);
+      return (
+        family !== 'float' &&
+        ['=', '<>', '<=>'].includes(parent.operator) &&
+        alike(parent.left) &&
+        alike(parent.right)
+      );
     case 'inList':
       return family !== 'float' && parent.items.every(alike);
     case 'call':
-      return /^(COUNT|IFNULL|COALESCE|CONCAT|CONCAT_WS|LOWER|UPPER|FIND_IN_SET|FIELD)$/.test(parent.name) && family !== 'bit';
+      return (
+        /^(COUNT|IFNULL|COALESCE|CONCAT|CONCAT_WS|LOWER|UPPER|FIND_IN_SET|FIELD)$/.test(parent.name) &&
+        family !== 'bit'
+      );
     default:
-      return ['selectItem', 'select', 'is', 'like', 'inQuery', 'assignment', 'case', 'window'].includes(parent.kind);
+      return ['selectItem', 'select', 'is', 'like', 'inQuery', 'assignment', 'case', 'window'].includes(
+        parent.kind,
+      );
   }
 }

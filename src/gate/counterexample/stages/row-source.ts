@@ -28,12 +28,17 @@ export function selectOfRows(columns: readonly Column[], rows: readonly Row[], d
   const types = columns.map(({ type }) => carrier(type, dialect));
   if (!dialect.jsonTable) {
     const select = (row: Row) =>
-      columns.map(({ name, type }, at) => `${cast(literalOf(type, row[at] ?? null, dialect.mode), types[at]!)} AS ${backquote(name)}`);
+      columns.map(
+        ({ name, type }, at) =>
+          `${cast(literalOf(type, row[at] ?? null, dialect.mode), types[at]!)} AS ${backquote(name)}`,
+      );
     if (rows.length === 0) return `SELECT ${select([]).join(', ')} FROM DUAL WHERE 0`;
     return rows.map((row) => `SELECT ${select(row).join(', ')}`).join(' UNION ALL ');
   }
   const encoded = rows.map((row) =>
-    row.map((value, at) => (value && types[at]!.family === 'binary' ? Buffer.from(value, 'latin1').toString('hex') : value)),
+    row.map((value, at) =>
+      value && types[at]!.family === 'binary' ? Buffer.from(value, 'latin1').toString('hex') : value,
+    ),
   );
   const asText = (type: ColumnType) => type.family === 'binary' || type.family === 'json' || isSpatial(type);
   const definitions = types.map((type, at) => {
@@ -41,7 +46,8 @@ export function selectOfRows(columns: readonly Column[], rows: readonly Row[], d
     return `c${at} ${declared} PATH '$[${at}]' ERROR ON ERROR`;
   });
   const items = types.map((type, at) => {
-    const read = type.family === 'binary' ? `UNHEX(c${at})` : isSpatial(type) ? `ST_GeomFromText(c${at})` : `c${at}`;
+    const read =
+      type.family === 'binary' ? `UNHEX(c${at})` : isSpatial(type) ? `ST_GeomFromText(c${at})` : `c${at}`;
     return `${asText(type) ? cast(read, type) : read} AS ${backquote(columns[at]!.name)}`;
   });
   const document = quoteString(JSON.stringify(encoded), dialect.mode);
@@ -52,16 +58,22 @@ export function selectOfRows(columns: readonly Column[], rows: readonly Row[], d
 export function carrier(type: ColumnType, dialect: Dialect): ColumnType {
   const { family } = type;
   if (family === 'bit') return { family: 'integer', name: 'bigint', unsigned: true };
-  if (family === 'json' && dialect.mariadb) return { family: 'text', name: 'longtext', charset: 'utf8mb4', collation: 'utf8mb4_bin' };
+  if (family === 'json' && dialect.mariadb)
+    return { family: 'text', name: 'longtext', charset: 'utf8mb4', collation: 'utf8mb4_bin' };
   if (isSpatial(type) || !['text', 'enum', 'set', 'other'].includes(family)) return type;
   const encoding = type.charset
     ? { charset: type.charset, collation: type.collation }
     : { charset: dialect.collation.split('_')[0], collation: dialect.collation };
-  return isExact(type, dialect) ? { ...type, ...encoding } : { family: 'text', name: 'varchar', length: 255, ...encoding };
+  return isExact(type, dialect)
+    ? { ...type, ...encoding }
+    : { family: 'text', name: 'varchar', length: 255, ...encoding };
 }
 
 /** An expression as a column of this type would hold it. */
-export function cast(sql: string, { family, name, length, scale = 0, unsigned, charset, collation }: ColumnType): string {
+export function cast(
+  sql: string,
+  { family, name, length, scale = 0, unsigned, charset, collation }: ColumnType,
+): string {
   switch (family) {
     case 'integer':
     case 'year':

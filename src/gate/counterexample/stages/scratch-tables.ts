@@ -33,9 +33,16 @@ export class ScratchTables implements Stage {
     const missing = constraints.tables.filter((table) => !this.#names.has(table));
     if (missing.length === 0) return;
     const first = this.#names.size;
-    const names = new Map([...this.#names, ...missing.map((table, at) => [table, this.#prefix + (first + at)] as const)]);
+    const names = new Map([
+      ...this.#names,
+      ...missing.map((table, at) => [table, this.#prefix + (first + at)] as const),
+    ]);
     const list = missing.map((table) => names.get(table)).join(', ');
-    const cleanup = ['SET SESSION foreign_key_checks = 0', `DROP TABLE IF EXISTS ${list}`, 'SET SESSION foreign_key_checks = 1'];
+    const cleanup = [
+      'SET SESSION foreign_key_checks = 0',
+      `DROP TABLE IF EXISTS ${list}`,
+      'SET SESSION foreign_key_checks = 1',
+    ];
     await journal.willMake({ what: `the scratch tables ${list}`, cleanup });
 
     await session.set('foreign_key_checks', '0');
@@ -44,10 +51,14 @@ export class ScratchTables implements Stage {
         const keys = table.foreignKeys.flatMap(({ columns, parent, parentColumns, onDelete, onUpdate }) => {
           const name = names.get(this.context.catalog.find(parent) as Table);
           const actions = `ON DELETE ${onDelete ?? 'RESTRICT'} ON UPDATE ${onUpdate ?? 'RESTRICT'}`;
-          return name ? `FOREIGN KEY (${columns.map(backquote).join()}) REFERENCES ${name} (${parentColumns.map(backquote).join()}) ${actions}` : [];
+          return name
+            ? `FOREIGN KEY (${columns.map(backquote).join()}) REFERENCES ${name} (${parentColumns.map(backquote).join()}) ${actions}`
+            : [];
         });
         const definitions = [...printDefinitions(table, session.environment.mode), ...keys];
-        await session.run(`CREATE TABLE IF NOT EXISTS ${names.get(table)} (${definitions.join(', ')}) ENGINE=InnoDB`);
+        await session.run(
+          `CREATE TABLE IF NOT EXISTS ${names.get(table)} (${definitions.join(', ')}) ENGINE=InnoDB`,
+        );
       }
     } finally {
       await session.set('foreign_key_checks', '1');
@@ -57,19 +68,28 @@ export class ScratchTables implements Stage {
 
   async select(sql: string, databases: readonly TinyDatabase[]): Promise<(Result | StatementError)[]> {
     const results = [];
-    for (const database of databases) results.push(await this.#on(database, () => attempt(this.sandbox.session, this.#render(sql))));
+    for (const database of databases)
+      results.push(await this.#on(database, () => attempt(this.sandbox.session, this.#render(sql))));
     return results;
   }
 
   /** The watched tables as a write leaves them. */
-  write(sql: string, database: TinyDatabase, watched: readonly Watched[]): Promise<Result[] | StatementError> {
+  write(
+    sql: string,
+    database: TinyDatabase,
+    watched: readonly Watched[],
+  ): Promise<Result[] | StatementError> {
     const { session } = this.sandbox;
     return this.#on(database, async () => {
       const outcome = await attempt(session, this.#render(sql));
       if (outcome instanceof StatementError) return outcome;
       const results = [];
       for (const { table, columns } of watched) {
-        results.push(await session.rows(`SELECT ${columns.map(backquote).join(', ') || 1} FROM ${this.#names.get(table)}`));
+        results.push(
+          await session.rows(
+            `SELECT ${columns.map(backquote).join(', ') || 1} FROM ${this.#names.get(table)}`,
+          ),
+        );
       }
       return results;
     });
@@ -79,7 +99,12 @@ export class ScratchTables implements Stage {
     const { session } = this.sandbox;
     const constraints = new Constraints([...database.keys()], this.context.catalog);
     return session.rolledBack(async () => {
-      for (const insert of insertsOf(database, constraints, (table) => this.#names.get(table)!, session.environment.mode)) {
+      for (const insert of insertsOf(
+        database,
+        constraints,
+        (table) => this.#names.get(table)!,
+        session.environment.mode,
+      )) {
         if (!((await attempt(session, insert)) instanceof StatementError)) continue;
         await session.set('foreign_key_checks', '1');
         return new StatementError('The generated rows could not be stored.');
@@ -96,7 +121,9 @@ export class ScratchTables implements Stage {
       // MariaDB takes an alias only in the multi-table form, which takes no ORDER BY or LIMIT.
       if (root.kind === 'delete' && root.targets.length === 0 && root.orderBy.length === 0 && !root.limit) {
         const { name } = facts.sourcesOf(root.from)[0]!;
-        text = text.replace(new RegExp(`FROM\\s+${this.#prefix}`, 'i'), (from) => (root.with.length > 0 ? from : `${backquote(name.text)} ${from}`));
+        text = text.replace(new RegExp(`FROM\\s+${this.#prefix}`, 'i'), (from) =>
+          root.with.length > 0 ? from : `${backquote(name.text)} ${from}`,
+        );
       }
       this.#texts.set(sql, text);
     }

@@ -34,7 +34,10 @@ export class Shadows implements Stage {
 
   static async open(session: Session, context: Context): Promise<Shadows> {
     const { mode, target } = session.environment;
-    const [server] = (await unlessRefused(session.query('SELECT @@collation_database AS collation, VERSION() AS version'))) ?? [];
+    const [server] =
+      (await unlessRefused(
+        session.query('SELECT @@collation_database AS collation, VERSION() AS version'),
+      )) ?? [];
     const dialect = {
       jsonTable: true,
       mariadb: /mariadb/i.test(server?.version ?? ''),
@@ -42,7 +45,8 @@ export class Shadows implements Stage {
       mode,
     };
     // Early releases refuse a JSON null, and a proxy may refuse the whole function.
-    const probe = target.features.jsonTable && (await attempt(session, selectOfRows([POSITION], [[null]], dialect)));
+    const probe =
+      target.features.jsonTable && (await attempt(session, selectOfRows([POSITION], [[null]], dialect)));
     const jsonTable = probe && !(probe instanceof StatementError) && probe.rows[0]?.[0] === null;
     return new Shadows(session, context, { ...dialect, jsonTable });
   }
@@ -68,31 +72,68 @@ export class Shadows implements Stage {
   }
 
   /** The values of some expressions on each row. Undefined for a row on which they fail. */
-  async evaluate(columns: readonly Column[], rows: readonly Row[], expressions: readonly string[]): Promise<(Row | undefined)[]> {
+  async evaluate(
+    columns: readonly Column[],
+    rows: readonly Row[],
+    expressions: readonly string[],
+  ): Promise<(Row | undefined)[]> {
     if (rows.length === 0) return [];
-    const source = selectOfRows([...columns, POSITION], rows.map((row, at) => [...row, String(at)]), this.dialect);
-    const result = await attempt(this.session, `SELECT ${expressions.join(', ')} FROM (${source}) rows_ ORDER BY position_`);
+    const source = selectOfRows(
+      [...columns, POSITION],
+      rows.map((row, at) => [...row, String(at)]),
+      this.dialect,
+    );
+    const result = await attempt(
+      this.session,
+      `SELECT ${expressions.join(', ')} FROM (${source}) rows_ ORDER BY position_`,
+    );
     if (!(result instanceof StatementError)) {
-      return result.rows.map((row) => row.map((cell, at) => cell?.toString(result.columns[at]!.kind === 'binary' ? 'latin1' : 'utf8') ?? null));
+      return result.rows.map((row) =>
+        row.map(
+          (cell, at) => cell?.toString(result.columns[at]!.kind === 'binary' ? 'latin1' : 'utf8') ?? null,
+        ),
+      );
     }
     // An error with no rows at all is the expression's own, and no value's.
-    const broken = async () => (await attempt(this.session, `SELECT ${expressions.join(', ')} FROM (${selectOfRows(columns, [], this.dialect)}) rows_`)) instanceof StatementError;
+    const broken = async () =>
+      (await attempt(
+        this.session,
+        `SELECT ${expressions.join(', ')} FROM (${selectOfRows(columns, [], this.dialect)}) rows_`,
+      )) instanceof StatementError;
     if (rows.length === 1 || (await broken())) return rows.map(() => undefined);
     const half = Math.ceil(rows.length / 2);
-    return [...(await this.evaluate(columns, rows.slice(0, half), expressions)), ...(await this.evaluate(columns, rows.slice(half), expressions))];
+    return [
+      ...(await this.evaluate(columns, rows.slice(0, half), expressions)),
+      ...(await this.evaluate(columns, rows.slice(half), expressions)),
+    ];
   }
 
   /** For each row, `1`, `0` or `n` for each condition over `c0`, `c1`…, or `e` where they fail. */
-  async truths(columns: readonly Column[], rows: readonly Row[], conditions: readonly string[]): Promise<string[] | undefined> {
+  async truths(
+    columns: readonly Column[],
+    rows: readonly Row[],
+    conditions: readonly string[],
+  ): Promise<string[] | undefined> {
     const named = columns.map((column, at) => ({ ...column, name: `c${at}` }));
-    const answers = await this.evaluate(named, rows, conditions.map((condition) => `CASE WHEN (${condition}) THEN 1 WHEN NOT (${condition}) THEN 0 END`));
+    const answers = await this.evaluate(
+      named,
+      rows,
+      conditions.map((condition) => `CASE WHEN (${condition}) THEN 1 WHEN NOT (${condition}) THEN 0 END`),
+    );
     if (answers.every((answer) => !answer)) return undefined;
-    return answers.map((answer) => answer?.map((truth) => truth ?? 'n').join('') ?? 'e'.repeat(conditions.length));
+    return answers.map(
+      (answer) => answer?.map((truth) => truth ?? 'n').join('') ?? 'e'.repeat(conditions.length),
+    );
   }
 
   asStored(sql: string, type: ColumnType): string {
     // Storing rounds, where a cast to an integer would cut a string's fraction off.
-    return cast(`(${sql})`, type.family === 'integer' ? { family: 'decimal', name: 'decimal', length: 65 } : carrier(type, this.dialect));
+    return cast(
+      `(${sql})`,
+      type.family === 'integer'
+        ? { family: 'decimal', name: 'decimal', length: 65 }
+        : carrier(type, this.dialect),
+    );
   }
 
   /** Many trials as the branches of one UNION ALL, with a marker row after each. */
@@ -102,7 +143,10 @@ export class Shadows implements Stage {
     if (!columns || failedBatches > 1) return undefined;
     const marker = `(SELECT x'${SEPARATOR.toString('hex')}'${', NULL'.repeat(columns.length - 1)})`;
     const keepsOrder = isQuery(root) && root.orderBy.length > 0 && !root.limit ? NO_LIMIT : '';
-    const result = await attempt(this.session, texts.map((text) => `(${text}${keepsOrder}) UNION ALL ${marker}`).join(' UNION ALL '));
+    const result = await attempt(
+      this.session,
+      texts.map((text) => `(${text}${keepsOrder}) UNION ALL ${marker}`).join(' UNION ALL '),
+    );
     const results: Result[] = [];
     let rows = [];
     for (const row of result instanceof StatementError ? [] : result.rows) {
@@ -119,7 +163,9 @@ export class Shadows implements Stage {
     if (!prepared) {
       const facts = analyse(sql, this.context);
       const names = namesIn(facts);
-      const positions = new Map(facts.sources.map((source) => [source, positionsNeeded(facts, source, names)]));
+      const positions = new Map(
+        facts.sources.map((source) => [source, positionsNeeded(facts, source, names)]),
+      );
       this.#prepared.set(sql, (prepared = { facts, positions, failedBatches: 0 }));
     }
     return prepared;
@@ -129,7 +175,11 @@ export class Shadows implements Stage {
     return replaceTables(facts, (table: Table, source) => {
       const needed = positions.get(source)!;
       const rows = database.get(table)?.map((row) => needed.map((at) => row[at]!)) ?? [];
-      return `(${selectOfRows(needed.map((at) => table.columns[at]!), rows, this.dialect)}${this.suffix})`;
+      return `(${selectOfRows(
+        needed.map((at) => table.columns[at]!),
+        rows,
+        this.dialect,
+      )}${this.suffix})`;
     });
   }
 }
@@ -140,12 +190,18 @@ export function namesIn({ statement, mode }: Facts): Set<string> {
 
 export function isStarred(facts: Facts, { block }: Source): boolean {
   if (facts.all('join').some(({ style }) => style === 'natural')) return true;
-  return block.kind === 'select' && block.items.some(({ kind }) => kind === 'star') && facts.parentOf(block)?.kind !== 'exists';
+  return (
+    block.kind === 'select' &&
+    block.items.some(({ kind }) => kind === 'star') &&
+    facts.parentOf(block)?.kind !== 'exists'
+  );
 }
 
 /** The columns that the statement could mean, whatever their place in it. Leaving the rest out makes trials quick. */
 function positionsNeeded(facts: Facts, source: Source, names: ReadonlySet<string>): number[] {
   const starred = isStarred(facts, source);
-  const needed = source.columns.filter(({ name, stored }) => names.has(name.toLowerCase()) || (starred && !stored?.invisible));
+  const needed = source.columns.filter(
+    ({ name, stored }) => names.has(name.toLowerCase()) || (starred && !stored?.invisible),
+  );
   return needed.length > 0 ? needed.map(({ position }) => position) : [0];
 }

@@ -44,8 +44,15 @@ export function replaceTables(facts: Facts, by: (table: Table, source: Source) =
     return [{ start: node.start, end: node.end, text: by(source.table, source) + alias }];
   });
   const qualifiers = [
-    ...facts.all('column').flatMap(({ schema, table }) => (schema && table ? { start: schema.start, end: table.start } : [])),
-    ...facts.all('star').flatMap(({ start, table }) => (table && start < table.start ? { start, end: table.start } : [])),
+    ...facts
+      .all('column')
+      .flatMap(({ schema, table }) => (schema && table ? { start: schema.start, end: table.start } : [])),
+    ...facts
+      .all('star')
+      .flatMap(({ start, table }) => (table && start < table.start ? { start, end: table.start } : [])),
   ].map((span) => ({ ...span, text: '' }));
-  return applyEdits(text, [...edits, ...qualifiers], { start: settings.length > 0 ? 0 : root.start, end: root.end });
+  return applyEdits(text, [...edits, ...qualifiers], {
+    start: settings.length > 0 ? 0 : root.start,
+    end: root.end,
+  });
 }
