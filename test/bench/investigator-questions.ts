@@ -1,6 +1,8 @@
 const polardbx = (module: string) => `polardbx-${module}/src/main/java/com/alibaba/polardbx/${module}`;
 const [OPTIMIZER, EXECUTOR, TRANSACTION, NET] = ['optimizer', 'executor', 'transaction', 'net'].map(polardbx);
 const PARAMS = `${polardbx('common')}/properties/ConnectionParams.java`;
+const SETTINGS = 'dbms/src/Interpreters/Settings.h';
+const DELTA = 'dbms/src/Storages/DeltaMerge';
 
 /**
  * Model-written questions with model-labelled answer lines. A question is a hit when the pack holds every
@@ -213,6 +215,52 @@ export const QUESTION_SETS = [
         `${TRANSACTION}/async/DeadlockDetectionTask.java:589`,
       ],
       'How long must an insert be before it is split into batches?': [`${EXECUTOR}/InsertSplitter.java:65`],
+    },
+  },
+  {
+    repository: 'pingcap/tiflash',
+    sha: '555bb7cc2a62904ff0499e2d3425efbf057d1e96',
+    tuned: false,
+    questions: {
+      'When does dt_segment_limit_rows make a segment split, and what is its default?': [
+        `${SETTINGS}:156`,
+        `${DELTA}/DeltaMergeStore.cpp:1712`,
+      ],
+      'What does dt_segment_force_split_size do?': [`${SETTINGS}:160`, `${DELTA}/DeltaMergeStore.cpp:1871`],
+      'What limit does cop_pool_max_queued_seconds put on a request?': [
+        `${SETTINGS}:67`,
+        'dbms/src/Flash/FlashService.cpp:246 | dbms/src/Flash/FlashService.cpp:412',
+      ],
+      'Where is task_scheduler_thread_hard_limit enforced?': ['dbms/src/Flash/Mpp/MinTSOScheduler.cpp:312'],
+      'Where does the value of mpp_task_timeout come from?': ['dbms/src/Flash/Mpp/MPPTask.cpp:513'],
+      'Which option of the page store does dt_page_gc_threshold set, and what is its default?': [
+        `${SETTINGS}:186`,
+        `${DELTA}/StoragePool/StoragePoolConfig.h:33`,
+      ],
+      'What happens when a query passes max_ast_depth?': [
+        'dbms/src/Interpreters/executeQuery.cpp:69 | dbms/src/Interpreters/ExpressionAnalyzer.cpp:787',
+      ],
+      'How does tidb_max_bytes_before_tiflash_external_group_by reach the aggregator?': [
+        'dbms/src/Flash/FlashService.cpp:153',
+        'dbms/src/Flash/Coprocessor/AggregationInterpreterHelper.cpp:145',
+      ],
+      'Where is flash.wait_index_timeout_ms read and used?': [
+        'dbms/src/Storages/KVStore/KVStoreConfig.cpp:80',
+        'dbms/src/Storages/KVStore/Read/LearnerReadWorker.cpp:591',
+      ],
+      'Who calls shouldCompactDeltaWithStable, and what does it compare?': [
+        `${DELTA}/DeltaMergeStore_InternalBg.cpp:622`,
+        `${DELTA}/DeltaMergeStore_InternalBg.cpp:863`,
+      ],
+      'What raises "Memory limit (total) exceeded caused by out of memory quota for data computing"?': [
+        'dbms/src/Common/MemoryTracker.cpp:220',
+      ],
+      'Why do I get DB::Exception: AST is too deep. Maximum: 1000?': ['dbms/src/Parsers/IAST.cpp:106'],
+      'How does ExchangeSenderSinkOp write a block?': ['dbms/src/Operators/ExchangeSenderSinkOp.cpp:30'],
+      'When is the stable layer compacted for having too many invalid versions?': [
+        `${DELTA}/DeltaMergeStore_InternalBg.cpp:588`,
+      ],
+      'How long does a manual compaction keep compacting more segments?': [`${SETTINGS}:273`],
     },
   },
 ];
