@@ -1,11 +1,15 @@
 import { UserError } from '../support/errors.js';
 import { investigateSource } from './investigate-source.js';
+import { matchRules } from './match-rules.js';
+import { optimizeSql } from './optimize-sql.js';
 import { analyzeQueryResult, readQueryResult, runReadOnlyQuery } from './query-results.js';
 import { sessionLogs } from './session-logs.js';
 import type { Tool } from './tool.js';
 
 /** The MCP server and VS Code both offer this list. */
 export const TOOLS: readonly Tool[] = [
+  optimizeSql,
+  matchRules,
   sessionLogs,
   investigateSource,
   runReadOnlyQuery,
