@@ -15,6 +15,7 @@ const MAX_FOLLOWED_LINES = 120;
 const MAX_RELATED_LINES = 1500;
 const HOPS = 3;
 const LEADS_PER_HOP = 6;
+const PRODUCT_PREFIX = /(db|sql|kv)$/;
 const DECORATION = /^(k|m|g|s|def|default|get|is|opt|srv|physical|exec|executor|operator|iterator)$/;
 
 /** Identifiers that spell the words in any case style, alone or inside a longer name. */
@@ -48,15 +49,20 @@ export function namesFor(source: Source, term: string): Lead[] {
     minded && !isExact(lead) ? { ...lead, weight: lead.weight * 0.6 } : lead,
   );
   if (whole.length === 0 && /_\d+$/.test(last)) return namesFor(source, last.replace(/_\d+$/, ''));
-  // Users see a product's prefix, as in innodb_io_capacity, that the source may leave off.
-  if (words.length < 3 || !/^[a-z\d]+[_-]/.test(last)) return whole;
-  const unprefixed = spellings(source, words.slice(1)).filter(
-    ({ name }) => name.lines.length <= MAX_FOLLOWED_LINES,
-  );
-  const isPrefix = /(db|sql|kv)$/.test(words[0]!);
-  return isPrefix
-    ? [...whole, ...unprefixed.map(({ name, weight }) => ({ name, weight: weight * 0.8 }))]
-    : whole;
+  if (whole.length === 0 && !PRODUCT_PREFIX.test(words[0]!)) return [];
+  return /^[a-z\d]+[_-]/i.test(last) ? [...whole, ...unprefixed(source, words)] : whole;
+}
+
+/** Users see the prefix of a product or a component, as in innodb_io_capacity, that the source may leave off. */
+function unprefixed(source: Source, words: readonly string[]): Lead[] {
+  const isProduct = PRODUCT_PREFIX.test(words[0]!);
+  return [1, 2].flatMap((dropped) => {
+    const [fewest, share] = isProduct && dropped === 1 ? [2, 0.8] : [3, 0.6];
+    if (words.length - dropped < fewest) return [];
+    return spellings(source, words.slice(dropped))
+      .filter(({ name }) => name.lines.length <= MAX_FOLLOWED_LINES)
+      .map(({ name, weight }) => ({ name, weight: weight * share }));
+  });
 }
 
 /**
@@ -103,13 +109,19 @@ function linkedNames(source: Source, number: number, mentioned: string | undefin
   const below = [1, 2, 3].map((step) => codeOf(source.line(number + step)));
   const assigned = (text: string) =>
     /^[^=(]*?(\w+)(?:\s*:\s*[\w&<>' ]+|\s+string)?\s*:?=(?!=)/.exec(text)?.[1] ??
-    /^[\s:,]*(\w+)(?::(?!:)|\(.*\),$)/.exec(text)?.[1];
+    /^[\s:,]*(\w+)(?::(?!:)|\(.*\),$)/.exec(text)?.[1] ??
+    /^\s*[:,]\s*(\w+)[({].*[)}]$/.exec(text)?.[1];
 
   if (/^\s*case\b[^,]*:$/.test(code)) return below.flatMap((text) => assigned(text) ?? []).slice(0, 1);
   if (/^\s*(#\[|@)/.test(line)) return identifiersIn(below[0]!.replace(/[:=;].*/, '')).slice(-1);
   if (/`\w+:"/.test(line)) return identifiersIn(code).slice(0, 1);
   if (/^\s*(if|for|while|switch|assert)\b/.test(code)) return [];
   if (/^\s*return\b/.test(code)) return [enclosingFunction(source, number)?.name ?? ''];
+
+  // A pair of names in quotes makes one an alias of the other.
+  const quoted = stringsIn(line).map((text) => text.slice(1, -1));
+  if (quoted.length === 2 && quoted.includes(mentioned ?? '') && quoted.every((text) => /^\w+$/.test(text)))
+    return quoted;
 
   // A call may register a setting by its name and the field that holds it.
   const fields = Array.from(code.matchAll(/,\s*(?:&|\w+(?:\.|->))+(\w+)\s*[,)]/g), ([, field]) => field!);

@@ -3,6 +3,7 @@ const [OPTIMIZER, EXECUTOR, TRANSACTION, NET] = ['optimizer', 'executor', 'trans
 const PARAMS = `${polardbx('common')}/properties/ConnectionParams.java`;
 const SETTINGS = 'dbms/src/Interpreters/Settings.h';
 const DELTA = 'dbms/src/Storages/DeltaMerge';
+const RAFT = 'components/raftstore/src/store';
 
 /**
  * Model-written questions with model-labelled answer lines. A question is a hit when the pack holds every
@@ -220,7 +221,7 @@ export const QUESTION_SETS = [
   {
     repository: 'pingcap/tiflash',
     sha: '555bb7cc2a62904ff0499e2d3425efbf057d1e96',
-    tuned: false,
+    tuned: true,
     questions: {
       'When does dt_segment_limit_rows make a segment split, and what is its default?': [
         `${SETTINGS}:156`,
@@ -261,6 +262,55 @@ export const QUESTION_SETS = [
         `${DELTA}/DeltaMergeStore_InternalBg.cpp:588`,
       ],
       'How long does a manual compaction keep compacting more segments?': [`${SETTINGS}:273`],
+    },
+  },
+  {
+    repository: 'tikv/tikv',
+    sha: '8e964719db0d2088d47a280a1dde3fefa1b31d6b',
+    tuned: false,
+    questions: {
+      'What does leader-transfer-max-log-lag prevent, and what is its default?': [
+        `${RAFT}/config.rs:587`,
+        `${RAFT}/peer.rs:4229`,
+      ],
+      'What is raftstore.max-peer-down-duration used for, and what is its default?': [
+        `${RAFT}/config.rs:583`,
+        `${RAFT}/peer.rs:2205`,
+      ],
+      'When does region-split-check-diff trigger a split check?': [
+        `${RAFT}/fsm/peer.rs:6593 | ${RAFT}/fsm/peer.rs:6895`,
+      ],
+      'How does server.end-point-request-max-handle-duration become a deadline?': [
+        'src/coprocessor/endpoint.rs:187',
+        'src/coprocessor/mod.rs:162',
+      ],
+      'What is the default of raft-entry-max-size, and which values are refused?': [
+        `${RAFT}/config.rs:546`,
+        `${RAFT}/config.rs:852`,
+      ],
+      'Where is storage.max-key-size enforced?': ['src/storage/mod.rs:157'],
+      'What is the default of concurrent-recv-snap-limit, and how does it reach the snapshot manager?': [
+        'src/server/config.rs:338',
+        'components/server/src/server.rs:788',
+      ],
+      'When does apply-yield-write-size make the apply thread yield?': [
+        `${RAFT}/config.rs:620`,
+        `${RAFT}/fsm/apply.rs:1340`,
+      ],
+      'How does merge-max-log-gap block a merge?': [`${RAFT}/peer.rs:4543`],
+      'What happens after max-leader-missing-duration?': [`${RAFT}/config.rs:584`, `${RAFT}/peer.rs:2424`],
+      'What does maybe_hibernate check?': [`${RAFT}/fsm/peer.rs:454`],
+      'What logs "leader missing longer than max_leader_missing_duration"?': [`${RAFT}/fsm/peer.rs:7160`],
+      'Why do I get "Coprocessor task terminated due to exceeding the deadline"?': [
+        'src/coprocessor/error.rs:24',
+      ],
+      'How long may a value be and still count as a short value?': [
+        'components/txn_types/src/types.rs:23',
+        'components/txn_types/src/types.rs:28',
+      ],
+      'When should a RocksDB write batch be written to the engine?': [
+        'components/engine_rocks/src/write_batch.rs:149',
+      ],
     },
   },
 ];

@@ -16,7 +16,8 @@ const { positionals, values } = parseArgs({
 const [repo = '.'] = positionals;
 const git = (...args: string[]) => spawnSync('git', ['-C', repo, ...args], { stdio: 'ignore' }).status === 0;
 
-const set = QUESTION_SETS.find(({ sha }) => git('cat-file', '-e', sha));
+const sets = QUESTION_SETS.filter(({ sha }) => git('cat-file', '-e', sha));
+const [set] = sets;
 if (!set) {
   const known = QUESTION_SETS.map(({ repository, sha }) => `  ${repository} at ${sha}`);
   console.error(['Give a clone that holds one of:', ...known].join('\n'));
@@ -36,21 +37,21 @@ const [{ source }, cold] = await timed(() => prepare(repo, set.sha));
 console.log(`${set.repository}: ${source.lineCount} lines outside tests`);
 
 const warm: number[] = [];
-let hits = 0;
-for (const [question, answers] of Object.entries<string[]>(set.questions)) {
-  const [pack, elapsed] = await timed(async () =>
-    inspect((await prepare(repo, set.sha)).source, { question }),
+for (const { sha, questions, tuned } of sets) {
+  let hits = 0;
+  for (const [question, answers] of Object.entries<string[]>(questions)) {
+    const [pack, elapsed] = await timed(async () => inspect((await prepare(repo, sha)).source, { question }));
+    const missed = answers.filter(
+      (answer) => !answer.split(' | ').some((line) => holds(pack.excerpts, parseCitation(line)!)),
+    );
+    warm.push(elapsed);
+    if (missed.length === 0) hits++;
+    console.log(missed.length === 0 ? `hit   ${question}` : `MISS  ${question} (${missed.join(', ')})`);
+  }
+  console.log(
+    `The pack holds every answer line for ${hits} of ${Object.keys(questions).length} ${tuned ? 'tuned' : 'fresh'} questions.`,
   );
-  const missed = answers.filter(
-    (answer) => !answer.split(' | ').some((line) => holds(pack.excerpts, parseCitation(line)!)),
-  );
-  warm.push(elapsed);
-  if (missed.length === 0) hits++;
-  console.log(missed.length === 0 ? `hit   ${question}` : `MISS  ${question} (${missed.join(', ')})`);
 }
-console.log(
-  `The pack holds every answer line for ${hits} of ${warm.length} ${set.tuned ? 'tuned' : 'fresh'} questions.`,
-);
 
 if (!values['no-timing']) {
   const [, grep] = await timed(() => git('grep', '-niI', 'threshold', set.sha));

@@ -43,6 +43,24 @@ describe('following a setting from its user-facing name to the line that obeys i
       },
       ['handler.cc:1-2', 'flush.cc:2'],
     ],
+    'C++, through a constructor and without its prefix': [
+      'dt_segment_force_size',
+      {
+        'Context.cpp':
+          'Context::Context()\n    : id(1)\n    , split_bytes(settings.dt_segment_force_size)\n{}\n',
+        'Store.cpp': 'void Store::check() {\n  if (bytes >= context->split_bytes) split();\n}\n',
+        'Merge.cpp': 'void Merge::check() {\n  if (bytes < segment_force_size) merge();\n}\n',
+      },
+      ['Store.cpp:2', 'Merge.cpp:2'],
+    ],
+    'C++, under an alias': [
+      'minidb_spill_limit',
+      {
+        'Service.cpp': 'auto names = {\n  std::make_pair("minidb_spill_limit", "external_bytes"),\n};\n',
+        'Sort.cpp': 'void Sort::add() {\n  if (used > settings.external_bytes) spill();\n}\n',
+      },
+      ['Sort.cpp:2'],
+    ],
     Java: [
       'max.row.cache',
       {
@@ -150,4 +168,22 @@ it.each([
   ['How is the hash join chosen?', ['hash join chosen']],
 ])('takes the focus terms of %s', (question, terms) => {
   expect(focusTermsOf({ question })).toEqual(terms);
+});
+
+it('a file’s name speaks for its lines', async () => {
+  const body = [
+    'class HashJoin {',
+    ...Array(60).fill('  // …'),
+    '  double computeCost() {',
+    '    return 2 * rows;',
+    '  }',
+    '}',
+  ];
+  const pack = await packOf({ 'HashJoin.java': body.join('\n') }, 'How is the cost of a HashJoin computed?');
+  expect(pack.has('HashJoin.java:62-63')).toBe(true);
+});
+
+it('takes a pasted error apart into its message and its number', () => {
+  const question = 'What raises “ERROR 1054 (42S22): Unknown column in field list”?';
+  expect(focusTermsOf({ question })).toEqual(['Unknown column in field list', '1054']);
 });
