@@ -186,6 +186,17 @@ describe.each([
   });
 });
 
+test('what the local server lacks is left out, with a warning', async () => {
+  const schema =
+    'CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(9) COLLATE utf8mb4_0900_as_cs, KEY ((id + 1)), KEY (a))';
+  const { twin } = await openTwin(schema, ['SELECT 1 FROM t'], {
+    program: await installMariadb(),
+    mostRows: 1000,
+  });
+  expect(twin.warnings.map(({ en }) => en).join()).toMatch(/only its columns and plain keys[^]*no collation/);
+  expect(twin.tables).toEqual([{ name: 't', rows: 1000 }]);
+});
+
 test("the rows follow a real database's statistics, and none is copied", async () => {
   const shop = await shopDatabase();
   const session = await openSession(await shop.readOnlyUrl());

@@ -1,7 +1,7 @@
-import type { Column, ColumnType, Index, Table, View } from '../../catalog/catalog.js';
+import type { Column, Index, Table, View } from '../../catalog/catalog.js';
+import { printDefinitions } from '../../catalog/print-table.js';
 import { backquote } from '../../engines/standard.js';
 import { tokenize } from '../../sql/lexer.js';
-import { quoteString } from '../../sql/quote.js';
 import { qualified } from '../table-names.js';
 import type { Link } from './links.js';
 import type { Usage } from './usage.js';
@@ -15,7 +15,6 @@ export interface DdlOptions {
   readonly bare: boolean;
 }
 
-const INDEX_WORDS = { unique: 'UNIQUE KEY', plain: 'KEY', fulltext: 'FULLTEXT KEY', spatial: 'SPATIAL KEY' };
 const names = (columns: readonly string[]) => `(${columns.map(backquote).join(', ')})`;
 
 /**
@@ -26,18 +25,20 @@ export function createTable(table: Table, options: DdlOptions): string {
   const { usage, foreignKeys, bare } = options;
   const isPlain = ({ kind, parts }: Index) => kind !== 'spatial' && parts.every(({ column }) => column);
   const lines = [
-    ...table.columns.map((column) => columnDdl(column, options)),
-    ...table.indexes
-      .filter((index) => !index.invisible || index.kind === 'unique')
-      .filter((index) => !bare || isPlain(index))
-      .map(indexDdl),
+    ...printDefinitions({
+      ...table,
+      columns: table.columns.map((column) => adapted(column, options)),
+      indexes: table.indexes.filter(
+        (index) => (!index.invisible || index.kind === 'unique') && (!bare || isPlain(index)),
+      ),
+      checks: bare ? [] : table.checks,
+    }),
     ...(bare ? [] : foreignKeys).flatMap(({ key, parent }) =>
       key
         ? `FOREIGN KEY ${names(key.columns)} REFERENCES ${qualified(usage.placeOf(parent))} ${names(key.parentColumns)}` +
           `${key.onDelete ? ` ON DELETE ${key.onDelete}` : ''}${key.onUpdate ? ` ON UPDATE ${key.onUpdate}` : ''}`
         : [],
     ),
-    ...(bare ? [] : table.checks).map((check) => `CHECK (${check})`),
   ];
   const engine = table.engine === 'myisam' ? 'MyISAM' : 'InnoDB';
   return `CREATE TABLE ${qualified(usage.placeOf(table))} (\n  ${lines.join(',\n  ')}\n) ENGINE = ${engine} ${bare ? '' : partitioning(table)}`;
@@ -47,40 +48,12 @@ export function createView(view: View, usage: Usage): string {
   return `CREATE VIEW ${qualified(usage.placeOf(view))} ${view.columnNames ? names(view.columnNames) : ''} AS ${view.query}`;
 }
 
-function columnDdl(column: Column, { collations, bare }: DdlOptions): string {
-  const { name, type, generated, nullable } = column;
-  const optional = !bare && !generated;
-  return [
-    backquote(name),
-    typeDdl(type),
-    type.collation && collations.has(type.collation) ? `COLLATE ${type.collation}` : '',
-    generated
-      ? `AS (${generated.expression}) ${generated.stored ? 'STORED' : 'VIRTUAL'}`
-      : nullable
-        ? 'NULL'
-        : 'NOT NULL',
-    optional && column.default !== undefined ? `DEFAULT ${column.default}` : '',
-    optional && column.onUpdate ? `ON UPDATE ${column.onUpdate}` : '',
-    column.autoIncrement ? 'AUTO_INCREMENT' : '',
-    column.invisible ? 'INVISIBLE' : '',
-  ]
-    .filter(Boolean)
-    .join(' ');
-}
-
-function typeDdl({ family, name, length, scale, values, unsigned, zerofill, charset }: ColumnType): string {
-  const sized = /(text|blob)$/.test(name) ? [] : [length, scale].filter((each) => each !== undefined);
-  const size = values?.map((value) => quoteString(value)) ?? sized;
-  const hasCharset = charset && ['text', 'enum', 'set'].includes(family);
-  return `${name}${size.length > 0 ? `(${size.join(',')})` : ''}${unsigned ? ' UNSIGNED' : ''}${zerofill ? ' ZEROFILL' : ''}${hasCharset ? ` CHARACTER SET ${charset}` : ''}`;
-}
-
-function indexDdl({ name, kind, parts }: Index): string {
-  const list = parts.map(
-    ({ column, expression, length, descending }) =>
-      `${column === undefined ? `(${expression})` : backquote(column)}${length ? `(${length})` : ''}${descending ? ' DESC' : ''}`,
-  );
-  return `${kind === 'primary' ? 'PRIMARY KEY' : `${INDEX_WORDS[kind]} ${backquote(name)}`} (${list.join(', ')})`;
+function adapted(column: Column, { collations, bare }: DdlOptions): Column {
+  const known = collations.has(column.type.collation ?? '');
+  const type = known ? column.type : { ...column.type, collation: undefined };
+  if (!bare) return { ...column, type };
+  const nullable = column.nullable || column.generated !== undefined;
+  return { ...column, type, nullable, default: undefined, onUpdate: undefined };
 }
 
 /** The PARTITION BY clause of a table on one server, unless it places a partition anywhere but in InnoDB. */
