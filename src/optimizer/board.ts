@@ -5,7 +5,7 @@ import { bindsDifferently, type Parameterized } from './placeholders.js';
 /** An index must save this much to be worth its space and its cost to writes. */
 export const INDEX_WORTH = 1.2;
 /** Hints go stale as data changes, and other placeholders mean a change to the calling code. */
-const UPKEEP = 1.15;
+const UPKEEP = 1.2;
 /** Of two that tie, the one with fewer changes is easier to review. */
 const EACH_RULE = 1.01;
 const TIE = 1.05;
@@ -17,21 +17,20 @@ const keyOf = ({ sql, indexes = [], ddl }: Proposal) =>
 export class Board {
   round = 1;
   readonly entries: Entry[] = [];
+  /** The user's own statement, to pair with indexes. */
+  readonly unchanged: Proposal;
   readonly #byKey = new Map<string, Entry>();
   readonly #indexes = new Map<string, PlannedIndex>();
 
   constructor(
     readonly original: Parameterized,
     readonly thresholdPercent: number,
-  ) {}
+  ) {
+    this.unchanged = { ...original, origin: 'index_advisor', byRule: true, safeBet: true };
+  }
 
   get indexes(): PlannedIndex[] {
     return [...this.#indexes.values()];
-  }
-
-  /** The user's own statement, to pair with indexes. */
-  get unchanged(): Proposal {
-    return { ...this.original, origin: 'index_advisor', byRule: true, safeBet: true };
   }
 
   /** The measured winner. A later candidate takes over only when it is better by more than a tie. */
@@ -64,7 +63,7 @@ export class Board {
     const { indexes = [], byRule = false, safeBet = false, steering = false } = proposal;
     return this.restore({
       ...{ id: `c${this.entries.length + 1}`, round: this.round, origin, sql, placeholders, indexes, ddl },
-      ...{ rules, strategy, risks, assumptions, byRule, safeBet, steering },
+      ...{ rules, strategy, risks, assumptions, byRule, safeBet, steering, unhinted: proposal.unhinted },
       ...{ status: 'pending', ms: null, trials: 0, stoppedAtMs: 0 },
     });
   }
@@ -103,12 +102,13 @@ export class Board {
   #bestOf(entries: readonly Entry[]): Entry | undefined {
     let best: Entry | undefined;
     for (const entry of entries) {
-      if (this.#qualifies(entry) && (!best || this.#beats(entry, best))) best = entry;
+      if (this.qualifies(entry) && (!best || this.#beats(entry, best))) best = entry;
     }
     return best;
   }
 
-  #qualifies(entry: Entry): boolean {
+  /** Whether it was measured to be right, and enough faster than the original. */
+  qualifies(entry: Entry): boolean {
     const verdict = verdictOfEntry(entry, this.thresholdPercent);
     if (entry.status === 'conditional' || (verdict !== 'approved' && verdict !== 'below_threshold'))
       return false;

@@ -16,7 +16,7 @@ export function attemptOf(work: Case, entry: Entry): Attempt {
     verdict: isWaiting ? undefined : verdict,
     reason:
       entry.reason?.en ?? (wasStopped ? `Stopped after ${Math.round(entry.stoppedAtMs)} ms.` : undefined),
-    witness: entry.counterexample?.witness.join('\n'),
+    witness: entry.counterexample?.witness.join(';\n'),
     speedup: speedupOf(work, entry) ?? undefined,
     plan: entry.plan,
   };

@@ -1,19 +1,8 @@
 import * as z from 'zod';
 import { planSchema } from '../engines/plan.js';
+import { counterexampleSchema } from '../gate/counterexample/outcome.js';
 import { timingSchema } from '../gate/timing.js';
 import { verdictSchema } from '../gate/verdict.js';
-
-const resultTable = z.object({ columns: z.array(z.string()), rows: z.array(z.array(z.string().nullable())) });
-
-/** A tiny generated database on which two statements disagree. It holds no real row. */
-export const counterexampleSchema = z.object({
-  /** INSERT statements. */
-  witness: z.array(z.string()),
-  tables: z.array(resultTable.extend({ name: z.string() })),
-  original: resultTable,
-  candidate: resultTable,
-});
-export type Counterexample = z.infer<typeof counterexampleSchema>;
 
 export const assumptionSchema = z.object({
   /** What accepts it: `--accept RULE_ID`. */

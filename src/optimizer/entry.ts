@@ -56,6 +56,8 @@ export const entrySchema = candidateSchema
     safeBet: z.boolean(),
     /** It holds hints. */
     steering: z.boolean(),
+    /** Its text before rules added the hints. */
+    unhinted: z.string().optional(),
     reason: localized.optional(),
     /** Why the precheck refused it. */
     precheck: localized.optional(),
@@ -74,7 +76,16 @@ export type Proposal = Pick<Entry, 'origin' | 'sql' | 'placeholders'> &
   Partial<
     Pick<
       Entry,
-      'rules' | 'indexes' | 'ddl' | 'strategy' | 'risks' | 'assumptions' | 'byRule' | 'safeBet' | 'steering'
+      | 'rules'
+      | 'indexes'
+      | 'ddl'
+      | 'strategy'
+      | 'risks'
+      | 'assumptions'
+      | 'byRule'
+      | 'safeBet'
+      | 'steering'
+      | 'unhinted'
     >
   >;
 

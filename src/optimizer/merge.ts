@@ -13,6 +13,8 @@ export interface Answer {
 
 /** After such a gain, what an unmeasured index could add is not worth its upkeep. */
 const AMPLE_SPEEDUP = 100;
+/** An estimate must beat a measurement by this much to be believed. */
+const ESTIMATE_MARGIN = 2;
 
 /** The best that the evidence supports so far. Indexes are judged against the chosen SQL, not the original. */
 export function answerOf(work: Case): Answer {
@@ -21,7 +23,11 @@ export function answerOf(work: Case): Answer {
     board.entries.find(
       ({ safeBet, status, indexes }) => safeBet && status === 'pending' && indexes.length === 0,
     );
-  const entry = board.best ?? (lab?.measuresRewrites ? undefined : safeBet());
+  const entry = board.best
+    ? unlessHintsDefeatIndexes(work, board.best)
+    : lab?.measuresRewrites
+      ? undefined
+      : safeBet();
   const statement = entry ?? board.unchanged;
   const indexes = lab?.measuresIndexes ? (entry?.indexes ?? []) : unmeasuredIndexes(work, statement, entry);
   if (entry) return { entry, statement, indexes, verdict: verdictOfEntry(entry, settings.threshold_percent) };
@@ -36,8 +42,22 @@ export function answerOf(work: Case): Answer {
   };
 }
 
+/** Hints fit today's indexes. Where a new index promises far more, the statement goes without them. */
+function unlessHintsDefeatIndexes({ board, lab, proposer }: Case, best: Entry): Entry | undefined {
+  const { unhinted: sql } = best;
+  if (sql === undefined || lab?.measuresIndexes) return best;
+  const base = board.entries.find((each) => each.sql === sql && board.qualifies(each));
+  if (!base && sql !== board.original.sql) return best;
+  const speedupOf = (entry?: Entry) => entry?.confirmation?.timing?.speedup ?? 1;
+  const isOutdone =
+    speedupOf(base) * proposer.estimatedGainOfIndexes({ sql }) > ESTIMATE_MARGIN * speedupOf(best);
+  return isOutdone && speedupOf(best) < AMPLE_SPEEDUP ? base : best;
+}
+
 function unmeasuredIndexes(work: Case, statement: Proposal, entry: Entry | undefined): PlannedIndex[] {
   if ((entry?.confirmation?.timing?.speedup ?? 0) >= AMPLE_SPEEDUP) return [];
+  // Nobody has seen what a hinted plan does with a new index.
+  if (statement.unhinted !== undefined) return [];
   const builtIn = work.proposer.advisedFor(statement);
   // A model's indexes were made for the text that it was shown, and fill in only where the advisor has none.
   const fromModel = work.board.entries

@@ -1,12 +1,13 @@
 import type { Table } from '../catalog/catalog.js';
 import { whyNotAutomatic } from '../catalog/shard-context.js';
 import type { IndexDefinition } from '../engines/engine.js';
+import { estimateCost } from '../facts/cost/estimate.js';
 import { analyse, type Facts } from '../facts/facts.js';
 import { precheck } from '../gate/precheck.js';
 import { adviseIndexes } from '../indexes/advise.js';
 import { asIndex, defineIndex, estimatedSize, madeRedundant, repeatedIndex } from '../indexes/definition.js';
 import { RULES } from '../rules/list.js';
-import { searchRewrites, type Rewrite } from '../rules/search.js';
+import { searchRewrites, steeringsOf, type Rewrite } from '../rules/search.js';
 import type { Language } from '../support/language.js';
 import type { Board } from './board.js';
 import type { Assumption } from './candidate.js';
@@ -47,21 +48,26 @@ export class Proposer {
   }
 
   /** The unconditional rewrites that the rules offer once these indexes exist. */
-  async rewritesGiven(indexes: readonly PlannedIndex[]): Promise<Proposal[]> {
-    const { statement, context } = this.facts;
-    const catalog = context.catalog.mapTables((table) => {
-      const added = indexes.filter(({ definition }) => this.tableOf(definition) === table);
-      return { ...table, indexes: [...table.indexes, ...added.map(({ definition }) => asIndex(definition))] };
-    });
-    const proposals: Proposal[] = [];
-    for (const each of this.rewritesOf(
-      this.board.unchanged,
-      analyse(statement.text, { ...context, catalog }),
-    )) {
-      if (each.assumptions?.length === 0 && !(await precheck(this.facts, each.sql, true)))
-        proposals.push(each);
-    }
-    return proposals;
+  rewritesGiven(indexes: readonly PlannedIndex[]): Promise<Proposal[]> {
+    const { unchanged } = this.board;
+    const rewrites = this.rewritesOf(unchanged, this.#factsGiven(unchanged.sql, indexes));
+    return this.#prechecked(rewrites.filter(({ assumptions }) => assumptions?.length === 0));
+  }
+
+  /** A statement with each hint that might steer its plan. */
+  steeringsOf(base: Proposal, indexes: readonly PlannedIndex[]): Promise<Proposal[]> {
+    const unhinted = base.unhinted ?? base.sql;
+    const forms = steeringsOf(this.#factsGiven(base.sql, indexes));
+    return this.#prechecked(forms.map((form) => ({ ...this.#proposalOf(form, base), unhinted })));
+  }
+
+  /** How much faster the advised indexes are expected to make a statement. */
+  estimatedGainOfIndexes(statement: Pick<Proposal, 'sql'>): number {
+    const facts = this.factsOf(statement.sql);
+    const added = this.advisedFor(statement)
+      .filter(({ adviceOnly }) => !adviceOnly)
+      .map(({ definition }) => ({ table: this.tableOf(definition), index: asIndex(definition) }));
+    return estimateCost(facts) / estimateCost(facts, added);
   }
 
   /** The set that the advisor would give a statement with nothing to measure on. */
@@ -112,6 +118,20 @@ export class Proposer {
     const named = this.facts.tables.filter((table) => table.name === name);
     const wanted = schema ?? this.facts.context.catalog.database;
     return named.find((table) => table.schema === wanted) ?? named[0]!;
+  }
+
+  #factsGiven(sql: string, indexes: readonly PlannedIndex[]): Facts {
+    const { context } = this.facts;
+    const catalog = context.catalog.mapTables((table) => {
+      const added = indexes.filter(({ definition }) => this.tableOf(definition) === table);
+      return { ...table, indexes: [...table.indexes, ...added.map(({ definition }) => asIndex(definition))] };
+    });
+    return analyse(sql, { ...context, catalog });
+  }
+
+  async #prechecked(proposals: readonly Proposal[]): Promise<Proposal[]> {
+    const refusals = await Promise.all(proposals.map(({ sql }) => precheck(this.facts, sql, true)));
+    return proposals.filter((_, at) => !refusals[at]);
   }
 
   #adviceOn(sql: string) {

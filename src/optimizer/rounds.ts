@@ -20,7 +20,7 @@ import { matchRules } from './rule-match.js';
 
 /** The built-in rewrites of a round's input, and in the first round the user's own. */
 export async function proposeRewrites(work: Case, input: Proposal): Promise<void> {
-  for (const proposal of work.proposer.rewritesOf(input)) await admit(work, proposal);
+  for (const proposal of work.leftAlone ? [] : work.proposer.rewritesOf(input)) await admit(work, proposal);
   for (const sql of work.board.round === 1 ? (work.request.proposals ?? []) : [])
     await admitText(work, input, { origin: 'user', sql });
 }

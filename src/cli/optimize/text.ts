@@ -153,7 +153,8 @@ function candidateText(candidate: Candidate, { language, original_sql, best_rewr
       lines([
         ...statements.map((statement) => colors.cyan(`${statement};`)),
         ...assumptions.map((assumption) => assumptionText(assumption, language)),
-        counterexample && lines([WORDS.witness[language], ...counterexample.witness]),
+        counterexample &&
+          lines([WORDS.witness[language], ...counterexample.witness.map((insert) => `${insert};`)]),
       ]),
     ),
   ]);

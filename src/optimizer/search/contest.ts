@@ -4,6 +4,8 @@ import { race, standings, type RaceLimits } from './race.js';
 import type { Trials } from './trials.js';
 
 const MOST_FINALISTS = 4;
+const AMPLE_SPEEDUP = 250;
+const AMPLE_MS = 0.6;
 
 /** Races a field and confirms its leader. When that proves wrong, the others run again without it. */
 export async function contest(
@@ -28,21 +30,7 @@ export function timeToBeat({ baseline }: Trials, best: Entry | undefined): numbe
   return best?.confirmation?.timing?.candidate_ms ?? baseline.ms;
 }
 
-/** Rewrites on the indexes that exist. A connection may be production, so the race is short. */
-export async function searchRewritesOn(trials: Trials, fresh: readonly Entry[]): Promise<void> {
-  const { board, baseline, testbed } = trials;
-  const allowanceMs = (testbed.gate.measuresIndexes ? 3 : 1) * (1000 + 3 * baseline.ms);
-  const withStatus = (wanted: Entry['status']) =>
-    fresh.filter(({ status, indexes }) => status === wanted && indexes.length === 0);
-  await contest(trials, withStatus('pending'), {
-    toBeatMs: timeToBeat(trials, board.bestRewrite),
-    allowanceMs,
-  });
-
-  // One that waits for the user's consent is shown with its gain, and with whether the data allows it today.
-  const toBeatMs = timeToBeat(trials, board.bestRewrite);
-  const conditional = withStatus('conditional');
-  await race(trials, conditional, { toBeatMs, allowanceMs: allowanceMs / 4 });
-  const [leader] = standings(trials, conditional);
-  if (leader && leader.ms! < toBeatMs) await trials.checkAssumptions(leader);
+/** Whether a time leaves too little to gain for a wider search to pay. */
+export function isAmple({ baseline }: Trials, ms: number): boolean {
+  return ms < Math.max(AMPLE_MS, baseline.ms / AMPLE_SPEEDUP);
 }

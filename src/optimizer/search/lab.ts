@@ -2,6 +2,7 @@ import { readDefinitions } from '../../database/definitions.js';
 import { Session } from '../../database/session.js';
 import { nameOf, storedTableRefs } from '../../database/table-names.js';
 import { analyse } from '../../facts/facts.js';
+import { CounterexampleSearch } from '../../gate/counterexample/search.js';
 import { Gate, type GateOptions } from '../../gate/gate.js';
 import type { Baseline } from '../../gate/measurements.js';
 import type { Case } from '../case.js';
@@ -10,9 +11,8 @@ import type { Evidence } from '../evidence/evidence.js';
 import { sessionOptionsOf } from '../evidence/from-server.js';
 import { withSamples, type Parameterized } from '../placeholders.js';
 import type { StatementInput } from '../request.js';
-import { searchRewritesOn } from './contest.js';
 import { PairSearch } from './pairs.js';
-import { screenOn } from './screen.js';
+import { searchRewritesOn } from './rewrites.js';
 import { Trials } from './trials.js';
 
 /** Where one statement's candidates are run: the user's server, a twin, or both. */
@@ -67,7 +67,7 @@ export class Lab {
   async execute(fresh: readonly Entry[], publish: () => Promise<void>): Promise<void> {
     const trials = this.#real ?? this.#twin;
     if (!trials) return;
-    await searchRewritesOn(trials, fresh);
+    await searchRewritesOn(trials, this.work.proposer, fresh);
     if (this.work.board.best) await publish();
     await this.#pairs?.run(fresh);
   }
@@ -101,7 +101,9 @@ export class Lab {
 
     const { ms, ...rest } = await gate.baseline();
     if (ms === null) return [{ ms, ...rest }, undefined];
-    const testbed = { gate, session, isTwin, bind: this.#bind, screen: screenOn(session, facts) };
+    // It keeps the placeholders: a rewrite must hold for other values than the samples.
+    const search = new CounterexampleSearch(session, facts.context, work.board.original.sql);
+    const testbed = { gate, session, isTwin, bind: this.#bind, search };
     return [{ ms, ...rest }, new Trials(testbed, work.board, { ms, ...rest })];
   }
 

@@ -1,7 +1,8 @@
 import { INDEX_WORTH } from '../board.js';
 import { isOut, type Entry, type PlannedIndex, type Proposal } from '../entry.js';
 import type { Proposer } from '../proposer.js';
-import { contest, timeToBeat } from './contest.js';
+import { contest, isAmple, timeToBeat } from './contest.js';
+import { hintedForms } from './hints.js';
 import { IndexStock } from './index-stock.js';
 import { NEGLIGIBLE_MS, prune } from './prune.js';
 import { race, standings, type RaceLimits } from './race.js';
@@ -9,9 +10,6 @@ import type { Trials } from './trials.js';
 
 const MOST_SEEDS = 14;
 const MOST_VARIED = 3;
-/** Past this gain, or under this time, a wider search cannot find enough to pay for its index builds. */
-const AMPLE_SPEEDUP = 250;
-const AMPLE_MS = 0.6;
 
 /**
  * Searches statements and indexes together: an index can make a rewrite needless, or the original slower.
@@ -38,7 +36,7 @@ export class PairSearch {
     const limits = { toBeatMs, allowanceMs: 3000 + 5 * baseline.ms };
     const seeds = this.#seeds();
     const given = fresh.filter((entry) => entry.indexes.length > 0 && !isOut(entry));
-    if (toBeatMs <= 0 || (given.length === 0 && this.#isAmple(rewriteMs))) return;
+    if (toBeatMs <= 0 || (given.length === 0 && isAmple(this.trials, rewriteMs))) return;
 
     for (const entry of given) {
       if ((await this.#stock.build(entry.indexes)).length === entry.indexes.length) this.#field.push(entry);
@@ -54,6 +52,13 @@ export class PairSearch {
         for (const seed of seeds) await this.#enter(seed, proposer.indexesFor(seed));
       },
       () => this.#rewriteForLeader(),
+      async () => {
+        for (const seed of this.#leadingSeeds(seeds)) await this.#steer(seed);
+      },
+      async () => {
+        const [leader] = standings(trials, this.#field);
+        if (leader?.steering) await this.#steer(leader);
+      },
     ];
     for (const stage of stages) {
       if (await this.#raceAfter(stage, limits)) break;
@@ -67,11 +72,7 @@ export class PairSearch {
   async #raceAfter(stage: () => Promise<void>, limits: RaceLimits): Promise<boolean> {
     await stage();
     await race(this.trials, this.#field, limits);
-    return this.#isAmple(standings(this.trials, this.#field)[0]?.ms ?? Infinity);
-  }
-
-  #isAmple(ms: number): boolean {
-    return ms < Math.max(AMPLE_MS, this.trials.baseline.ms / AMPLE_SPEEDUP);
+    return isAmple(this.trials, standings(this.trials, this.#field)[0]?.ms ?? Infinity);
   }
 
   async #bestRewriteMs(): Promise<number> {
@@ -89,7 +90,8 @@ export class PairSearch {
     );
     const proposed = rewrites.filter(({ byRule }) => !byRule);
     const unhinted = rewrites.filter(({ steering }) => !steering);
-    const seeds = new Set([unchanged, bestRewrite ?? [], proposed, unhinted, rewrites].flat());
+    const beforeHints = unhinted.filter(({ sql }) => sql === bestRewrite?.unhinted);
+    const seeds = new Set([unchanged, beforeHints, bestRewrite ?? [], proposed, unhinted].flat());
     return [...seeds].slice(0, MOST_SEEDS);
   }
 
@@ -123,7 +125,16 @@ export class PairSearch {
     }
   }
 
-  /** Some rules fire, and some hints make sense, only once an index exists. */
+  async #steer(seed: Proposal): Promise<void> {
+    if (this.keepsToKnown) return;
+    const advised = await this.#stock.build(this.proposer.advisedFor(seed));
+    const indexes = [...new Set([...(seed.indexes ?? []), ...advised])];
+    if (indexes.length === 0) return;
+    for (const form of await hintedForms(this.trials, this.proposer, seed, indexes))
+      await this.#enter(form, indexes);
+  }
+
+  /** Some rules fire only once an index exists. */
   async #rewriteForLeader(): Promise<void> {
     if (this.keepsToKnown) return;
     const { board } = this.trials;

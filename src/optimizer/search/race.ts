@@ -1,4 +1,5 @@
 import { isBuiltIn, isOut, type Entry } from '../entry.js';
+import { shapeOf } from './hints.js';
 import type { Trials } from './trials.js';
 
 export interface RaceLimits {
@@ -64,12 +65,12 @@ export async function race(trials: Trials, field: readonly Entry[], limits: Race
 
 /** A candidate with the plan of the original, or of one before it, seldom runs any faster. */
 async function newPlansFirst(trials: Trials, field: readonly Entry[]): Promise<Entry[]> {
-  const seen = new Set([JSON.stringify(trials.baseline.plan)]);
+  const seen = new Set([shapeOf(trials.baseline.plan)]);
   const repeats = new Set<Entry>();
   for (const entry of field) {
     const plan = await trials.explain(entry, entry.indexes);
-    if (plan && seen.has(JSON.stringify(plan))) repeats.add(entry);
-    seen.add(JSON.stringify(plan));
+    if (plan && seen.has(shapeOf(plan))) repeats.add(entry);
+    seen.add(shapeOf(plan));
   }
   return [...field.filter((entry) => !repeats.has(entry)), ...repeats];
 }

@@ -1,20 +1,14 @@
 import { unlessRefused } from '../../database/failures.js';
 import type { Session } from '../../database/session.js';
 import type { Plan } from '../../engines/plan.js';
+import type { SearchOutcome } from '../../gate/counterexample/outcome.js';
+import { QUICK_TRIALS, type CounterexampleSearch } from '../../gate/counterexample/search.js';
 import type { Gate } from '../../gate/gate.js';
 import type { Baseline, Trial } from '../../gate/measurements.js';
 import type { Localized } from '../../support/language.js';
 import { settle, type Board } from '../board.js';
-import type { Counterexample } from '../candidate.js';
 import { isOut, type Entry, type PlannedIndex } from '../entry.js';
 import type { Parameterized } from '../placeholders.js';
-
-export interface Screening {
-  readonly result: 'different' | 'no_difference_found' | 'undecided';
-  readonly trials: number;
-  readonly counterexample?: Counterexample;
-  readonly reason?: Localized;
-}
 
 /** A server that candidates for one statement can be run on. */
 export interface Testbed {
@@ -23,9 +17,11 @@ export interface Testbed {
   readonly isTwin: boolean;
   /** The text to run, with sample values for its placeholders. */
   readonly bind: (statement: Parameterized) => string;
-  /** Searches generated databases for one on which a text and the original disagree. */
-  readonly screen: (sql: string, depth: 'quick' | 'full') => Promise<Screening>;
+  readonly search: CounterexampleSearch;
 }
+
+/** For a finalist that rules vouch for. Any other text gets the search's own, longer limit. */
+const RULE_SEARCH_MS = 500;
 
 const OTHER_RESULTS: Localized = {
   en: 'It gives another result than the original on a generated database.',
@@ -42,7 +38,7 @@ const BROKEN_ASSUMPTION: Localized = {
 
 /** Takes candidates through the gate's stages on one testbed, and notes the outcome on each. */
 export class Trials {
-  readonly #screenings = new Map<string, Screening>();
+  readonly #screenings = new Map<string, SearchOutcome>();
 
   constructor(
     readonly testbed: Testbed,
@@ -94,16 +90,20 @@ export class Trials {
   async #screen(entry: Entry, depth: 'quick' | 'full'): Promise<boolean> {
     // A conditional rewrite is known to differ on data that breaks its assumption.
     const isConditional = entry.byRule && entry.assumptions.length > 0;
-    if (isOut(entry) || entry.sql === this.board.original.sql || isConditional) return !isOut(entry);
+    // Hints cannot change a result.
+    const { unhinted: sql = entry.sql, placeholders } = entry;
+    if (isOut(entry) || sql === this.board.original.sql || isConditional) return !isOut(entry);
+    const options =
+      depth === 'quick' ? { trials: QUICK_TRIALS } : { limitMs: entry.byRule ? RULE_SEARCH_MS : undefined };
     const found =
-      this.#screenings.get(`full ${entry.sql}`) ??
-      this.#screenings.get(`${depth} ${entry.sql}`) ??
-      (await this.testbed.screen(this.testbed.bind(entry), depth));
-    this.#screenings.set(`${depth} ${entry.sql}`, found);
+      this.#screenings.get(`full ${sql}`) ??
+      this.#screenings.get(`${depth} ${sql}`) ??
+      (await this.testbed.search.check(sql, { ...options, placeholders }));
+    this.#screenings.set(`${depth} ${sql}`, found);
 
     if (found.result === 'no_difference_found') entry.trials = found.trials;
     else if (found.result === 'different') {
-      for (const each of this.board.entries.filter(({ sql }) => sql === entry.sql)) {
+      for (const each of this.board.entries.filter((other) => (other.unhinted ?? other.sql) === sql)) {
         settle(each, 'refuted', found.reason ?? OTHER_RESULTS);
         each.counterexample = found.counterexample;
       }
