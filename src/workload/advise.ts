@@ -53,12 +53,15 @@ export async function adviseWorkload(
     const parsed = parseGroups(groups.slice(0, MOST_ANALYSED), session.environment.mode, language);
     const named = parsed.flatMap(({ statement }) => storedTableRefs(statement.root).map(nameOf));
     const schema = await readServerSchema(session, named, request);
-    const { tables } = schema.context.catalog;
-    // Before any statement of ours adds to the counters.
-    const unread = await unreadIndexes(session, tables);
-    const duplicates = duplicateIndexes(tables, session.engine);
-
     const known = resolveGroups(parsed, schema.context);
+    // Before any statement of ours adds to the counters.
+    const unread = await unreadIndexes(
+      session,
+      schema.context,
+      known.map(({ facts }) => facts),
+    );
+    const duplicates = duplicateIndexes(schema.context);
+
     const tableContext = await sampleTables(session, known.slice(0, top));
     const members = resolveGroups(parsed, withStatistics(schema.context, tableContext.tables));
     for (const [position, member] of members.slice(0, top).entries()) {

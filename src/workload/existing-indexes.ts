@@ -1,13 +1,14 @@
-import { sameName, type Index, type Table } from '../catalog/catalog.js';
+import { columnNamed, sameName, type Column, type Index, type Table } from '../catalog/catalog.js';
 import { unlessRefused } from '../database/failures.js';
 import type { Session } from '../database/session.js';
-import type { Engine } from '../engines/engine.js';
+import type { Context, Facts } from '../facts/facts.js';
 import { serves } from '../indexes/definition.js';
+import type { Node } from '../sql/tree.js';
 import type { NeedlessIndex } from './report.js';
 
 /** Indexes whose every lookup another index of the table does as well. Of two that are the same, the later. */
-export function duplicateIndexes(tables: readonly Table[], engine: Engine): NeedlessIndex[] {
-  return tables.flatMap((table) => {
+export function duplicateIndexes({ catalog, target }: Context): NeedlessIndex[] {
+  return catalog.tables.flatMap((table) => {
     const kept = new Set(table.indexes);
     return table.indexes
       .toReversed()
@@ -15,7 +16,7 @@ export function duplicateIndexes(tables: readonly Table[], engine: Engine): Need
         const other = [...kept].find((each) => each !== index && standsIn(table, each, index));
         if (!other) return [];
         kept.delete(index);
-        return { ...described(table, index, engine), covered_by: other.name };
+        return { ...described(table, index, { catalog, target }), covered_by: other.name };
       })
       .reverse();
   });
@@ -29,16 +30,20 @@ function standsIn(table: Table, other: Index, index: Index): boolean {
   return same && (other.kind === index.kind || (index.kind === 'unique' && other.kind === 'primary'));
 }
 
-function described({ schema, name: table }: Table, { name, parts }: Index, engine: Engine): NeedlessIndex {
+function described(table: Table, { name, parts }: Index, { catalog, target }: Context): NeedlessIndex {
   const columns = parts.map(({ column, expression }) => column ?? expression ?? '');
-  return { table, index: name, columns, drop_ddl: engine.dropIndex({ schema, table, name }) };
+  const schema = table.schema === catalog.database ? undefined : table.schema;
+  const drop_ddl = target.engine.dropIndex({ schema, table: table.name, name });
+  return { table: table.name, index: name, columns, drop_ddl };
 }
 
 /**
- * The plain indexes that the server has not read since it started, or undefined when it does not count. A slow log
- * cannot tell: the statements that an index serves are the ones that it lacks.
+ * The plain indexes that the server has not read since it started and that the workload has no use for, or undefined
+ * when the server does not count. A slow log alone cannot tell: it lacks the statements that an index serves.
  */
-export async function unreadIndexes(session: Session, tables: readonly Table[]) {
+export async function unreadIndexes(session: Session, context: Context, workload: readonly Facts[]) {
+  const { tables } = context.catalog;
+  const searched = new Set(workload.flatMap(searchedColumns));
   // A coordinator's counters say nothing of its shards.
   if (session.engine.sharded) return undefined;
   const counted = await unlessRefused(
@@ -56,11 +61,29 @@ export async function unreadIndexes(session: Session, tables: readonly Table[]) 
     if (!rows.some(({ uses }) => Number(uses) > 0)) return [];
     const unread = ({ name }: Index) =>
       rows.some(({ key_name, uses }) => key_name === name && Number(uses) === 0);
+    const wanted = ({ parts: [first] }: Index) =>
+      !first?.column || searched.has(columnNamed(table, first.column));
     return table.indexes
+      .filter((index) => !wanted(index))
       .filter((index) => index.kind === 'plain' && unread(index) && !isRequired(table, index, tables))
-      .map((index) => described(table, index, session.engine));
+      .map((index) => described(table, index, context));
   });
   return { indexes, uptimeSeconds: uptime && Number(uptime.Value) };
+}
+
+/** The stored columns that a statement does more with than return. */
+function searchedColumns(facts: Facts): (Column | undefined)[] {
+  return facts.sources.flatMap((source) => {
+    // What a derived table or a view returns may be searched from outside it.
+    const isReturned = (node: Node) =>
+      source.block === facts.statement.root &&
+      (node.kind === 'star' || facts.parentOf(node)?.kind === 'selectItem');
+    const behind = source.view ? (source.body?.facts.tables.flatMap(({ columns }) => columns) ?? []) : [];
+    return [
+      ...behind,
+      ...facts.usesOf(source).flatMap(({ node, column }) => (isReturned(node) ? [] : [column.stored])),
+    ];
+  });
 }
 
 /** A foreign key, on either side, and AUTO_INCREMENT need an index that no counter sees them use. */

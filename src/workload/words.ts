@@ -53,8 +53,8 @@ export const WORDS = {
   unused: { en: 'Unused indexes', zh: '未使用的索引' },
   unusedSince: {
     en: (time: string) =>
-      `This server has not read them since it started, ${time} ago. A replica or a rare job still may.`,
-    zh: (time: string) => `该服务器自启动以来（${time}）未读取过它们。从库或低频任务仍可能用到。`,
+      `This server has not read them since it started, ${time} ago. Another server or a rare job still may.`,
+    zh: (time: string) => `该服务器自启动以来（${time}）未读取过它们。其他服务器或低频任务仍可能用到。`,
   },
   shardKeys: { en: 'Share that each shard key sends to one shard', zh: '各候选分片键可路由到单个分片的比例' },
   table: { en: 'Table', zh: '表' },

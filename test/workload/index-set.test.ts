@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { readCatalog } from '../../src/catalog/read-catalog.js';
 import { mysql } from '../../src/engines/mysql.js';
+import { assumedTarget } from '../../src/engines/registry.js';
 import { duplicateIndexes } from '../../src/workload/existing-indexes.js';
 import { chooseIndexSet } from '../../src/workload/index-set.js';
 
@@ -44,11 +45,14 @@ test('a duplicate is an index that enforces nothing more and leads another', () 
       KEY a (a), KEY ab (a, b), KEY ab_again (a, b), KEY a_b_down (a, b DESC), UNIQUE KEY id_again (id),
       UNIQUE KEY b (b), KEY ba (b, a), KEY s (s), FULLTEXT KEY words (s), KEY hidden (s, a) INVISIBLE)`,
   ]);
-  expect(duplicateIndexes(catalog.tables, mysql).map(({ index, covered_by }) => [index, covered_by])).toEqual(
-    [
-      ['a', 'ab'],
-      ['ab_again', 'ab'],
-      ['id_again', 'PRIMARY'],
-    ],
-  );
+  expect(
+    duplicateIndexes({ catalog, target: assumedTarget(mysql) }).map(({ index, covered_by }) => [
+      index,
+      covered_by,
+    ]),
+  ).toEqual([
+    ['a', 'ab'],
+    ['ab_again', 'ab'],
+    ['id_again', 'PRIMARY'],
+  ]);
 });

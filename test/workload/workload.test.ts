@@ -57,6 +57,9 @@ test('a sandbox measures the set within its budget, and is left as it was', asyn
   expect(report.left_out).toContainEqual({ ddl: expect.stringContaining('code'), reason: 'budget' });
   expect(report.unused_indexes).toMatchObject([{ index: 'by_weight' }]);
   expect(await state()).toEqual(before);
+
+  const byWeight = tempFile(entry('SELECT id FROM parcel WHERE weight = 5'));
+  expect((await workload(byWeight, '--db', database.url, '--top=0')).unused_indexes).toEqual([]);
 });
 
 test("an index that tempts another statement's plan astray is left out", async () => {

@@ -1,0 +1,91 @@
+import { estimateCost } from '../facts/cost/estimate.js';
+import { analyse, type Facts } from '../facts/facts.js';
+import { SqlError } from '../sql/sql-error.js';
+import { adviseIndexes, type IndexAdvice } from './advise.js';
+import { asIndex } from './definition.js';
+
+/** Another statement's index must bring this share of what the statement's own would save. */
+const LEAST_KEPT = 0.9;
+/** And may cost the statement this many times more, which is about what reading the rows behind an index does. */
+const MOST_LOSS = 6;
+const MOST_NEIGHBOURS = 10;
+
+/**
+ * Advice for one of several statements. Where the index that a neighbour needs serves this one nearly as well, it
+ * takes the place of this one's own, which stays as an alternative to measure. Of two that could each replace the
+ * other, both statements pick the one that costs them less together.
+ */
+export function adviseSharedIndexes(facts: Facts, statements: readonly string[]): IndexAdvice[] {
+  let advice = adviseIndexes(facts);
+  for (const neighbour of neighboursOf(facts, advice, statements)) {
+    const theirs = adviseIndexes(neighbour);
+    for (const other of chosenOf(theirs)) {
+      const own = chosenOf(advice).find(
+        (each) =>
+          each.table === other.table &&
+          each.index.name !== other.index.name &&
+          standsIn(facts, advice, each, other),
+      );
+      if (!own) continue;
+      const together = (index: IndexAdvice) =>
+        costWith(facts, advice, own, index) + costWith(neighbour, theirs, other, index);
+      const order = together(own) - together(other) || own.index.name.localeCompare(other.index.name, 'en');
+      if (order < 0 && standsIn(neighbour, theirs, other, own)) continue;
+      const rest = advice.filter((each) => each !== own && each.index.name !== other.index.name);
+      advice = [sharedFrom(other), ...rest, { ...own, alternative: true }];
+    }
+  }
+  return advice;
+}
+
+const chosenOf = (advice: readonly IndexAdvice[]) => advice.filter(({ alternative }) => !alternative);
+
+function neighboursOf(facts: Facts, advice: readonly IndexAdvice[], statements: readonly string[]): Facts[] {
+  const names = chosenOf(advice).map(({ table }) => table.name.toLowerCase());
+  return statements
+    .filter((sql) => sql !== facts.statement.text && names.some((name) => sql.toLowerCase().includes(name)))
+    .slice(0, MOST_NEIGHBOURS)
+    .flatMap((sql) => {
+      try {
+        const neighbour = analyse(sql, facts.context);
+        return neighbour.problems.length === 0 ? neighbour : [];
+      } catch (error) {
+        if (error instanceof SqlError) return [];
+        throw error;
+      }
+    });
+}
+
+/** The statement's cost with `instead`, or nothing, in the place of one advised index. */
+function costWith(
+  facts: Facts,
+  advice: readonly IndexAdvice[],
+  replaced: IndexAdvice,
+  instead?: IndexAdvice,
+): number {
+  const set = chosenOf(advice).flatMap((each) => (each === replaced ? (instead ?? []) : each));
+  return estimateCost(
+    facts,
+    set.map(({ table, index }) => ({ table, index: asIndex(index) })),
+  );
+}
+
+function standsIn(
+  facts: Facts,
+  advice: readonly IndexAdvice[],
+  own: IndexAdvice,
+  other: IndexAdvice,
+): boolean {
+  const bare = costWith(facts, advice, own);
+  const [best, shared] = [costWith(facts, advice, own, own), costWith(facts, advice, own, other)];
+  return bare - shared > LEAST_KEPT * (bare - best) && shared <= MOST_LOSS * best;
+}
+
+function sharedFrom(other: IndexAdvice): IndexAdvice {
+  const { name } = other.table;
+  const reason = {
+    en: `${name}: another statement needs this index, and it serves this one too.`,
+    zh: `${name}：另一条语句需要该索引，它同样适用于本语句。`,
+  };
+  return { ...other, reason };
+}
