@@ -1,0 +1,73 @@
+import { isDeterministic } from '../../facts/deterministic.js';
+import type { Facts } from '../../facts/facts.js';
+import { hasSubquery } from '../../facts/shape.js';
+import type { Source } from '../../facts/sources.js';
+import { hasDate, typeOf } from '../../facts/types.js';
+import type { Expression } from '../../sql/tree.js';
+import { defineRule } from '../rule.js';
+import { branchesOf } from './branches.js';
+import { conditionOf } from './ranges/condition.js';
+import { numberStep } from './ranges/number-steps.js';
+import { rangesOf } from './ranges/range.js';
+import { timeStep } from './ranges/time-steps.js';
+import { valueOf } from './ranges/value.js';
+import { exposing, filterTests, gainOfExposing, type Test } from './tests.js';
+
+const MOST_RANGES = 200;
+
+function isolated(facts: Facts, { node, subject, operator, values }: Test, source: Source) {
+  const varies = (each: Expression) => facts.columnsIn(each).some((column) => column.source === source);
+  const stepAt = (each: Expression) => timeStep(facts, each, varies) ?? numberStep(facts, each, varies);
+  let step = stepAt(subject);
+  if (!step || values.length > MOST_RANGES || values.some(varies)) return undefined;
+  let inner = subject;
+  let ranges = rangesOf(
+    operator,
+    values.map((value) => valueOf(facts, value)),
+  );
+  for (; step && ranges.length <= MOST_RANGES; step = stepAt(inner)) {
+    ranges = ranges.flatMap(step.invert);
+    inner = step.inner;
+  }
+  const column = facts.columnOf(inner);
+  const condition = (column ?? branchesOf(facts, inner)) && conditionOf(facts, inner, ranges);
+  return condition && { node, inner, column, ...condition };
+}
+
+function* hiddenColumns(facts: Facts) {
+  for (const test of filterTests(facts)) {
+    if (test.subject.kind === 'column' || test.subject.kind === 'literal') continue;
+    for (const source of facts.sourcesUsedBy(test.subject)) {
+      const found = source.block === facts.blockOf(test.node) && isolated(facts, test, source);
+      if (found) yield found;
+    }
+  }
+}
+
+/**
+ * A function that never turns back takes a range of its input to a range of its result, so the test can be moved
+ * to the input, one function at a time. Where the way back is not exact, as `c + INTERVAL 1 MONTH` gives 28 February
+ * for four days of January, the range is made wider and the original test stays beside it.
+ */
+export const isolateColumn = defineRule({
+  id: 'isolate-column',
+  summary: {
+    en: 'Move date functions and arithmetic off the column, so that its index can be used',
+    zh: '把日期函数和算术运算从列上移走，使其索引可用',
+  },
+  trigger: 'has_function || has_arithmetic',
+  example: {
+    before: "SELECT id FROM orders WHERE DATE(created_at) = '2024-06-15'",
+    after: "SELECT id FROM orders WHERE created_at >= '2024-06-15' AND created_at < '2024-06-16'",
+  },
+  match: hiddenColumns,
+  guards: {
+    termIsDeterministic: ({ node }, facts) => isDeterministic(facts, node),
+    datesAreValid: ({ inner }, facts) => !facts.mode.allowInvalidDates || !hasDate(typeOf(facts, inner)),
+  },
+  gain(match, facts) {
+    const gain = gainOfExposing(match, facts);
+    return gain === 'sure' && hasSubquery(match.node) ? 'possible' : gain;
+  },
+  edits: exposing,
+});

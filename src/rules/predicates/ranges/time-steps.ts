@@ -1,0 +1,174 @@
+import type { Facts } from '../../../facts/facts.js';
+import { hasDate, typeOf } from '../../../facts/types.js';
+import type { Call, Expression } from '../../../sql/tree.js';
+import { fromEpochStep, toEpochStep, zoneStep } from './epoch.js';
+import { wholeAt, type Varies } from './number-steps.js';
+import {
+  dayCut,
+  formatStep,
+  integerOf,
+  partName,
+  startOf,
+  stringOf,
+  yearStep,
+  yearWeekStep,
+} from './periods.js';
+import { around, before, monotonic, type Cut, type Outwards, type Step } from './range.js';
+import {
+  datePartOf,
+  dayOf,
+  isParameter,
+  isTime,
+  MONTHS,
+  numberValue,
+  parseTime,
+  plus,
+  shifted,
+  shiftOf,
+  valueOf,
+  type Shift,
+  type Value,
+} from './value.js';
+
+const ISO_FORMAT = '%Y-%m-%d %H:%i:%s';
+const FORMAT_LENGTHS: Partial<Record<number, number>> = { 4: 2, 7: 5, 10: 8, 13: 11, 16: 14 };
+
+/** The text and length of LEFT(), or of SUBSTRING() from the first character. */
+export function leadingPartOf(node: Expression): { inner: Expression; length: number } | undefined {
+  if (node.kind !== 'call') return undefined;
+  const [inner, second, third] = node.args;
+  const fromStart = /^(SUBSTR(ING)?|MID)$/.test(node.name) && integerOf(second) === 1;
+  const length = integerOf(node.name === 'LEFT' ? second : fromStart ? third : undefined);
+  return inner && length && length > 0 ? { inner, length } : undefined;
+}
+
+function isTemporal(facts: Facts, node: Expression): boolean {
+  if (node.kind === 'call' && node.name === 'FROM_UNIXTIME') return node.args.length === 1;
+  if (node.kind === 'call' && node.name === 'CONVERT_TZ') return true;
+  const shift = shiftOf(node);
+  return shift ? isTemporal(facts, shift.date) : hasDate(typeOf(facts, node));
+}
+
+export function timeStep(facts: Facts, node: Expression, varies: Varies): Step | undefined {
+  if (node.kind === 'call' && node.name === 'FROM_UNIXTIME') return fromEpochStep(facts, node);
+  const step = stepOf(facts, node, varies);
+  return step && varies(step.inner) && isTemporal(facts, step.inner) ? step : undefined;
+}
+
+function stepOf(facts: Facts, node: Expression, varies: Varies): Step | undefined {
+  const dated = datePartOf(node);
+  if (dated) return monotonic(dated, dayCut);
+  const shift = shiftOf(node);
+  if (shift) return varies(shift.amount) ? undefined : shiftStep(facts, shift);
+  const leading = leadingPartOf(node);
+  if (leading) {
+    const length = FORMAT_LENGTHS[leading.length];
+    const fits = length && (leading.length <= 10 || typeOf(facts, leading.inner).family !== 'date');
+    return fits ? formatStep(facts, leading.inner, ISO_FORMAT.slice(0, length)) : undefined;
+  }
+  if (node.kind !== 'call' || node.args.length === 0) return undefined;
+  const [first, second] = node.args as [Expression, Expression?];
+  switch (partName(node)) {
+    case 'YEAR':
+      return yearStep(first);
+    case 'YEAR_MONTH':
+      return formatStep(facts, first, '%Y%m');
+    case 'DATE_FORMAT':
+      return formatStep(facts, first, stringOf(second) ?? '');
+    case 'YEARWEEK':
+      return second && varies(second) ? undefined : yearWeekStep(facts, node);
+    case 'LAST_DAY':
+      return monotonic(first, ({ value }, outwards) =>
+        isTime(value) ? before(shifted(dayOf(value), outwards > 0 ? 1 : -31, 'DAY'), true) : undefined,
+      );
+    case 'TO_DAYS':
+      return monotonic(first, (cut) => before(fromDays(wholeAt(cut))), { nullAt: 'low' });
+    case 'UNIX_TIMESTAMP':
+      return toEpochStep(facts, first);
+    case 'CONVERT_TZ':
+      return node.args.slice(1).some(varies) ? undefined : zoneStep(node);
+    case 'DATEDIFF':
+    case 'TIMESTAMPDIFF':
+    case 'PERIOD_DIFF':
+      return second && varies(first) !== varies(second)
+        ? differenceStep(facts, node, varies(first))
+        : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function fromDays(days: Value | undefined): Value | undefined {
+  if (days?.number) return shifted(parseTime('1970-01-01')!, days.number.valueOf() - 719_528, 'DAY');
+  const isThisEra = days?.tame && /^TO_DAYS\(.*\)( [+-] \d{1,5})*$/i.test(days.sql);
+  return isThisEra ? { sql: `FROM_DAYS(${days.sql})`, type: 'day', tame: true } : undefined;
+}
+
+const timeOf = (value: Value): Value | undefined =>
+  isTime(value)
+    ? value
+    : isParameter(value)
+      ? { sql: `TIMESTAMP(${value.sql})`, type: 'instant', tame: false }
+      : undefined;
+
+/** Adding months stops at a month's end, which loses up to three days. */
+function movedCut(
+  moved: Value | undefined,
+  unit: string,
+  after: boolean,
+  outwards: Outwards,
+): Cut | undefined {
+  if (!moved) return undefined;
+  if (MONTHS[unit]) return around(shifted(moved, 4, 'DAY', outwards), outwards);
+  return moved.tame ? { value: moved, after } : around(moved, outwards);
+}
+
+function shiftStep(facts: Facts, { date, amount, unit, sign }: Shift): Step | undefined {
+  const by = valueOf(facts, amount);
+  if (by.type !== 'integer' && !isParameter(by)) return undefined;
+  const backwards = by.number && by.number.mul(sign).lt(0);
+  return monotonic(
+    date,
+    ({ value, after }, outwards) => {
+      const time = timeOf(value);
+      return movedCut(time && shifted(time, by, unit, sign > 0 ? -1 : 1), unit, after, outwards);
+    },
+    { nullAt: backwards ? 'low' : 'both' },
+  );
+}
+
+/** What DATE_FORMAT(…, '%Y%m') or EXTRACT(YEAR_MONTH …) is applied to. */
+function monthNumberOf(node: Expression): Expression | undefined {
+  if (node.kind !== 'call') return undefined;
+  const formats = node.name === 'DATE_FORMAT' && stringOf(node.args[1]) === '%Y%m';
+  return formats || partName(node) === 'YEAR_MONTH' ? node.args[0] : undefined;
+}
+
+function differenceStep(facts: Facts, { name, args, detail }: Call, firstVaries: boolean): Step | undefined {
+  const times = name === 'PERIOD_DIFF' ? args.map(monthNumberOf) : args;
+  const [inner, fixed] = firstVaries ? times : times.toReversed();
+  const time = fixed && timeOf(valueOf(facts, fixed));
+  const elapses = name === 'TIMESTAMPDIFF';
+  const unit = elapses ? detail : name === 'DATEDIFF' ? 'DAY' : 'MONTH';
+  const origin = time && (elapses ? time : startOf(unit, time));
+  if (!inner || !origin || !/^(SECOND|MINUTE|HOUR|DAY|WEEK|MONTH|QUARTER|YEAR)$/.test(unit)) return undefined;
+  const decreasing = firstVaries === elapses;
+  const sign = decreasing ? -1 : 1;
+
+  function invert(cut: Cut, outwards: Outwards): Cut | undefined {
+    const count = wholeAt(cut);
+    if (!count) return undefined;
+    const previous = plus(count, numberValue(1), -1);
+    if (!elapses) return before(shifted(origin!, decreasing ? previous : count, unit, sign), !origin!.tame);
+    if (!count.number) {
+      const moved = shifted(origin!, count, unit, sign);
+      return around(moved && shifted(moved, 2, unit, outwards), outwards);
+    }
+    // Whole units are counted towards zero.
+    const positive = count.number.gt(0);
+    const moved = shifted(origin!, positive ? count : previous, unit, sign);
+    return movedCut(moved, unit, positive === decreasing, outwards);
+  }
+  // PERIOD_DIFF reads a year below 100 as one of this century or the last.
+  return monotonic(inner, invert, { decreasing, nullAt: name === 'PERIOD_DIFF' ? 'both' : 'low' });
+}

@@ -1,0 +1,167 @@
+import { isConstant, isDeterministic } from '../../facts/deterministic.js';
+import type { Facts } from '../../facts/facts.js';
+import { aggregatesOf, hasSubquery, isFilter } from '../../facts/shape.js';
+import { fits, hasDate, isExact, isNumeric, sameType, typeOf } from '../../facts/types.js';
+import type { Expression } from '../../sql/tree.js';
+import { replace } from '../edit.js';
+import { defineRule } from '../rule.js';
+import { allOf, anyOf, edited } from '../text.js';
+import { branchesOf, type Branch } from './branches.js';
+import { stringOf } from './ranges/periods.js';
+import { valueOf } from './ranges/value.js';
+import { filterTests, isSeekable, picksRows, type Test } from './tests.js';
+
+const MOST_BRANCHES = 8;
+const isNull = (node: Expression) => node.kind === 'literal' && node.type === 'null';
+
+interface Found extends Omit<Test, 'operator'> {
+  readonly operator: Test['operator'] | 'LIKE' | 'TRUE';
+  readonly branches: readonly Branch[];
+}
+
+function* testedConditionals(facts: Facts): Iterable<Found> {
+  const likes = facts
+    .all('like')
+    .filter((node) => !node.negated && node.operator === 'LIKE' && isFilter(facts, node));
+  const bare = [...facts.all('case'), ...facts.all('call')].filter((node) => isFilter(facts, node));
+  for (const test of [
+    ...filterTests(facts),
+    ...likes.map(
+      (node) => ({ node, subject: node.operand, operator: 'LIKE', values: [node.pattern] }) as const,
+    ),
+    ...bare.map((node) => ({ node, subject: node, operator: 'TRUE', values: [] }) as const),
+  ]) {
+    const branches = picksRows(facts, test.node) && branchesOf(facts, test.subject);
+    if (branches && branches.length > 0 && branches.length <= MOST_BRANCHES) yield { ...test, branches };
+  }
+}
+
+/** The sign of `one - other` for two literals. Texts that differ in any collation have no sign, and give NaN. */
+function order(facts: Facts, one: Expression, other: Expression): number | undefined {
+  const [first, second] = [stringOf(one), stringOf(other)];
+  const [a, b] = [valueOf(facts, one), valueOf(facts, other)];
+  if (first === undefined || second === undefined) return a.number && b.number && a.number.compare(b.number);
+  if (first === second) return 0;
+  if (a.time !== undefined && b.time !== undefined && a.time !== b.time) return Math.sign(a.time - b.time);
+  const [left, right] = [first, second].map((text) => text.toLowerCase().replace(/[^a-z\d]/g, ''));
+  return /^[ -~]*$/.test(first + second) && left !== right ? NaN : undefined;
+}
+
+/** Whether a literal result passes the test, when that can be told here. */
+function outcome(facts: Facts, { operator, values }: Found, result: Expression): boolean | undefined {
+  if (result.kind !== 'literal' || operator === 'LIKE') return undefined;
+  if (result.type === 'null') return false;
+  if (operator === 'TRUE')
+    return /^(integer|boolean)$/.test(result.type) ? Number(result.value) !== 0 : undefined;
+  const signs = values.map((value) => order(facts, result, value));
+  if (signs.includes(undefined)) return undefined;
+  if (operator === 'IN') return signs.includes(0);
+  const [sign, last] = signs as [number, number];
+  if (signs.some(Number.isNaN)) return undefined;
+  return { '<': sign < 0, '<=': sign <= 0, '>': sign > 0, '>=': sign >= 0, BETWEEN: sign >= 0 && last <= 0 }[
+    operator
+  ];
+}
+
+/** Whether a result meets the test on its own just as it does once it has the type of the whole expression. */
+function comparesAlike(facts: Facts, found: Found, result: Expression): boolean {
+  const { subject, operator, values, branches } = found;
+  const own = typeOf(facts, result);
+  const results = branches.map((branch) => branch.result);
+  const types = results
+    .filter((each) => each.kind !== 'placeholder' && !isNull(each))
+    .map((each) => typeOf(facts, each));
+  if (operator === 'TRUE' || isNumeric(own)) {
+    // Among numbers, a quoted one makes the whole expression text, and an approximate one makes it approximate.
+    const whole = operator !== 'LIKE' && types.every(isNumeric);
+    return whole && (result.kind === 'literal' || own.family === 'float' || types.every(isExact));
+  }
+  if (result.kind === 'literal') return true;
+  if (sameType(own, typeOf(facts, subject)))
+    return !hasDate(own) || values.every((value) => fits(facts, value, own));
+  const suits = (each: Expression) => each === result || isNull(each) || fits(facts, each, own);
+  if (own.family === 'enum')
+    return (
+      operator === 'IN' &&
+      [...results, ...values].every((each) => each === result || stringOf(each) !== undefined)
+    );
+  if (result.kind === 'placeholder') return true;
+  if (!results.every(suits) || !values.every(suits)) return false;
+  if (!hasDate(own)) return own.family === 'text';
+  // Among dates, a quoted one makes it text too, which sorts as time only beside text of the same shape.
+  const length = own.family === 'date' ? 10 : own.scale ? undefined : 19;
+  const asText = (value: Expression, position: number) =>
+    stringOf(value)?.length === length ||
+    (stringOf(value)?.length === 10 &&
+      (operator === '>=' || operator === '<' || (operator === 'BETWEEN' && position === 0)));
+  const allDates = results.every((each) => hasDate(typeOf(facts, each)));
+  return (
+    operator !== 'LIKE' &&
+    (allDates || values.every((value) => hasDate(typeOf(facts, value))) || values.every(asText))
+  );
+}
+
+/** One list of ANDed terms for each branch that can pass. */
+function alternatives(facts: Facts, found: Found): string[][] {
+  const { node, subject, branches } = found;
+  return branches.flatMap(({ when, result, selfGuarding }, position) => {
+    const known = outcome(facts, found, result);
+    if (known === false) return [];
+    const reached = branches.slice(0, position).map(({ unless }) => unless!);
+    const alone =
+      subject === node
+        ? facts.text(result)
+        : edited(facts, node, [replace(facts, subject, facts.text(result))]);
+    // Two texts with no column among them would be compared in the connection's collation.
+    const isLooseText = (each: Expression) =>
+      isConstant(facts, each) && !hasDate(typeOf(facts, each)) && !isExact(typeOf(facts, each));
+    const textual =
+      found.values.length > 0 &&
+      [result, ...found.values].every(isLooseText) &&
+      !isExact(typeOf(facts, subject));
+    const test = known ? [] : [textual ? `(${facts.text(node)}) IS TRUE` : alone];
+    return [[...reached, ...(when && !selfGuarding ? [when] : []), ...test]];
+  });
+}
+
+/**
+ * In a filter, a test of COALESCE, IF or CASE is true when some branch is taken and its result passes. A default
+ * that passes keeps its branch: `COALESCE(c, 0) < 5` is `c < 5 OR c IS NULL`.
+ */
+export const unfoldConditional = defineRule({
+  id: 'unfold-conditional',
+  summary: {
+    en: 'Test the branches of COALESCE, IF or CASE one by one, so that their columns stand bare',
+    zh: '逐个判断 COALESCE、IF 或 CASE 的分支，使其中的列不被包裹',
+  },
+  trigger: 'has_function || has_case',
+  example: {
+    before: 'SELECT id FROM events WHERE COALESCE(customer_id, 0) = 4711',
+    after: 'SELECT id FROM events WHERE customer_id = 4711',
+  },
+  match: testedConditionals,
+  guards: {
+    termIsDeterministic: ({ node }, facts) => isDeterministic(facts, node),
+    branchesCompareAsTheWhole: (found, facts) =>
+      found.branches.every(({ result }) => comparesAlike(facts, found, result)),
+    // IS NULL is also true of a zero date in a NOT NULL column.
+    nullTestsAreExact: ({ branches }, facts) =>
+      branches.slice(0, -1).every(({ result, selfGuarding }) => {
+        const stored = facts.columnOf(result)?.stored;
+        return !selfGuarding || !stored || stored.nullable || !hasDate(stored.type);
+      }),
+  },
+  gain(found, facts) {
+    const ways = alternatives(facts, found);
+    if (ways.length === 0 || ways.some((terms) => terms.length === 0) || aggregatesOf(found.node).length > 0)
+      return undefined;
+    if (ways.length === 1 && ways[0]!.length === 1) return 'sure';
+    if (hasSubquery(found.node)) return ways.length === 1 ? 'possible' : undefined;
+    const columns = [...new Set(facts.columnsIn(found.node))];
+    return columns.length === 1 && isSeekable(facts, columns[0]!) ? 'sure' : 'possible';
+  },
+  edits(found, facts) {
+    const ways = alternatives(facts, found).map((terms) => allOf(facts, terms));
+    return [replace(facts, found.node, anyOf(facts, ways))];
+  },
+});
