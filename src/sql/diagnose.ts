@@ -93,6 +93,7 @@ const SLIPS: readonly (readonly [RegExp, string])[] = [
     /< \/? ?(IF|WHERE|FOREACH|CHOOSE|TRIM|SET) (>|[A-Z]+ =)/,
     'MyBatis tags are read only in a whole mapper file.',
   ],
+  [/\bIN [:?%#]/, 'Put the placeholder after IN in parentheses.'],
   [/& (LT|GT) ;/, 'XML entities are read only in a whole mapper file.'],
   [/\bGROUP BY ((?!ORDER|SELECT)\S+ ){1,40}(ASC|DESC)\b/, 'Write ASC and DESC in ORDER BY, not in GROUP BY.'],
 ];

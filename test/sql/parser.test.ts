@@ -54,6 +54,7 @@ test.each([
   ['a || b', 'PIPES_AS_CONCAT', { kind: 'binary', operator: '||' }],
   ['1st$', '', { kind: 'column', name: { text: '1st$' } }],
   ['订单.order', '', { table: { text: '订单' }, name: { text: 'order' } }],
+  ['NTH_VALUE(a, 2) FROM FIRST OVER w', '', { over: { base: { key: 'w' } } }],
   ['SUM(DISTINCT a)', '', { name: 'SUM', distinct: true }],
   ['SUBSTRING(a FROM 1 FOR 2)', '', { args: [{}, {}, {}] }],
   ["1 MEMBER OF (j->'$.a')", '', { operator: 'MEMBER OF', right: { operator: '->' } }],
@@ -122,6 +123,7 @@ describe('refuses, and names the cause and the place', () => {
     ['SELECT a FROM t GROUP BY a DESC', 'not in GROUP BY', 'DESC'],
     ['SELECT a FROM t <if test="b">WHERE b</if>', 'MyBatis', '<if'],
     ['SELECT a FROM t ORDER BY ${column}', 'pasted in as SQL', '${'],
+    ['SELECT a FROM t WHERE b IN :ids', 'in parentheses', ':ids'],
     ['TABLE t', 'expected SELECT', 'TABLE'],
   ])('%s', (sql, message, at) => {
     const refused = refusal(sql);

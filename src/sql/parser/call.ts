@@ -25,7 +25,8 @@ export function call(cursor: Cursor): Expression {
   }
   let parts = cursor.inParentheses(() => (SPECIAL_FORMS.get(name) ?? ordinaryArguments)(cursor));
   if (name === 'MATCH') parts = against(cursor, parts.args);
-  if (!cursor.accept('RESPECT', 'NULLS')) cursor.accept('FROM', 'FIRST', 'RESPECT', 'NULLS');
+  if (name === 'NTH_VALUE') cursor.accept('FROM', 'FIRST');
+  cursor.accept('RESPECT', 'NULLS');
   const over = cursor.accept('OVER') ? window(cursor) : undefined;
   return { ...plain, name, ...parts, over, ...cursor.from(start) };
 }

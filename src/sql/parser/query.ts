@@ -229,7 +229,8 @@ function lockingClause(cursor: Cursor): boolean {
   if (cursor.accept('FOR', 'UPDATE') || cursor.accept('FOR', 'SHARE')) {
     if (cursor.accept('OF')) cursor.list(() => cursor.name());
   } else if (!cursor.accept('LOCK', 'IN', 'SHARE', 'MODE')) return false;
-  if (!cursor.accept('NOWAIT')) cursor.accept('SKIP', 'LOCKED');
+  if (cursor.accept('WAIT')) cursor.next();
+  else if (!cursor.accept('NOWAIT')) cursor.accept('SKIP', 'LOCKED');
   cursor.locks.push(cursor.from(start));
   return true;
 }
