@@ -145,7 +145,10 @@ export class Aim {
       (one, other) => one[0]!.slots.length - other[0]!.slots.length,
     )) {
       const pools = tests[0]!.slots.map(({ stored }) => this.poolOf(stored));
-      const rows = pools.length === 1 ? pools[0]!.values.map((value) => [value]) : combinations(pools);
+      const rows =
+        pools.length === 1
+          ? pools[0]!.values.map((value) => [value])
+          : combinations(pools, this.#constants.get(pools[0]!.column) ?? []);
       const texts = [...new Set(tests.map(({ sql }) => sql))];
       const truths = await shadows.truths(
         pools.map(({ column }) => column),
@@ -170,14 +173,30 @@ export function checksOf(table: Table): string[] {
   return [...table.checks, ...(partitionCheckOf(table) ?? [])];
 }
 
-function combinations(pools: readonly Pool[]): Row[] {
+/** Rows of values to try together: at random, and the ways to cut a text constant into that many parts. */
+function combinations(pools: readonly Pool[], constants: readonly string[]): Row[] {
   const dice = new Dice(pools.length);
-  return Array.from({ length: ROWS_TRIED * (pools.length === 2 ? 2 : 1) }, () => {
+  const random = Array.from({ length: ROWS_TRIED * (pools.length === 2 ? 2 : 1) }, () => {
     let previous: string | null = null;
     return pools.map((pool) => {
       const same = previous !== null && dice.chance(0.25) ? fit(pool.column, previous) : undefined;
       return (previous =
         pool.column.nullable && dice.chance(0.08) ? null : (same ?? pool.pick(dice, [], 0.6)));
     });
+  });
+  const cut = constants.slice(0, 8).flatMap((constant) => cutsOf(constant, pools.length, dice));
+  return [...random, ...cut.filter((row) => row.every((value, at) => pools[at]!.fits(value)))];
+}
+
+function cutsOf(text: string, parts: number, dice: Dice): string[][] {
+  const separator = /[^\p{L}\p{N}]/u.exec(text)?.[0] ?? '';
+  const pieces = separator ? text.split(separator) : [...text];
+  if (pieces.length < parts) return [];
+  return Array.from({ length: 12 }, () => {
+    const places = dice
+      .shuffled([...pieces.keys()].slice(1))
+      .slice(0, parts - 1)
+      .sort((a, b) => a - b);
+    return [0, ...places].map((from, at) => pieces.slice(from, places[at]).join(separator));
   });
 }

@@ -1,4 +1,5 @@
 import type { Column, ColumnType, Table } from '../../../catalog/catalog.js';
+import type { RawRow } from '../../../database/columns.js';
 import { StatementError, TimeLimitError, unlessRefused } from '../../../database/failures.js';
 import type { Session } from '../../../database/session.js';
 import { analyse, type Context, type Facts } from '../../../facts/facts.js';
@@ -9,9 +10,10 @@ import type { Row, TinyDatabase } from '../data/tiny-database.js';
 import { carrier, cast, selectOfRows, type Dialect } from './row-source.js';
 import { attempt, replaceTables, type Result, type Stage } from './stage.js';
 
-const SEPARATOR = Buffer.from('next trial\0');
+const MOST_FAILED_BATCHES = 2;
+const SPOT_CHECKS = 2;
 const POSITION: Column = { name: 'position_', type: { family: 'integer', name: 'int' }, nullable: false };
-/** Makes the server keep the ORDER BY of a UNION's branch, and fill a derived table instead of merging it. */
+/** Makes the server fill a derived table, in its ORDER BY's order, instead of merging it. */
 const NO_LIMIT = ' LIMIT 100000000';
 
 interface Prepared {
@@ -19,6 +21,7 @@ interface Prepared {
   readonly positions: ReadonlyMap<Source, readonly number[]>;
   columns?: Result['columns'];
   failedBatches: number;
+  spotChecks: number;
 }
 
 /** Runs SELECTs with each table replaced by rows written into the statement. It needs no privilege and no table. */
@@ -136,25 +139,29 @@ export class Shadows implements Stage {
     );
   }
 
-  /** Many trials as the branches of one UNION ALL, with a marker row after each. */
+  /** Many trials as the branches of one UNION ALL. Servers have faults there, so the first batches are spot-checked. */
   async #inOneTrip(prepared: Prepared, texts: readonly string[]): Promise<Result[] | undefined> {
     const { columns, facts, failedBatches } = prepared;
     const { root } = facts.statement;
-    if (!columns || failedBatches > 1) return undefined;
-    const marker = `(SELECT x'${SEPARATOR.toString('hex')}'${', NULL'.repeat(columns.length - 1)})`;
-    const keepsOrder = isQuery(root) && root.orderBy.length > 0 && !root.limit ? NO_LIMIT : '';
-    const result = await attempt(
-      this.session,
-      texts.map((text) => `(${text}${keepsOrder}) UNION ALL ${marker}`).join(' UNION ALL '),
+    if (!columns || failedBatches >= MOST_FAILED_BATCHES) return undefined;
+    const limit = isQuery(root) && !root.limit && root.kind !== 'parenthesized' ? NO_LIMIT : '';
+    const names = new Set(columns.map(({ name }) => name.toLowerCase()));
+    const usable = names.size === columns.length && [...names].every((name) => /^[^]{0,63}\S$/.test(name));
+    const renamed = usable ? '' : ` (${columns.map((_, at) => `c${at}`).join()})`;
+    const branches = texts.map(
+      (text, at) => `SELECT ${at}, trial_.* FROM (${text}${limit}) trial_${renamed}`,
     );
-    const results: Result[] = [];
-    let rows = [];
-    for (const row of result instanceof StatementError ? [] : result.rows) {
-      if (!row[0]?.equals(SEPARATOR)) rows.push(row);
-      else if (results.push({ columns, rows })) rows = [];
-    }
-    if (results.length === texts.length && rows.length === 0) return results;
-    prepared.failedBatches++;
+    const joint = await attempt(this.session, branches.join(' UNION ALL '));
+    if (joint instanceof StatementError) return void prepared.failedBatches++;
+
+    const results = texts.map(() => ({ columns, rows: [] as RawRow[] }));
+    for (const [trial, ...row] of joint.rows) results[Number(trial)]!.rows.push(row);
+    const fullest = results.reduce((one, other) => (other.rows.length > one.rows.length ? other : one));
+    if (prepared.spotChecks++ >= SPOT_CHECKS) return results;
+    const alone = await attempt(this.session, texts[results.indexOf(fullest)]!);
+    const bagOf = ({ rows }: Result) => String(rows.map((row) => row.map(String)).sort());
+    if (!(alone instanceof StatementError) && bagOf(alone) === bagOf(fullest)) return results;
+    prepared.failedBatches = MOST_FAILED_BATCHES;
     return undefined;
   }
 
@@ -166,7 +173,7 @@ export class Shadows implements Stage {
       const positions = new Map(
         facts.sources.map((source) => [source, positionsNeeded(facts, source, names)]),
       );
-      this.#prepared.set(sql, (prepared = { facts, positions, failedBatches: 0 }));
+      this.#prepared.set(sql, (prepared = { facts, positions, failedBatches: 0, spotChecks: 0 }));
     }
     return prepared;
   }
