@@ -34,7 +34,9 @@ export async function runCommand(
 /** Aborted by Ctrl-C, or when the process is asked to end. */
 export function interruption(): AbortSignal {
   const cancel = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => cancel.abort(new Error('Cancelled.')));
+  // The listener stays: the lock library ends the process at once when it finds itself the only one.
+  const onSignal = () => (cancel.signal.aborted ? process.exit(2) : cancel.abort(new Error('Cancelled.')));
+  for (const name of ['SIGINT', 'SIGTERM']) process.on(name, onSignal);
   return cancel.signal;
 }
 

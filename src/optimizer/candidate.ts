@@ -4,6 +4,8 @@ import { counterexampleSchema } from '../gate/counterexample/outcome.js';
 import { timingSchema } from '../gate/timing.js';
 import { verdictSchema } from '../gate/verdict.js';
 
+export type { Counterexample } from '../gate/counterexample/outcome.js';
+
 export const assumptionSchema = z.object({
   /** What accepts it: `--accept RULE_ID`. */
   rule: z.string(),
