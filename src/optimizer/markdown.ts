@@ -13,6 +13,7 @@ import {
   spreadOf,
   STATUS_WORDS,
   VERDICT_WORDS,
+  witnessScript,
 } from './wording.js';
 
 const WORDS = {
@@ -49,7 +50,7 @@ export function reportMarkdown(report: Report): string {
     paragraphs([
       `**${STATUS_WORDS[status][language]}**${speedup === null ? '' : ` (${formatSpeedup(speedup)})`}: ${plain(`${strategy} ${reason ?? ''}`)}`,
       fenced('sql', [...create_index_ddl, sql].join(';\n')),
-      counterexample && fenced('sql', counterexample.witness.join('\n')),
+      counterexample && fenced('sql', witnessScript(counterexample)),
     ]);
 
   return `${paragraphs([

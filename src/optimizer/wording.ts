@@ -1,3 +1,4 @@
+import type { Counterexample } from '../gate/counterexample/outcome.js';
 import type { Timing } from '../gate/timing.js';
 import type { Verdict } from '../gate/verdict.js';
 import type { Language, Localized } from '../support/language.js';
@@ -86,6 +87,10 @@ export function spreadOf(timing: Timing, language: Language): string {
 /** What the answer rests on. It leaves out the host and the account. */
 export function evidenceOf({ evidence: { kind, engine, version } }: Report, language: Language): string {
   return `${EVIDENCE_WORDS[kind][language]} · ${[engine, version].filter(Boolean).join(' ')}`;
+}
+
+export function witnessScript(counterexample: Counterexample | undefined): string {
+  return counterexample?.witness.map((statement) => `${statement};`).join('\n') ?? '';
 }
 
 /** Undefined while the rewrite binds its values as the original did. */

@@ -1,4 +1,5 @@
-import type { Counterexample } from '../../src/optimizer/candidate.js';
+import type { Counterexample, ResultTable } from '../../src/gate/counterexample/outcome.js';
+import { witnessScript } from '../../src/optimizer/wording.js';
 import { type Child, h } from './dom.js';
 import { localize } from './language.js';
 import { sqlBlock } from './sql.js';
@@ -7,13 +8,13 @@ import './counterexample.css';
 
 const text = localize({
   given: { en: 'On these generated rows…', zh: '在这些生成的数据上…' },
+  givenNothing: { en: 'On empty tables…', zh: '在空表上…' },
+  bound: { en: (name: string) => `Placeholder ${name} = `, zh: (name: string) => `占位符 ${name} = ` },
   differ: { en: '…the results differ:', zh: '…两者结果不同：' },
   noRows: { en: 'no rows', zh: '无数据' },
   inserts: { en: 'As INSERT statements', zh: '对应的 INSERT 语句' },
   copy: { en: 'Copy the INSERTs', zh: '复制 INSERT 语句' },
 });
-
-type Table = Counterexample['original'];
 
 /** A tiny database and what each statement gives on it. Rows that only one of them gives are marked. */
 export function counterexampleView(
@@ -21,14 +22,15 @@ export function counterexampleView(
   [first, second]: readonly [string, string],
   onCopy: () => void,
 ): Child {
-  const { tables, original, candidate, witness } = example;
+  const { tables, original, candidate, witness, parameters = {} } = example;
   return [
-    h('p', {}, text.given),
+    h('p', {}, witness.length > 0 ? text.given : text.givenNothing),
     h(
       'div',
       { class: 'tiny-tables' },
       tables.map((table) => tinyTable(table.name, table)),
     ),
+    Object.entries(parameters).map(([name, value]) => h('div', {}, text.bound(name), h('code', {}, value))),
     h('p', {}, text.differ),
     h(
       'div',
@@ -41,15 +43,17 @@ export function counterexampleView(
         'details',
         {},
         h('summary', {}, text.inserts),
-        sqlBlock(witness.join('\n')),
+        sqlBlock(witnessScript(example)),
         button(text.copy, onCopy, { icon: 'copy' }),
       ),
   ];
 }
 
-function tinyTable(caption: string, { columns, rows }: Table, other?: Table): HTMLElement {
+function tinyTable(caption: string, { columns, rows, error }: ResultTable, other?: ResultTable): HTMLElement {
+  if (error !== undefined)
+    return h('div', {}, h('strong', {}, caption), h('p', { class: 'notice bad' }, error));
   const unmatched = other?.rows.map((row) => JSON.stringify(row));
-  const line = (row: Table['rows'][number]) => {
+  const line = (row: ResultTable['rows'][number]) => {
     const twin = unmatched?.indexOf(JSON.stringify(row)) ?? 0;
     if (twin >= 0) unmatched?.splice(twin, 1);
     return h('tr', { class: twin < 0 && 'only-here' }, row.map(cell));

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { reportMarkdown } from '../../optimizer/markdown.js';
 import { advisedIndexes, migrationScript } from '../../optimizer/migration.js';
-import { placeholderChangeOf } from '../../optimizer/wording.js';
+import { placeholderChangeOf, witnessScript } from '../../optimizer/wording.js';
 import { activeConnection } from '../connections/saved.js';
 import { applyRewrites, columnOf, documentOf, previewRewrites, type Rewrites } from '../optimize/apply.js';
 import type { Case } from '../optimize/case.js';
@@ -49,7 +49,7 @@ export async function act(
     case 'copy':
       return copy((candidate?.sql ?? report?.optimized_sql) || shown.sql);
     case 'copyWitness':
-      return copy(candidate?.counterexample?.witness.join('\n') ?? '');
+      return copy(witnessScript(candidate?.counterexample));
     case 'migrate':
     case 'migrateAll': {
       const reports = (intent.type === 'migrate' ? [shown] : run.cases).flatMap((each) =>
