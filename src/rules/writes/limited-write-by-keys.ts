@@ -1,0 +1,59 @@
+import { isDeterministic } from '../../facts/deterministic.js';
+import type { Facts } from '../../facts/facts.js';
+import { hasSubquery } from '../../facts/shape.js';
+import { isTotalOrder, rowKeyOf } from '../../facts/unique.js';
+import { findAll } from '../../sql/walk.js';
+import { setClause } from '../edit.js';
+import { defineRule } from '../rule.js';
+import { JoinedTable } from '../subqueries/scalar.js';
+import { columnSql } from '../text.js';
+import { isOrderFree, joining } from './joining.js';
+
+function* sortedWrites(facts: Facts) {
+  const node = facts.statement.root;
+  if ((node.kind !== 'update' && node.kind !== 'delete') || node.from.kind !== 'table') return;
+  const key = rowKeyOf(facts, facts.sourceOf(node.from));
+  if (key && node.where && node.orderBy.length > 0) yield { node, key, where: node.where };
+}
+
+/** A write with ORDER BY can have no join, so the server tests row after row. A SELECT of the same keys can have one. */
+export const limitedWriteByKeys = defineRule({
+  id: 'limited-write-by-keys',
+  summary: {
+    en: 'Pick the rows of a sorted UPDATE or DELETE with a SELECT, which the server can plan freely',
+    zh: '用 SELECT 选出带排序的 UPDATE 或 DELETE 的目标行，使服务器可以自由规划',
+  },
+  trigger: '(is_update || is_delete) && has_order_by',
+  example: {
+    before:
+      'DELETE FROM events WHERE customer_id IN (SELECT id FROM customers WHERE deleted_at IS NOT NULL) ORDER BY id LIMIT 2',
+    after:
+      'DELETE events FROM events JOIN (SELECT events.id AS id_key FROM events WHERE customer_id IN (SELECT id FROM customers WHERE deleted_at IS NOT NULL) ORDER BY id LIMIT 2) picked ON picked.id_key = events.id',
+  },
+  match: sortedWrites,
+  guards: {
+    limitCutsNoTies: ({ node }, facts) => !node.limit || isTotalOrder(facts, node),
+    filterIsDeterministic: ({ node, where }, facts) =>
+      [where, ...node.orderBy].every((each) => isDeterministic(facts, each)),
+    rowOrderDoesNotMatter: ({ node }, facts) => isOrderFree(facts, node),
+  },
+  gain: ({ where }) =>
+    hasSubquery(where) ? 'possible' : findAll(where, 'or').length > 0 ? 'enabling' : undefined,
+  edits({ node, key }, facts) {
+    const { where, orderBy, limit } = node.clauses;
+    const table = new JoinedTable(facts, 'picked');
+    const on = key.map(
+      (column) =>
+        `${table.column(columnSql(facts, column), `${column.name}_key`)} = ${columnSql(facts, column)}`,
+    );
+    const clauses = (limit ? [where!, orderBy!, limit] : [where!])
+      .map((clause) => facts.text(clause))
+      .join(' ');
+    // DISTINCT keeps the server from merging the table into the write that reads it.
+    const picked = `(SELECT ${limit ? '' : 'DISTINCT '}${table.items} FROM ${facts.text(node.from)} ${clauses}) ${table.alias}`;
+    return [
+      ...joining(facts, node, 'JOIN', picked, on),
+      ...(['where', 'orderBy', 'limit'] as const).flatMap((clause) => setClause(facts, node, clause)),
+    ];
+  },
+});
