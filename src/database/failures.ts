@@ -32,7 +32,7 @@ interface DriverError {
   readonly sqlState?: string;
 }
 
-const NO_PRIVILEGE = new Set([1044, 1142, 1143, 1227, 1345, 1370]);
+export const NO_PRIVILEGE = new Set([1044, 1142, 1143, 1227, 1345, 1370]);
 /** Shutting down, connection killed, idle for too long. */
 const DISCONNECTED = new Set([1053, 1927, 4031]);
 /** MySQL's and MariaDB's time limits. */

@@ -4,8 +4,8 @@ import type { IndexDefinition } from '../engines/engine.js';
 import { estimateCost } from '../facts/cost/estimate.js';
 import { analyse, type Facts } from '../facts/facts.js';
 import { precheck } from '../gate/precheck.js';
-import { adviseIndexes } from '../indexes/advise.js';
 import { asIndex, defineIndex, estimatedSize, madeRedundant, repeatedIndex } from '../indexes/definition.js';
+import { adviseSharedIndexes } from '../indexes/shared.js';
 import { RULES } from '../rules/list.js';
 import { searchRewrites, steeringsOf, type Rewrite } from '../rules/search.js';
 import type { Language } from '../support/language.js';
@@ -29,6 +29,8 @@ export class Proposer {
     private readonly board: Board,
     private readonly settings: Settings,
     private readonly language: Language,
+    /** The request's other statements, with which an index may be shared. */
+    private readonly neighbours: readonly string[],
   ) {
     const rows = ({ statistics }: Table) => statistics?.rows ?? 0;
     this.#costliest = facts.tables.toSorted((a, b) => rows(b) - rows(a)).slice(0, settings.max_tables);
@@ -138,7 +140,7 @@ export class Proposer {
     if (!this.settings.indexes) return [];
     const advice =
       this.#advice.get(sql) ??
-      adviseIndexes(this.factsOf(sql))
+      adviseSharedIndexes(this.factsOf(sql), this.neighbours)
         .filter(({ table }) => this.#costliest.includes(table))
         .map(({ index: definition, reason, alternative }) => ({
           index: this.plan({ definition, origin: 'index_advisor', hitPath: reason[this.language] }),

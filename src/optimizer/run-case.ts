@@ -113,9 +113,10 @@ async function openCase(setting: Setting, evidence: Evidence): Promise<Case> {
       },
   ].flatMap((warning) => (warning ? warning[language] : []));
 
+  const neighbours = request.statements.flatMap(({ text }) => (text === input.text ? [] : text));
   const work: Case = {
     ...{ request, host, settings, language, line: input.line, store, library, facts, board },
-    proposer: new Proposer(facts, board, settings, language),
+    proposer: new Proposer(facts, board, settings, language, neighbours),
     advisors: setting.advisorsIn(join(store.folder, CALLS_FOLDER)),
     warnings: [...evidence.warnings, ...warnings],
     rounds: handoff?.rounds ?? [],

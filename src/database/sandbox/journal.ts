@@ -82,6 +82,11 @@ export class Journal {
     await this.#save({ status: 'started', changes: [...this.#record.changes, change] });
   }
 
+  /** The server refused a change outright, so there is nothing to undo. */
+  async neverMade(change: Change): Promise<void> {
+    await this.#save({ changes: this.#record.changes.filter(({ what }) => what !== change.what) });
+  }
+
   async completed(): Promise<void> {
     await this.#save({ status: 'completed', error: undefined });
     await rm(pathOf(this.#record.id), { force: true });

@@ -1,6 +1,6 @@
 import type { IndexDefinition } from '../../engines/engine.js';
 import { backquote } from '../../engines/standard.js';
-import { StatementError, unlessRefused } from '../failures.js';
+import { NO_PRIVILEGE, StatementError, unlessRefused } from '../failures.js';
 import type { Session } from '../session.js';
 import { isTable } from '../statistics.js';
 import { nameLiteral, qualified, type TableName } from '../table-names.js';
@@ -31,15 +31,25 @@ export class TrialIndex {
     const hidden = this.#hidingWord;
     if (!engine.createIndex(this.#index)) throw new StatementError(`${engine.title} has no such index.`);
     this.#shards = await shardsOf(this.#session, this.table);
-    await this.sandbox.journal.willMake({
+    const change = {
       what: `the trial index ${this.name} on ${this.table.name}`,
       cleanup: this.#everywhere((index) => engine.dropIndex(index)).reverse(),
-    });
-    await this.#keepForeignKeyIndexes();
-    // Half of what is left, so that there is still time to measure with it.
-    const deadline = budget.remainingMs / 2;
-    for (const sql of this.#everywhere((index) => `${engine.createIndex(index)} ${hidden ?? ''}`.trim())) {
-      await this.#session.run(sql, { limitMs: budget.remainingMs - deadline });
+    };
+    await this.sandbox.journal.willMake(change);
+    let made = 0;
+    try {
+      await this.#keepForeignKeyIndexes();
+      // Half of what is left, so that there is still time to measure with it.
+      const deadline = budget.remainingMs / 2;
+      for (const sql of this.#everywhere((index) => `${engine.createIndex(index)} ${hidden ?? ''}`.trim())) {
+        await this.#session.run(sql, { limitMs: budget.remainingMs - deadline });
+        made++;
+      }
+    } catch (error) {
+      // An account that may not create an index may not drop one either, which would look like a failed clean-up.
+      if (made === 0 && error instanceof StatementError && NO_PRIVILEGE.has(error.errno))
+        await this.sandbox.journal.neverMade(change);
+      throw error;
     }
     this.state = hidden ? 'hidden' : 'visible';
   }
