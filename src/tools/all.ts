@@ -5,10 +5,12 @@ import { optimizeSql } from './optimize-sql.js';
 import { analyzeQueryResult, readQueryResult, runReadOnlyQuery } from './query-results.js';
 import { sessionLogs } from './session-logs.js';
 import type { Tool } from './tool.js';
+import { verifySql } from './verify-sql.js';
 
 /** The MCP server and VS Code both offer this list. */
 export const TOOLS: readonly Tool[] = [
   optimizeSql,
+  verifySql,
   matchRules,
   sessionLogs,
   investigateSource,

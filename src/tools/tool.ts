@@ -21,6 +21,8 @@ export interface ToolContext {
   /** Asks the user, not the calling agent. Undefined when the host cannot ask. */
   readonly confirm: (question: string) => Promise<boolean | undefined>;
   readonly readTool?: ReadTool;
+  /** The path of `mysqld`, for a throw-away server. */
+  readonly serverProgram?: string;
   readonly signal: AbortSignal;
   readonly progress: (message: string) => void;
 }

@@ -13,6 +13,7 @@ import { type RowSink, type StoreOptions, storeResult } from './writer.js';
 export const IMPORTED_EXTENSIONS = ['csv', 'tsv', 'jsonl', 'ndjson'];
 /** How exports spell NULL, when it is not in quotes. */
 const NULLS = new Set(['', 'NULL', '\\N']);
+const TOTAL = /^((grand )?totals?|合计|总计)[:：]?\s*$/i;
 const CSV_ADVICE =
   'If fields are not separated by commas, give --delimiter; if the header is lower down, give --header-line.';
 
@@ -72,19 +73,25 @@ async function readCsv(
     delimiter: delimiter ?? ',',
     record_delimiter: ['\r\n', '\n', '\r'],
     from_line: headerLine,
+    // The parser would trim a delimiter that is itself white space.
+    ltrim: !/\s/.test(delimiter ?? ''),
     max_record_size: LARGEST_ROW,
     skip_empty_lines: true,
     skip_records_with_empty_values: true,
     cast: (value, { quoting }) => (!quoting && NULLS.has(value) ? null : value),
   });
   let header: Row | undefined;
+  let last: Row | undefined;
   await pipeline(text, parser, async (records: AsyncIterable<Row>) => {
     for await (const record of records) {
-      if (header) sink.addRow(record);
+      if (header) sink.addRow((last = record));
       else for (const name of columnNames((header = record), delimiter)) sink.addColumn({ name });
     }
   });
   if (!header) throw new UserError('it has no header line.');
+  if (TOTAL.test(last?.find(Boolean) ?? '')) {
+    throw new UserError('its last row is a total, so every sum would count twice. Remove that row.');
+  }
 }
 
 /** Refuses a first line that would make a wrong table without any error. */

@@ -4,6 +4,7 @@ import { libraryChanged } from '../analysis/view.js';
 import { currentAccess } from '../connections/access.js';
 import { currentModel } from '../models/current.js';
 import { currentLanguage, localize } from '../shell/language.js';
+import { userSetting } from '../shell/settings.js';
 import { type Shell, signalOf } from '../shell/shell.js';
 import type { Contribution } from './register.js';
 import type * as tasks from './tasks.js';
@@ -30,7 +31,13 @@ export async function invoke(
       shell
         .tasks<typeof tasks>('tools')
         .call(
-          { name, input, folder, language: currentLanguage() },
+          {
+            name,
+            input,
+            folder,
+            language: currentLanguage(),
+            serverProgram: userSetting<string>('mysqld') || undefined,
+          },
           { signal: AbortSignal.any([signal, signalOf(token)]), onProgress, host },
         ),
     )

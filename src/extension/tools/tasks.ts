@@ -9,6 +9,7 @@ interface Call {
   readonly input: unknown;
   readonly folder: string;
   readonly language: Language;
+  readonly serverProgram?: string;
 }
 
 interface Host {
