@@ -63,7 +63,10 @@ async function runRound(work: Case, input: Proposal): Promise<string[]> {
 
   work.step('routing');
   const builtIn = route(work, input);
-  const asked = await advisors?.route(briefOf(work, input), builtIn);
+  const canAdd =
+    (settings.indexes && !builtIn.needs_index_evidence) || (!work.leftAlone && !builtIn.needs_dml_rewrite);
+  const asked =
+    canAdd || settings.all_agents ? await advisors?.route(briefOf(work, input), builtIn) : undefined;
   const isOverruled =
     (asked?.needs_index_evidence && !settings.indexes) || (asked?.needs_dml_rewrite && work.leftAlone);
   const routing = asked && !isOverruled ? asked : builtIn;
