@@ -17,7 +17,8 @@ export const INDEX_SKILL = 'sql-distributed-ddl-index';
 function asProse(value: unknown): string {
   if (Array.isArray(value)) return value.map(asProse).join(' ');
   if (typeof value === 'string') return value;
-  if (typeof value !== 'object' || value === null) return value == null ? '' : JSON.stringify(value);
+  if (value === null || value === undefined) return '';
+  if (typeof value !== 'object') return JSON.stringify(value);
   return Object.entries(value)
     .map(([key, each]) => `${key}: ${asProse(each)}`)
     .join('; ');

@@ -69,7 +69,7 @@ function describe(attempt: Attempt, input: string, detailed: boolean): string[] 
     fenced([...create_index_ddl, ...(unchanged ? [] : [sql])].join(';\n')),
     ...(detailed && witness
       ? [
-          'Its result differs on these generated rows:',
+          'Its result differs when the tables hold only these generated rows:',
           fenced(firstOf(witnessLines, MOST_WITNESS_LINES).join('\n')),
         ]
       : []),
