@@ -60,7 +60,7 @@ export const page: PageDefinition<Address, State, Intent> = {
         case 'cancel':
           return cancel.abort();
         case 'copyWitness':
-          return vscode.env.clipboard.writeText(view.state.witnessScript(view.state.outcome?.counterexample));
+          return vscode.env.clipboard.writeText(witnessScript(view.state.outcome?.counterexample));
         case 'time':
           return startRun(shell, {
             document: await documentOf(at),
