@@ -1,7 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it, onTestFinished, vi } from 'vitest';
+import { parseConnectionUrl } from '../../src/database/settings.js';
 import { readLoggedCalls } from '../../src/models/call-log.js';
+import { optimize as optimizeInProcess } from '../../src/optimizer/optimize.js';
 import { startScriptedModel, type Seen, type Step } from '../models/scripted-server.js';
 import { runCli, startCli, tempFile, tempFolder } from '../support/cli.js';
 import { shopDatabase } from '../support/database.js';
@@ -83,6 +85,23 @@ it('lets neither a comment nor an approving review carry a wrong rewrite past th
   expect(report.verdict).not.toBe('approved');
   expect(report.candidates).toContainEqual(expect.objectContaining({ sql: WRONG, status: 'refuted' }));
   expect(model.asked('review')).toHaveLength(1);
+});
+
+it('asks before a second round in interactive mode', async () => {
+  const model = await scripted({ 'dml-advisor': [rewrite(WRONG), rewrite(FAST)] });
+  const shouldContinue = vi.fn(async () => false);
+  const [report] = await optimizeInProcess(
+    {
+      statements: [{ text: SLOW, line: 1 }],
+      connection: parseConnectionUrl(shop.url),
+      settings: { mode: 'interactive', indexes: false },
+      model: model.config,
+    },
+    { shouldContinue },
+  );
+  expect(shouldContinue).toHaveBeenCalledOnce();
+  expect(report).toMatchObject({ optimized_sql: SLOW, stop_reason: 'user' });
+  expect(model.asked('dml-advisor')).toHaveLength(1);
 });
 
 it('withdraws a rewrite that the review turns down', async () => {

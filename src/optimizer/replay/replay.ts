@@ -29,6 +29,8 @@ export interface Replayed {
   readonly rounds: readonly Answers[];
   /** With no server, nothing in it is measured. */
   readonly report: Report;
+  /** The same answers once the missing shard evidence is supplied. Absent when none was missing. */
+  readonly retry?: Report;
 }
 
 /** Runs a fixture or a finished case through the optimizer again, with no server. */
@@ -51,15 +53,18 @@ export async function replay(source: string, { model, save, signal }: ReplayOpti
   if (failure) throw new UserError(failure.message);
 
   const confirmedKeys = standInKeys(fixture, report.missing_context);
-  const [retry = report] =
-    report.missing_context.length > 0 ? await optimize({ ...request, confirmedKeys }, { signal }) : [];
-  const dispatch = dispatchReport(fixture, played, report, retry);
+  const answered = played;
+  const [retry] =
+    report.missing_context.length > 0
+      ? await optimize({ ...request, confirmedKeys }, { signal, advisors: () => answered })
+      : [];
+  const dispatch = dispatchReport(fixture, played, report, retry ?? report);
   const folder = caseFolder(report.case_id);
   if (save) await writeFixture(save, model ? { ...fixture, calls: join(folder, CALLS_FOLDER) } : fixture);
   const path = join(save ?? folder, DISPATCH_REPORT);
   await writeStored(path, dispatch);
   const rounds = [...played.answers].sort(([a], [b]) => a - b).map(([, answers]) => answers);
-  return { dispatch, path, rounds, report };
+  return { dispatch, path, rounds, report, retry };
 }
 
 function requestFor({ name, sql, baseline, tableContext, facts, briefs: [first] }: Fixture): OptimizeRequest {
