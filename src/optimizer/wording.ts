@@ -21,7 +21,7 @@ export const STATUS_WORDS: Readonly<Record<Candidate['status'] | IndexReport['st
   pending: { en: 'Being checked', zh: '检查中' },
   unmeasured: { en: 'Not measured', zh: '未测量' },
   conditional: { en: 'Conditional', zh: '有前提' },
-  slower: { en: 'No faster', zh: '未更快' },
+  slower: { en: 'Not the best', zh: '非最优' },
   not_tried: { en: 'Not tried', zh: '未尝试' },
   rejected: { en: 'Rejected', zh: '已拒绝' },
   refuted: { en: 'Different results', zh: '结果不同' },
@@ -69,7 +69,9 @@ export function headlineOf(report: Report, language: Language): string {
   }
   if (rewritten && indexed) return say('Rewrite it and add an index', '建议改写并添加索引');
   if (rewritten) return say('Rewrite it', '建议改写');
-  return indexed ? say('Add an index', '建议添加索引') : say('Keep it as it is', '保持原样即可');
+  if (indexed) return say('Add an index', '建议添加索引');
+  const advised = report.indexes.some(({ status }) => status === 'advice');
+  return advised ? say('An index may help', '索引可能有帮助') : say('Keep it as it is', '保持原样即可');
 }
 
 /** Both times, and how far the rounds disagreed. */

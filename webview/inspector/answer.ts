@@ -37,14 +37,14 @@ const text = localize({
   },
   takes: { en: (time: string) => `The original takes ${time}`, zh: (time: string) => `原语句耗时 ${time}` },
   withoutIndex: {
-    en: (times: string) => `With no new index, another rewrite is ${times} faster.`,
-    zh: (times: string) => `不添加索引时，另一种改写可快 ${times}。`,
-  },
-  aloneGives: {
-    en: (times: string) => `The rewrite alone, with no new index, is ${times} faster.`,
-    zh: (times: string) => `仅改写、不添加索引时快 ${times}。`,
+    en: (times: string) => `With no new index, the best rewrite is ${times} faster.`,
+    zh: (times: string) => `不添加索引时，最佳改写可快 ${times}。`,
   },
   branches: { en: 'The mapper builds this form when ', zh: 'Mapper 在以下条件下生成此语句：' },
+  indexesFirst: {
+    en: 'It was timed with the indexes below. Create them first.',
+    zh: '计时基于下方的索引，请先创建。',
+  },
   copyOnly: {
     en: 'This is part of a statement, or is built from tags, so copy the rewrite and fit it in.',
     zh: '这是语句的一部分，或由标签拼接而成，请复制改写结果后自行调整。',
@@ -127,8 +127,7 @@ function heading({ file, line }: About, report: Report, send: Send): HTMLElement
 function facts(report: Report): Child {
   const { timing, baseline, before, after, certainty, evidence, candidates } = report;
   if (report.verdict === 'unsupported') return [];
-  const alone =
-    report.create_index_ddl.length > 0 ? candidates.find(({ id }) => id === report.best_rewrite) : undefined;
+  const alone = candidates.find(({ id }) => id === report.best_rewrite && id !== report.chosen);
   const gains = alone?.speedup && ['approved', 'below_threshold'].includes(alone.verdict);
   const examined = [before, after].flatMap(({ rows_examined }) =>
     rows_examined === undefined ? [] : formatCount(rows_examined),
@@ -144,13 +143,7 @@ function facts(report: Report): Child {
         time,
         report.chosen && examined.length === 2 && ` · ${text.examined(examined[0]!, examined[1]!)}`,
       ),
-    Boolean(gains) &&
-      fact(
-        'edit',
-        (alone?.sql === report.optimized_sql ? text.aloneGives : text.withoutIndex)(
-          formatSpeedup(alone?.speedup ?? 1),
-        ),
-      ),
+    Boolean(gains) && fact('edit', text.withoutIndex(formatSpeedup(alone?.speedup ?? 1))),
     certainty && fact('shield', certainty.text),
     fact('database', [evidenceOf(report, language), evidence.connection].filter(Boolean).join(' · ')),
     [evidence.method_reason, baseline?.fallback_reason].map((reason) => reason && fact('info', reason)),
@@ -159,6 +152,7 @@ function facts(report: Report): Child {
 
 function actions({ file, whole }: About, report: Report, send: Send): HTMLElement {
   const disabled = appliableSql(report) === undefined;
+  const needsIndexes = report.indexes.some(({ status, measured }) => status === 'chosen' && measured);
   return h(
     'div',
     { class: 'row actions' },
@@ -175,6 +169,7 @@ function actions({ file, whole }: About, report: Report, send: Send): HTMLElemen
       icon: 'copy',
       appearance: whole ? 'secondary' : 'primary',
     }),
+    needsIndexes && h('span', { class: 'muted' }, text.indexesFirst),
     !whole && file !== undefined && h('span', { class: 'muted' }, text.copyOnly),
   );
 }

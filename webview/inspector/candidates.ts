@@ -18,6 +18,10 @@ const text = localize({
   model: { en: 'model', zh: '模型' },
   user: { en: 'yours', zh: '您的改写' },
   round: { en: (round: number) => `round ${round}`, zh: (round: number) => `第 ${round} 轮` },
+  withIndexes: {
+    en: (count: number) => `${count} new ${count === 1 ? 'index' : 'indexes'}`,
+    zh: (count: number) => `${count} 个新索引`,
+  },
   original: { en: 'Original', zh: '原语句' },
   candidate: { en: 'Candidate', zh: '候选方案' },
   apply: { en: 'Apply this one', zh: '应用此方案' },
@@ -78,12 +82,18 @@ export function candidateList(about: About, report: Report, send: Send): Child {
 }
 
 function candidateCard(candidate: Candidate, report: Report, draw: () => Child): HTMLElement {
-  const { id, status, strategy, reason, origin, round, speedup, ms } = candidate;
+  const { id, status, strategy, reason, origin, round, speedup, timing, create_index_ddl } = candidate;
+  const ms = timing?.candidate_ms ?? candidate.ms;
   const key = `${report.case_id} ${id}`;
   const figures = [speedup !== null && formatSpeedup(speedup), ms !== null && formatMs(ms)]
     .filter(Boolean)
     .join(' · ');
-  const source = [text[origin], ...candidate.applied_rules, report.rounds.length > 1 && text.round(round)]
+  const source = [
+    text[origin],
+    ...candidate.applied_rules,
+    create_index_ddl.length > 0 && text.withIndexes(create_index_ddl.length),
+    report.rounds.length > 1 && text.round(round),
+  ]
     .filter(Boolean)
     .join(' · ');
   const card = h(

@@ -78,7 +78,7 @@ export function plans(report: Report, send: Send): Child {
       planTree(plan, changed, name, (operator) => send({ type: 'askOperator', operator })),
     );
   };
-  return [bottleneck, h('div', { class: 'pair' }, SIDES.map(side))];
+  return [bottleneck, h('div', { class: 'pair narrow' }, SIDES.map(side))];
 }
 
 export function shards(report: Report): Child {
@@ -120,7 +120,7 @@ export function shards(report: Report): Child {
   const named = (label: string, names: readonly string[]) =>
     names.length > 0 && h('p', {}, h('span', { class: 'muted' }, `${label}: `), names.join(', '));
   return [
-    h('div', { class: 'pair' }, SIDES.map(side)),
+    h('div', { class: 'pair narrow' }, SIDES.map(side)),
     h('h2', {}, text.evidence),
     h(
       'div',

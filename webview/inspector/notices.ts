@@ -32,6 +32,10 @@ const text = localize({
     en: 'This connection only reads, so no index was built. A twin tries them on synthetic rows, and copies none of yours.',
     zh: '此连接为只读，未创建任何索引。孪生库会在合成数据上试验索引，不复制任何真实数据。',
   },
+  defineTable: {
+    en: 'Put its CREATE TABLE in this file or in any .sql file of the workspace, or connect to its database.',
+    zh: '请把它的 CREATE TABLE 放入本文件或工作区中的任一 .sql 文件，或连接其所在的数据库。',
+  },
   restricted: {
     en: 'Trust this workspace to measure on a database.',
     zh: '信任此工作区后即可在数据库上测量。',
@@ -76,13 +80,16 @@ export function notices(
 }
 
 export function waysToMeasure(
-  { evidence: { kind }, indexes, verdict }: Report,
+  { evidence: { kind }, indexes, verdict, reason }: Report,
   trusted: boolean,
   send: Send,
 ): Child {
   const offline = kind === 'none' || kind === 'ddl';
   const untried =
     kind === 'connection' && indexes.some(({ status, measured }) => status !== 'withdrawn' && !measured);
+  if (offline && reason?.includes('Unknown table')) {
+    return [h('p', {}, text.defineTable), trusted && offer('connect', send, 'plug')];
+  }
   if (verdict === 'unsupported' || !(offline || untried)) return false;
   return [
     h('h2', {}, text.measure),

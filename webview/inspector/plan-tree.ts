@@ -52,7 +52,12 @@ export function planTree(
         class: `plan-step ${changed.has(step) ? `changed-${side}` : ''}`,
         style: { '--share': `${Math.round((shares.get(step) ?? 0) * 100)}%` },
       },
-      changed.has(step) && icon(side === 'before' ? 'diff-removed' : 'diff-added', text.changed),
+      changed.has(step) &&
+        h(
+          'strong',
+          { role: 'img', 'aria-label': text.changed, title: text.changed },
+          side === 'before' ? '−' : '+',
+        ),
       h('span', { title: step.operator }, nameOf(step)),
       step.table !== undefined && h('strong', {}, step.table),
       step.index !== undefined && h('span', { class: 'muted' }, icon('key'), ' ', step.index),

@@ -7,11 +7,15 @@ import { VERDICT_LOOKS } from './looks.js';
 const text = localize({
   statements: { en: (count: number) => `${count} statements`, zh: (count: number) => `${count} 条语句` },
   applyAll: { en: (count: number) => `Apply all (${count})`, zh: (count: number) => `全部应用（${count}）` },
+  cancel: { en: 'Cancel', zh: '取消' },
   migrateAll: { en: 'Migration for all', zh: '全部索引的迁移脚本' },
 });
 
 export function statementList({ rows, selected }: State, send: Send): Child {
   const appliable = rows.filter((row) => row.appliable).length;
+  const running =
+    rows.some(({ status }) => status === 'running') &&
+    !['running', 'waiting'].includes(rows[selected]?.status ?? '');
   const line = (row: Row, position: number) =>
     h(
       'button',
@@ -30,6 +34,7 @@ export function statementList({ rows, selected }: State, send: Send): Child {
       'div',
       { class: 'row' },
       h('h3', { class: 'grow' }, text.statements(rows.length)),
+      running && button(text.cancel, () => send({ type: 'cancel' }), { id: 'cancel-all' }),
       appliable > 0 &&
         button(text.applyAll(appliable), () => send({ type: 'applyAll' }), { id: 'apply-all' }),
       rows.some((row) => row.indexed) &&

@@ -1,6 +1,7 @@
 import type { About, Send } from '../../src/extension/inspector/protocol.js';
 import type { StepRecord } from '../../src/extension/optimize/case.js';
 import type { Report } from '../../src/optimizer/report.js';
+import { STEP_WORDS } from '../../src/optimizer/steps.js';
 import { formatMs, formatSpeedup, VERDICT_WORDS } from '../../src/optimizer/wording.js';
 import { type Child, h, icon } from '../shared/dom.js';
 import { language, localize } from '../shared/language.js';
@@ -10,19 +11,6 @@ import { bullets, VERDICT_LOOKS } from './looks.js';
 const text = localize({
   waiting: { en: 'Starting', zh: '正在启动' },
   cancel: { en: 'Cancel', zh: '取消' },
-  settings: { en: 'Settings', zh: '设置' },
-  environment: { en: 'Environment', zh: '环境' },
-  case_folder: { en: 'Case folder', zh: '案例目录' },
-  baseline: { en: 'Baseline', zh: '基线' },
-  table_context: { en: 'Table context', zh: '表上下文' },
-  rule_match: { en: 'Rule match', zh: '规则匹配' },
-  routing: { en: 'Routing', zh: '路由' },
-  advise: { en: 'Advise and merge', zh: '建议与合并' },
-  precheck: { en: 'Precheck', zh: '预检' },
-  execute: { en: 'Execute', zh: '执行' },
-  review: { en: 'Review', zh: '评审' },
-  next_round: { en: 'Next round', zh: '下一轮' },
-  report: { en: 'Report', zh: '报告' },
   rounds: { en: 'Rounds', zh: '轮次' },
   round: { en: (round: number) => `Round ${round}`, zh: (round: number) => `第 ${round} 轮` },
   tried: {
@@ -57,13 +45,14 @@ export function stepList({ status }: About, records: readonly StepRecord[], repo
   const line = (start: number, position: number) => {
     const next = starts[position + 1];
     const { step, message } = records[(next ?? records.length) - 1]!;
+    const name = STEP_WORDS[step][language];
     const took = next === undefined ? 0 : records[next]!.at - records[start]!.at;
     const unfinished = next === undefined && status !== 'completed';
     return h(
       'li',
       { class: unfinished ? 'neutral' : 'good' },
       !unfinished ? icon('check') : status === 'running' ? spinner() : icon('close'),
-      h('span', {}, h('strong', {}, text[step]), ' ', h('span', { class: 'muted' }, message)),
+      h('span', {}, name, message !== name && h('span', { class: 'muted' }, ` · ${message}`)),
       h('span', { class: 'muted number' }, took > 0 && formatMs(took)),
     );
   };

@@ -5,7 +5,7 @@ import { headlineOf } from '../../optimizer/wording.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { folderOf } from '../schema/files.js';
 import { currentLanguage } from '../shell/language.js';
-import { type Shell, withoutLinks } from '../shell/shell.js';
+import type { Shell } from '../shell/shell.js';
 import { statementSchema } from '../statements/anchor.js';
 import type { Case } from './case.js';
 import { type Order, requestFor } from './request.js';
@@ -55,36 +55,21 @@ async function carryOut(
 ): Promise<void> {
   const work = shell.tasks<typeof tasks>('optimize');
   const { signal } = run.cancel;
-  const optimize = async (report: (message: string) => void) => {
-    const onProgress = (event: Progress) => {
-      run.record(event);
-      if (event.kind !== 'step') return;
-      shell.log.info(event.message);
-      report(
-        run.cases.length > 1 ? `${event.statement + 1}/${run.cases.length} ${event.message}` : event.message,
-      );
-    };
-    const reports = await work.run(
-      { request, folder: folderOf(document), evidence: run.evidence },
-      { signal, onProgress, host: { shouldContinue } },
-    );
-    for (const [statement, report] of reports.entries()) run.record({ kind: 'report', statement, report });
+  // In the status bar, since a notification would cover the inspector.
+  const busy = vscode.window.createStatusBarItem('shardwise.progress', vscode.StatusBarAlignment.Left);
+  Object.assign(busy, { name: 'Shardwise', command: 'shardwise.cancel', tooltip: text.clickToCancel });
+  const onProgress = (event: Progress) => {
+    run.record(event);
+    if (event.kind !== 'step') return;
+    shell.log.info(event.message);
+    busy.text = `$(loading~spin) ${text.optimizing(event.statement + 1, run.cases.length)} $(close)`;
+    busy.show();
   };
 
   try {
-    // With nothing to wait for, a notification would only flash.
-    if (!request.connection && !request.twin && !request.model) await optimize(() => {});
-    else {
-      const options = {
-        location: vscode.ProgressLocation.Notification,
-        title: text.optimizing,
-        cancellable: true,
-      };
-      await vscode.window.withProgress(options, (progress, token) => {
-        token.onCancellationRequested(() => run.cancel.abort());
-        return optimize((message) => progress.report({ message: withoutLinks(message) }));
-      });
-    }
+    const input = { request, folder: folderOf(document), evidence: run.evidence };
+    const reports = await work.run(input, { signal, onProgress, host: { shouldContinue } });
+    for (const [statement, report] of reports.entries()) run.record({ kind: 'report', statement, report });
   } catch (error) {
     const message = messageOf(error);
     const status = failureOf(message);
@@ -95,6 +80,7 @@ async function carryOut(
       run.end({ status, error: message });
     }
   }
+  busy.dispose();
   await work.keep(run.cases.map(({ id, origin, steps }) => ({ id, origin, steps }))).catch(shell.showError);
   await vscode.commands.executeCommand('shardwise.refreshCases');
 }

@@ -18,8 +18,13 @@ import { type Case, EDITOR_FILE } from './case.js';
 
 const CONTEXT_CHARACTERS = 40;
 
-/** Starting the thread is all that this does. */
-export function warmUp(): void {}
+/** Loads what a run on a server would otherwise load after the click. */
+export async function warmUp(): Promise<void> {
+  await Promise.all([
+    import('../../optimizer/evidence/from-server.js'),
+    import('../../optimizer/search/lab.js'),
+  ]);
+}
 
 interface Input {
   readonly request: OptimizeRequest;

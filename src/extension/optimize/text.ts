@@ -20,7 +20,11 @@ export const text = localize({
     en: (reason: string) => `A Shardwise setting is not valid: ${reason}`,
     zh: (reason: string) => `Shardwise 的设置无效：${reason}`,
   },
-  optimizing: { en: 'Optimizing', zh: '正在优化' },
+  optimizing: {
+    en: (count: number, all: number) => (all > 1 ? `Optimizing ${count} of ${all}` : 'Optimizing'),
+    zh: (count: number, all: number) => (all > 1 ? `正在优化（${count}/${all}）` : '正在优化'),
+  },
+  clickToCancel: { en: 'Cancel, and stop the query on the server', zh: '取消，并终止服务器上的查询' },
   sampleTitle: {
     en: (count: number, all: number, line: number) =>
       `Sample value ${count} of ${all}, for the statement on line ${line}`,
