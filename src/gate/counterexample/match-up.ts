@@ -26,6 +26,7 @@ export interface MatchUp {
   readonly steady: boolean;
   /** Another way to run them, which must show a difference too. */
   readonly confirming: () => Promise<Pair<Subject>>;
+  readonly confirmsOnTables: boolean;
   /** A difference may come from how the trials run, and not from the statements. */
   readonly inexact: boolean;
 }
@@ -66,7 +67,7 @@ export async function matchUp(
   const [shape, otherShape] = both(statements, (facts) => writeShapeOf(facts.statement, shapesOf(facts)));
   const [uses, otherUses] = both(statements, (facts) => inexactUsesOf(facts, shadows.dialect));
   const inexact = Boolean(uses || otherUses) || statements.some(resolvesConflicts);
-  const common = { statements, writes, steady: isSteady(original) };
+  const common = { statements, writes, confirmsOnTables: !!scratch, steady: isSteady(original) };
 
   const shadowed =
     readings[0] && readings[1] && shape === otherShape ? (readings as Pair<Subject>) : undefined;
@@ -80,7 +81,7 @@ export async function matchUp(
     // Shadows have no keys, so they run without ONLY_FULL_GROUP_BY. Only tables can say whether it is met.
     if (scratch && (writes || statements.some(({ blocks }) => blocks.some(isGrouped))))
       await validated(await onTables(scratch));
-    const second = both(statements, (facts) => Reading.of(facts, shadows.materialized, environment)!);
+    const second = both(statements, (facts) => Reading.of(facts, shadows.unoptimized, environment)!);
     const confirming = async () => (scratch ? onTables(scratch) : second);
     return { ...common, subjects: shadowed, onEmpty, reordered: shadowed[0], confirming, inexact };
   }

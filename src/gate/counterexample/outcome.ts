@@ -56,8 +56,8 @@ export const REASONS = {
     zh: '仅当第一条语句本身的结果取决于行的读取顺序时，两者的结果才不同。',
   },
   planDependent: {
-    en: 'The second statement differs when rows are read in another order. Whether that happens depends on the plan.',
-    zh: '以另一种顺序读取行时，第二条语句的结果不同。是否发生取决于执行计划。',
+    en: 'The results differ only under some plans, or only when rows are read in some orders.',
+    zh: '仅在某些执行计划或某些行读取顺序下，两者的结果才不同。',
   },
   smallerLimit: {
     en: 'The results differ when LIMIT and OFFSET are made small, and no database was found that shows it at their real size.',

@@ -5,7 +5,7 @@ import { analyse, type Context, type Facts } from '../../facts/facts.js';
 import { SqlError } from '../../sql/sql-error.js';
 import { LARGEST_SIZE } from './data/generate.js';
 import { Constraints, EMPTY } from './data/tiny-database.js';
-import { Examiner, type Difference } from './examiner.js';
+import { Examiner, type Difference } from './judging/examiner.js';
 import { both, matchUp, type MatchUp, type Pair } from './match-up.js';
 import { REASONS, Undecided, type SearchOutcome } from './outcome.js';
 import { prepare } from './prepare.js';
@@ -119,7 +119,7 @@ export class CounterexampleSearch {
         this.#scratch,
       );
     const real = await prepared(texts);
-    const examiner = new Examiner(real, run.constraints);
+    const examiner = new Examiner(real, run.constraints, shadows);
     await examiner.examine(EMPTY, real.onEmpty);
     const smallTexts = withSmallLimits(...real.statements);
     const quick = (run.trials ?? Infinity) <= QUICK_TRIALS;
@@ -133,7 +133,7 @@ export class CounterexampleSearch {
     if (found || !smallTexts) return found ?? examiner.doubt;
 
     const small = await prepared(smallTexts);
-    const smallExaminer = new Examiner(small, run.constraints);
+    const smallExaminer = new Examiner(small, run.constraints, shadows);
     await this.#runTrials(small, smallExaminer, shadows, run);
     const hint = await smallExaminer.conclude();
     if (!hint) return examiner.doubt ?? smallExaminer.doubt;

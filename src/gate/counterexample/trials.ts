@@ -5,7 +5,7 @@ import { Dice } from './data/dice.js';
 import { generate, type Recipe } from './data/generate.js';
 import type { TinyDatabase } from './data/tiny-database.js';
 import { vet } from './data/vet.js';
-import type { Examiner } from './examiner.js';
+import type { Examiner } from './judging/examiner.js';
 import type { MatchUp } from './match-up.js';
 import type { Shadows } from './stages/shadows.js';
 import type { Effect, Subject } from './subjects.js';

@@ -5,7 +5,7 @@ import type { SqlMode } from '../../sql/mode.js';
 import { quoteName } from '../../sql/quote.js';
 import { insertsOf } from './data/inserts.js';
 import type { Constraints } from './data/tiny-database.js';
-import type { Difference } from './examiner.js';
+import type { Difference } from './judging/examiner.js';
 import type { Counterexample, ResultTable } from './outcome.js';
 import type { Effect } from './subjects.js';
 

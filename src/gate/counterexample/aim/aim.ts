@@ -3,11 +3,11 @@ import { unlessRefused } from '../../../database/failures.js';
 import { analyse, type Facts } from '../../../facts/facts.js';
 import { SqlError } from '../../../sql/sql-error.js';
 import { qualified } from '../../../database/table-names.js';
-import { Dice } from '../data/dice.js';
 import { Constraints, type Row } from '../data/tiny-database.js';
-import { fit, isNumber } from '../data/values.js';
+import { isNumber } from '../data/values.js';
 import type { Shadows } from '../stages/shadows.js';
 import { candidatesFor } from './candidates.js';
+import { combinations } from './combinations.js';
 import { GoalReader, type Goal } from './goals.js';
 import { partitionCheckOf } from './partition-check.js';
 import { Pool } from './pool.js';
@@ -17,7 +17,6 @@ type Test = Extract<Goal, { kind: 'test' }>;
 export type Tried =
   { readonly position: number } | { readonly rows: readonly Row[]; readonly truths: string };
 
-const ROWS_TRIED = 200;
 const MOST_COMPUTED = 300;
 
 /** All that is known of which data matters to some statements. The server is asked, so no SQL is evaluated here. */
@@ -33,6 +32,8 @@ export class Aim {
   readonly relevant = new Set<Column>();
   /** Numbers that a count of rows is compared with. */
   readonly sizes: number[];
+  /** The conditions that one statement has more often than the other. */
+  readonly disputed: ReadonlySet<Goal>;
   readonly tried = new Map<Goal, Tried>();
   readonly #readers: GoalReader[];
   readonly #domains = new Map<Column, Set<Column>>();
@@ -45,6 +46,7 @@ export class Aim {
     this.constraints = new Constraints(this.tables, context.catalog);
     this.#readers = statements.map((facts) => new GoalReader(facts));
     this.goals = this.#readers.flatMap(({ goals }) => goals);
+    this.disputed = disputedAtoms(this.#readers);
     this.atomCount = Math.max(...this.#readers.map(({ atoms, goals }) => atoms.size / goals.length));
     const counted = this.#readers.flatMap(({ formulas }) =>
       formulas.flatMap((each) => (each.counts ? each.literals : [])),
@@ -168,35 +170,23 @@ export class Aim {
   }
 }
 
+function disputedAtoms(readers: readonly GoalReader[]): Set<Goal> {
+  const signature = (atom: Goal) =>
+    'slots' in atom &&
+    JSON.stringify([
+      atom.kind === 'test' ? atom.sql : atom.operator,
+      atom.slots.map(({ source, name }) => [source.table?.name, name]),
+    ]);
+  const balance = new Map<unknown, number>();
+  readers.forEach(({ atoms, goals }, side) => {
+    for (const atom of atoms)
+      balance.set(signature(atom), (balance.get(signature(atom)) ?? 0) + (side ? -1 : 1) / goals.length);
+  });
+  const atoms = readers.length > 1 ? readers.flatMap((reader) => [...reader.atoms]) : [];
+  return new Set(atoms.filter((atom) => Math.abs(balance.get(signature(atom))!) > 0.01));
+}
+
 /** What every row of a table must meet. */
 export function checksOf(table: Table): string[] {
   return [...table.checks, ...(partitionCheckOf(table) ?? [])];
-}
-
-/** Rows of values to try together: at random, and the ways to cut a text constant into that many parts. */
-function combinations(pools: readonly Pool[], constants: readonly string[]): Row[] {
-  const dice = new Dice(pools.length);
-  const random = Array.from({ length: ROWS_TRIED * (pools.length === 2 ? 2 : 1) }, () => {
-    let previous: string | null = null;
-    return pools.map((pool) => {
-      const same = previous !== null && dice.chance(0.25) ? fit(pool.column, previous) : undefined;
-      return (previous =
-        pool.column.nullable && dice.chance(0.08) ? null : (same ?? pool.pick(dice, [], 0.6)));
-    });
-  });
-  const cut = constants.slice(0, 8).flatMap((constant) => cutsOf(constant, pools.length, dice));
-  return [...random, ...cut.filter((row) => row.every((value, at) => pools[at]!.fits(value)))];
-}
-
-function cutsOf(text: string, parts: number, dice: Dice): string[][] {
-  const separator = /[^\p{L}\p{N}]/u.exec(text)?.[0] ?? '';
-  const pieces = separator ? text.split(separator) : [...text];
-  if (pieces.length < parts) return [];
-  return Array.from({ length: 12 }, () => {
-    const places = dice
-      .shuffled([...pieces.keys()].slice(1))
-      .slice(0, parts - 1)
-      .sort((a, b) => a - b);
-    return [0, ...places].map((from, at) => pieces.slice(from, places[at]).join(separator));
-  });
 }

@@ -59,7 +59,7 @@ export function candidatesFor(
         : [];
       return {
         plain,
-        tricky: ['', 'B', 'ab', '10', '9', ...documents, ...plain.slice(0, 60).flatMap(textsNear)],
+        tricky: ['', 'B', 'z', 'ab', '10', '9', ...documents, ...plain.slice(0, 60).flatMap(textsNear)],
       };
     }
     case 'other':
@@ -107,6 +107,9 @@ function textsNear(text: string): string[] {
     each.toLowerCase(),
     each.replace(/[aeiounc]/, (letter) => ACCENTS[letter]!),
     each.slice(0, -1),
+    ...[-1, 1].map((step) =>
+      each.replace(/[b-yB-Y1-8]$/, (last) => String.fromCharCode(last.charCodeAt(0) + step)),
+    ),
     ...[' ', 'x', '\t', '😀'].map((suffix) => each + suffix),
     ...[' ', 'x', 'xx'].map((prefix) => prefix + each),
   ]);

@@ -1,8 +1,7 @@
 import type { Table } from '../../../catalog/catalog.js';
-import type { Source } from '../../../facts/sources.js';
 import type { Aim } from '../aim/aim.js';
 import type { Dice } from './dice.js';
-import { Planting, type Given } from './planting.js';
+import { Planting, type Given, type Planted } from './planting.js';
 import {
   EMPTY,
   inKeyOrder,
@@ -32,23 +31,26 @@ export function generate(aim: Aim, dice: Dice, { fruitful, size }: Recipe): Tiny
   const bench = new Workbench(aim, dice, start);
   if (aim.tables.length === 0) return EMPTY;
 
-  const missRate = Math.min(0.4, 1 / (aim.atomCount + 1));
   const goal = dice.pick(aim.goals);
-  let planted = new Map<Source, Row>();
-  const plant = (rate: number, keepRate: number) => {
-    const earlier = new Map([...planted].filter(() => dice.chance(keepRate)));
-    planted = new Planting(bench, rate, earlier).plant(dice.chance(0.7) ? goal : dice.pick(aim.goals));
-  };
+  let planted: Planted = { rows: new Map(), missed: [] };
+  const someOfThose = (rate: number) => new Map([...planted.rows].filter(() => dice.chance(rate)));
   for (let left = start === EMPTY ? 1 + dice.below(4) : dice.below(2); left > 0; left--) {
-    plant(dice.chance(0.55) ? 0 : missRate, 0.4);
+    const misses = dice.pick([0, 0, 0, 0, 1, 1, 1, 2]);
+    planted = new Planting(bench, someOfThose(0.35)).plant(
+      dice.chance(0.7) ? goal : dice.pick(aim.goals),
+      misses,
+    );
+    // Two rows may together pass a test that each fails, as in a sum.
+    const [source] = planted.missed;
+    if (source?.table && dice.chance(0.3)) repeatRow(bench, 1, source.table, planted.rows.get(source));
   }
 
   const wanted = size ?? sizeWanted(aim, dice);
   if (wanted && dice.chance(0.5)) repeatRow(bench, wanted);
   else if (wanted) {
-    const keepRate = dice.pick([0, 0.5]);
-    const kept = new Map([...planted].filter(() => dice.chance(keepRate)));
-    for (let left = wanted; left > 0; left--) new Planting(bench, size ? missRate / 4 : 0, kept).plant(goal);
+    const kept = someOfThose(dice.pick([0, 0.5]));
+    for (let left = wanted; left > 0; left--)
+      new Planting(bench, kept).plant(goal, Number(!!size && dice.chance(0.1)));
   }
   for (let left = dice.below(wanted ? 2 : 4) + Number(start !== EMPTY); left > 0; left--)
     dice.pick(CHANGES)(bench, dice.pick(aim.tables));
@@ -72,9 +74,13 @@ const relevantIn = ({ aim }: Workbench, { columns }: Table) =>
   columns.flatMap((column, at) => (aim.relevant.has(column) ? at : []));
 
 /** Adds rows that are like one of the table's, but for their keys and perhaps one more column. */
-function repeatRow(bench: Workbench, times: number, table = bench.dice.pick(bench.aim.tables)): void {
+function repeatRow(
+  bench: Workbench,
+  times: number,
+  table = bench.dice.pick(bench.aim.tables),
+  row: Row | undefined = bench.dice.pick(bench.rowsOf(table)),
+): void {
   const { aim, dice } = bench;
-  const row: Row | undefined = dice.pick(bench.rowsOf(table));
   if (!row) return;
   const keyParts = aim.constraints.keysOf(table).map((key) => dice.pick(key).position);
   const open = [...keyParts, ...(dice.chance(0.5) ? [dice.pick(relevantIn(bench, table))] : [])];

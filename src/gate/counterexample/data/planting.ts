@@ -10,6 +10,12 @@ import type { Workbench } from './workbench.js';
 /** Some of a row's values. */
 export type Given = readonly (Value | undefined)[];
 
+export interface Planted {
+  readonly rows: ReadonlyMap<Source, Row>;
+  /** The sources whose rows fail a condition. */
+  readonly missed: readonly Source[];
+}
+
 interface NewRow {
   readonly table: Table;
   readonly cells: readonly Unknown[];
@@ -25,24 +31,39 @@ export class Planting {
   readonly #rows: NewRow[] = [];
   readonly #combinations: Combination[] = [];
   readonly #atoms: [Goal, boolean][] = [];
+  /** How often a subquery that should have rows gets none. */
+  #skipRate = 0;
 
-  /** `missRate` is how often a condition is dropped or turned round. `earlier` rows are joined to, not added again. */
+  /** `earlier` rows are joined to, not added again. */
   constructor(
     private readonly bench: Workbench,
-    private readonly missRate = 0,
     private readonly earlier: ReadonlyMap<Source, Row> = new Map(),
   ) {}
 
-  plant(goal: Goal): Map<Source, Row> {
+  /** `misses` conditions are turned round or dropped, those first that only one of the statements has. */
+  plant(goal: Goal, misses = 0): Planted {
+    const { aim, dice } = this.bench;
+    this.#skipRate = misses > 0 ? Math.min(0.3, 1 / (aim.atomCount + 1)) : 0;
     this.#want(goal, true, (source) => this.#addSource(source));
-    for (const [atom, truth] of this.#atoms.splice(0)) {
-      const misses = this.bench.dice.chance(this.missRate);
-      if (misses && this.bench.dice.chance(0.5)) continue;
-      this.#demand(atom, misses ? !truth : truth, misses, (slot) => this.#bySource.get(slot.source));
+    const atoms = this.#atoms.splice(0).map(([atom, truth]) => ({ atom, truth }));
+    const disputed = atoms.filter(({ atom }) => aim.disputed.has(atom));
+    const missed = Array.from({ length: atoms.length && misses }, () =>
+      dice.pick(disputed.length > 0 && dice.chance(0.6) ? disputed : atoms),
+    );
+    for (const each of atoms) {
+      const misses = missed.includes(each);
+      if (misses && dice.chance(0.25)) continue;
+      this.#demand(each.atom, misses !== each.truth, misses, (slot) => this.#bySource.get(slot.source));
     }
     this.#mergeSameRows();
     const planted = this.#finish();
-    return new Map([...this.#bySource].map(([source, row]) => [source, planted.get(row)!]));
+    const sources = missed.flatMap(({ atom }) =>
+      'slots' in atom ? atom.slots.map(({ source }) => source) : [],
+    );
+    return {
+      rows: new Map([...this.#bySource].map(([source, row]) => [source, planted.get(row)!])),
+      missed: sources,
+    };
   }
 
   /** Adds one row that only has to keep its table's constraints. */
@@ -70,7 +91,7 @@ export class Planting {
       case 'maybe':
         return dice.chance(0.75) ? want(goal.goal, true) : undefined;
       case 'exists':
-        if (truth ? !dice.chance(this.missRate) : dice.chance(0.4)) {
+        if (truth ? !dice.chance(this.#skipRate) : dice.chance(0.4)) {
           const first = this.#atoms.length;
           want(goal.goal, true);
           // Rows that should not match miss by one condition.

@@ -12,6 +12,7 @@ import { attempt, replaceTables, type Result, type Stage } from './stage.js';
 
 const MOST_FAILED_BATCHES = 2;
 const SPOT_CHECKS = 2;
+const TRANSFORMATIONS = /\b(semijoin|materialization)=on/g;
 const POSITION: Column = { name: 'position_', type: { family: 'integer', name: 'int' }, nullable: false };
 /** Makes the server fill a derived table, in its ORDER BY's order, instead of merging it. */
 const NO_LIMIT = ' LIMIT 100000000';
@@ -32,7 +33,6 @@ export class Shadows implements Stage {
     readonly session: Session,
     private readonly context: Context,
     readonly dialect: Dialect,
-    private readonly suffix = '',
   ) {}
 
   static async open(session: Session, context: Context): Promise<Shadows> {
@@ -55,8 +55,21 @@ export class Shadows implements Stage {
   }
 
   /** The same rows under another plan: a second opinion, as servers have faults of their own. */
-  get materialized(): Shadows {
-    return new Shadows(this.session, this.context, this.dialect, NO_LIMIT);
+  get unoptimized(): Stage {
+    const { session } = this;
+    const select: Stage['select'] = async (sql, databases) => {
+      const [usual] = (await unlessRefused(session.query('SELECT @@optimizer_switch AS switches'))) ?? [];
+      if (!usual?.switches) return this.select(sql, databases);
+      await unlessRefused(
+        session.set('optimizer_switch', `'${usual.switches.replace(TRANSFORMATIONS, '$1=off')}'`),
+      );
+      try {
+        return await this.select(sql, databases);
+      } finally {
+        await unlessRefused(session.set('optimizer_switch', `'${usual.switches}'`));
+      }
+    };
+    return { select };
   }
 
   async select(sql: string, databases: readonly TinyDatabase[]): Promise<(Result | StatementError)[]> {
@@ -186,7 +199,7 @@ export class Shadows implements Stage {
         needed.map((at) => table.columns[at]!),
         rows,
         this.dialect,
-      )}${this.suffix})`;
+      )})`;
     });
   }
 }
