@@ -1,16 +1,36 @@
 import type { Rule } from '../rule.js';
 import { calendarPartsToRange } from './calendar-parts-to-range.js';
+import { dropCaseFunction } from './drop-case-function.js';
 import { expandRowComparison } from './expand-row-comparison.js';
+import { factorOr } from './factor-or.js';
+import { filtersImpliedByOr } from './filters-implied-by-or.js';
 import { isolateColumn } from './isolate-column.js';
+import { likeToRange } from './like-to-range.js';
+import { numberSpellings } from './number-spellings.js';
+import { orToInList } from './or-to-in-list.js';
 import { orToKeyUnion } from './or-to-key-union.js';
 import { orToUnion } from './or-to-union.js';
+import { prefixToRange } from './prefix-to-range.js';
+import { quoteNumber } from './quote-number.js';
+import { setToInList } from './set-to-in-list.js';
+import { splitConcatenation } from './split-concatenation.js';
 import { unfoldConditional } from './unfold-conditional.js';
 
 export const PREDICATE_RULES: readonly Rule[] = [
   calendarPartsToRange,
   isolateColumn,
   unfoldConditional,
+  dropCaseFunction,
+  splitConcatenation,
+  prefixToRange,
+  likeToRange,
+  setToInList,
+  quoteNumber,
+  numberSpellings,
   expandRowComparison,
+  factorOr,
+  orToInList,
   orToUnion,
   orToKeyUnion,
+  filtersImpliedByOr,
 ];

@@ -2,12 +2,22 @@ import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { mayBeNull } from '../../facts/nulls.js';
 import { isFilter, isPlainSelect, limitOf } from '../../facts/shape.js';
-import type { Query } from '../../sql/tree.js';
+import { hasLooseColumns } from '../../facts/unique.js';
+import type { Query, Select } from '../../sql/tree.js';
+import { descendants } from '../../sql/walk.js';
 import { replace } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { allOf, comparand, sqlOf } from '../text.js';
 import { copiedFilters } from './carried-filters.js';
-import { correlationOf, leadsAnIndex, linksAreTyped, whereSql, type Correlation } from './correlation.js';
+import {
+  correlationOf,
+  leadsAnIndex,
+  linksAreTyped,
+  readsOutside,
+  whereSql,
+  type Correlation,
+  type Link,
+} from './correlation.js';
 import { becomesSemiJoin, membershipsOf } from './membership.js';
 
 /** The correlation of a query under EXISTS, when nothing but its FROM and WHERE decide whether it has a row. */
@@ -17,9 +27,27 @@ export function probedBy(facts: Facts, query: Query): Correlation | undefined {
   return !query.limit || (limit?.count && limit.offset === 0) ? correlationOf(facts, query) : undefined;
 }
 
+/** The same for one with GROUP BY, whose groups stay as they are once the linked values are among its keys. */
+function groupedProbe(facts: Facts, query: Query): Correlation | undefined {
+  if (!isPlainSelect(query, 'groupBy', 'aggregate', 'having') || query.groupBy.length === 0) return undefined;
+  const parts = [...query.groupBy, ...(query.having ? [query.having] : [])];
+  const usesItems = parts.some((part) => descendants(part).some((node) => facts.bindingOf(node)?.output));
+  return usesItems || parts.some((part) => readsOutside(facts, query, part)) || hasLooseColumns(facts, query)
+    ? undefined
+    : correlationOf(facts, query);
+}
+
+function groupingSql(facts: Facts, { groupBy, having }: Select, links: readonly Link[]): string {
+  if (groupBy.length === 0) return '';
+  const keys = new Set([...links.map(({ inner }) => inner), ...groupBy].map((key) => sqlOf(facts, key)));
+  return ` GROUP BY ${[...keys].join(', ')}${having ? ` HAVING ${facts.text(having)}` : ''}`;
+}
+
 function* linkedExists(facts: Facts) {
   for (const membership of membershipsOf(facts)) {
-    const correlation = membership.operands.length === 0 ? probedBy(facts, membership.query) : undefined;
+    const { operands, query } = membership;
+    const correlation =
+      operands.length === 0 ? (probedBy(facts, query) ?? groupedProbe(facts, query)) : undefined;
     if (correlation?.rest.length === 0 && correlation.links.length > 0)
       yield { ...membership, ...correlation };
   }
@@ -44,13 +72,14 @@ export const existsToIn = defineRule({
     keysHaveOneType: ({ links }, facts) => linksAreTyped(facts, links),
   },
   gain(match, facts) {
+    if (match.select.groupBy.length > 0) return 'possible';
     const isLookedUp =
       match.links.some(({ inner }) => leadsAnIndex(facts, inner)) && !facts.context.target.engine.sharded;
     return isLookedUp || becomesSemiJoin(facts, match) || facts.placeOf(match.node) === 'having'
       ? undefined
       : 'possible';
   },
-  edits({ node, negated, host, links, local, from }, facts) {
+  edits({ node, negated, host, select, links, local, from }, facts) {
     const exact = negated || !isFilter(facts, node);
     const inner = links.map((link) => comparand(facts, facts.text(link.inner)));
     const outer = links.map((link) => comparand(facts, sqlOf(facts, link.outer)));
@@ -70,7 +99,7 @@ export const existsToIn = defineRule({
         )
       : [];
     const operand = outer.length > 1 ? `(${outer.join(', ')})` : outer[0];
-    const list = `(SELECT ${inner.join(', ')} FROM ${from}${whereSql(facts, filters)})`;
+    const list = `(SELECT ${inner.join(', ')} FROM ${from}${whereSql(facts, filters)}${groupingSql(facts, select, links)})`;
     const sql =
       nullable.length > 0
         ? `(${operand} IN ${list}) IS ${negated ? 'NOT ' : ''}TRUE`

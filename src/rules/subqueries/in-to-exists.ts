@@ -83,7 +83,9 @@ export const inToExists = defineRule({
     if (!probes.every(({ keys }) => keys.some((key) => leadsAnIndex(facts, key)))) return undefined;
     const [{ select, keys }] = probes as [Probe];
     const plain = probes.length === 1 && !isGrouped(select);
-    if (plain && !negated && becomesSemiJoin(facts, match)) return undefined;
+    // A semi-join already has both ways open, and a write gains more from a join.
+    if (plain && !negated && (becomesSemiJoin(facts, match) || match.host.kind !== 'select'))
+      return undefined;
     // The server goes by the declared type: it makes no anti-join of this, although no NULL can get through.
     const onlyDeclared = negated && !nullInside && !nullOutside && facts.columnOf(keys[0]!)?.stored?.nullable;
     return plain && onlyDeclared && !facts.context.target.engine.sharded ? 'sure' : 'possible';

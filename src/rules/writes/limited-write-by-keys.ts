@@ -13,7 +13,7 @@ function* sortedWrites(facts: Facts) {
   const node = facts.statement.root;
   if ((node.kind !== 'update' && node.kind !== 'delete') || node.from.kind !== 'table') return;
   const key = rowKeyOf(facts, facts.sourceOf(node.from));
-  if (key && node.where && node.orderBy.length > 0) yield { node, key, where: node.where };
+  if (key && node.where && node.orderBy.length > 0 && node.limit) yield { node, key, where: node.where };
 }
 
 /** A write with ORDER BY can have no join, so the server tests row after row. A SELECT of the same keys can have one. */
@@ -32,7 +32,7 @@ export const limitedWriteByKeys = defineRule({
   },
   match: sortedWrites,
   guards: {
-    limitCutsNoTies: ({ node }, facts) => !node.limit || isTotalOrder(facts, node),
+    limitCutsNoTies: ({ node }, facts) => isTotalOrder(facts, node),
     filterIsDeterministic: ({ node, where }, facts) =>
       [where, ...node.orderBy].every((each) => isDeterministic(facts, each)),
     rowOrderDoesNotMatter: ({ node }, facts) => isOrderFree(facts, node),
@@ -46,11 +46,9 @@ export const limitedWriteByKeys = defineRule({
       (column) =>
         `${table.column(columnSql(facts, column), `${column.name}_key`)} = ${columnSql(facts, column)}`,
     );
-    const clauses = (limit ? [where!, orderBy!, limit] : [where!])
-      .map((clause) => facts.text(clause))
-      .join(' ');
-    // DISTINCT keeps the server from merging the table into the write that reads it.
-    const picked = `(SELECT ${limit ? '' : 'DISTINCT '}${table.items} FROM ${facts.text(node.from)} ${clauses}) ${table.alias}`;
+    const clauses = [where!, orderBy!, limit!].map((clause) => facts.text(clause)).join(' ');
+
+    const picked = `(SELECT ${table.items} FROM ${facts.text(node.from)} ${clauses}) ${table.alias}`;
     return [
       ...joining(facts, node, 'JOIN', picked, on),
       ...(['where', 'orderBy', 'limit'] as const).flatMap((clause) => setClause(facts, node, clause)),

@@ -1,0 +1,110 @@
+import type { Facts } from '../../facts/facts.js';
+import { hasSubquery, isPlainSelect, limitOf } from '../../facts/shape.js';
+import { defineRule } from '../rule.js';
+import { sqlOf } from '../text.js';
+import { joining } from '../writes/joining.js';
+import { narrowings } from './carried-filters.js';
+import {
+  groupsOf,
+  inNamesOf,
+  isRowValue,
+  kinOf,
+  leadsAnIndex,
+  readsOutside,
+  shapeOf,
+  whereSql,
+} from './correlation.js';
+import {
+  baseName,
+  JOINED_SCALAR_GUARDS,
+  JoinedTable,
+  kinOrAlone,
+  readAt,
+  replacing,
+  runsOnce,
+  scalarsOf,
+  tableName,
+  type Scalar,
+} from './scalar.js';
+
+function isFirstRow(facts: Facts, { select, links, rest, value }: Scalar): boolean {
+  const parts = [value, ...select.orderBy.map(({ expression }) => facts.meaningOf(expression))];
+  return (
+    isPlainSelect(select, 'orderBy', 'limit') &&
+    select.orderBy.length > 0 &&
+    !!select.limit &&
+    limitOf(select.limit)?.count === 1 &&
+    links.length > 0 &&
+    rest.length === 0 &&
+    parts.every(
+      (part) => !readsOutside(facts, select, part) && !hasSubquery(part) && isRowValue(facts, part),
+    ) &&
+    parts.slice(1).every((part) => facts.columnsIn(part).length > 0)
+  );
+}
+
+function* firstRows(facts: Facts) {
+  const { windows, lateral } = facts.context.target.features;
+  function keyOf(scalar: Scalar): string {
+    const { select, local } = scalar;
+    const shapes = [...local, ...select.orderBy, select.limit!].map((node) => shapeOf(facts, select, node));
+    return kinOrAlone(scalar, [kinOf(facts, scalar), ...shapes].join('|'));
+  }
+  for (const scalars of groupsOf(
+    scalarsOf(facts).filter((scalar) => isFirstRow(facts, scalar)),
+    keyOf,
+  )) {
+    const [{ node, host, links }] = scalars as [Scalar];
+    const isLookedUp = links.some(({ inner }) => leadsAnIndex(facts, inner));
+    if (lateral && isLookedUp && scalars.length > 1) yield { node, scalars, narrowing: undefined };
+    if (windows) for (const narrowing of narrowings(facts, host, links)) yield { node, scalars, narrowing };
+  }
+}
+
+/** The first row of each key is the one that ROW_NUMBER calls 1. With ties, each subquery may pick another row. */
+export const firstRowToJoin = defineRule({
+  id: 'first-row-to-join',
+  summary: {
+    en: 'Find the first row for each key once, instead of sorting again for each row and column',
+    zh: '为每个键只查找一次首行，而不是为每行每列重复排序',
+  },
+  trigger: 'has_scalar_subq && has_order_limit',
+  example: {
+    before:
+      'SELECT p.id, (SELECT r.rating FROM reviews r WHERE r.product_id = p.id ORDER BY r.id DESC LIMIT 1) AS latest FROM products p',
+    after:
+      'SELECT p.id, reviews_first.first_rating AS latest FROM products p LEFT JOIN (SELECT r.rating AS first_rating, r.product_id AS product_id_key, ROW_NUMBER() OVER (PARTITION BY r.product_id ORDER BY r.id DESC) AS place FROM reviews r) reviews_first ON reviews_first.product_id_key = p.id AND reviews_first.place = 1',
+  },
+  match: firstRows,
+  guards: JOINED_SCALAR_GUARDS,
+  gain: ({ scalars }, facts) =>
+    scalars.length === 1 && runsOnce(facts, scalars[0]!) ? undefined : 'possible',
+  edits({ scalars, narrowing }, facts) {
+    const model = scalars[0]!;
+    const { select, links, host } = model;
+    const table = new JoinedTable(facts, `${tableName(facts, model)}_first`);
+    const values = scalars.map((scalar) => {
+      const column = table.column(
+        inNamesOf(facts, select, scalar.select, scalar.value),
+        `first_${baseName(scalar.value)}`,
+      );
+      return replacing(facts, scalar, readAt(facts, scalar, column));
+    });
+    const order = select.orderBy
+      .map(({ expression, descending }) => sqlOf(facts, expression) + (descending ? ' DESC' : ''))
+      .join(', ');
+    if (!narrowing) {
+      const rows = facts.text({ start: select.clauses.from!.start, end: (select.where ?? select.from).end });
+      const query = `SELECT ${table.items} ${rows} ORDER BY ${order} ${facts.text(select.limit!)}`;
+      return [...joining(facts, host, 'LEFT JOIN', `LATERAL (${query}) ${table.alias}`, ['TRUE']), ...values];
+    }
+    const on = table.keys(links);
+    const partition = links.map(({ inner }) => facts.text(inner)).join(', ');
+    on.push(
+      `${table.column(`ROW_NUMBER() OVER (PARTITION BY ${partition} ORDER BY ${order})`, 'place')} = ${limitOf(select.limit!)!.offset + 1}`,
+    );
+    const filters = [...model.local.map((term) => facts.text(term)), ...narrowing];
+    const query = `SELECT ${table.items} FROM ${model.from}${whereSql(facts, filters)}`;
+    return [...joining(facts, host, 'LEFT JOIN', `(${query}) ${table.alias}`, on), ...values];
+  },
+});
