@@ -49,7 +49,9 @@ it('B3: an index on a table whose key is missing stays advice until it is confir
   expect(report.create_index_ddl.join()).not.toContain('refunds');
   expect(report.indexes).toContainEqual(expect.objectContaining({ table: 'refunds', status: 'advice' }));
   expect(report.optimized_sql).not.toContain('COUNT');
-  expect(retry.create_index_ddl.join()).toContain('refunds');
+  const confirmed = retry.indexes.filter(({ table }) => table === 'refunds').map(({ status }) => status);
+  expect(confirmed).not.toEqual([]);
+  expect(confirmed).not.toContain('advice');
 });
 
 it('B4: a table with no shard key blocks nothing, and explanations are in Chinese', async () => {
