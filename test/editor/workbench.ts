@@ -67,6 +67,15 @@ export function workbench(page: Page) {
       await Promise.all([page.waitForEvent('load'), command('Developer: Reload Window')]);
       await page.locator('.part.statusbar').waitFor();
     },
+    /** Closes every editor, and throws away what is not saved. */
+    async discardAll() {
+      const tabs = page.locator('.tabs-container .tab');
+      for (let open = await tabs.count(); open > 0; open = await tabs.count()) {
+        await command('View: Revert and Close Editor');
+        await tabs.nth(open - 1).waitFor({ state: 'detached' });
+      }
+      await command('Notifications: Clear All Notifications');
+    },
     /** Closes every editor and notification. Nothing may be unsaved. */
     async reset() {
       await command('View: Close All Editors');
