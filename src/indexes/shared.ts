@@ -1,5 +1,6 @@
+import type { Catalog } from '../catalog/catalog.js';
 import { estimateCost } from '../facts/cost/estimate.js';
-import { analyse, type Facts } from '../facts/facts.js';
+import { analyse, type Context, type Facts } from '../facts/facts.js';
 import { SqlError } from '../sql/sql-error.js';
 import { adviseIndexes, type IndexAdvice } from './advise.js';
 import { asIndex } from './definition.js';
@@ -17,13 +18,13 @@ const MOST_NEIGHBOURS = 10;
  */
 export function adviseSharedIndexes(facts: Facts, statements: readonly string[]): IndexAdvice[] {
   let advice = adviseIndexes(facts);
-  for (const neighbour of neighboursOf(facts, advice, statements)) {
-    const theirs = adviseIndexes(neighbour);
+  for (const { neighbour, theirs } of neighboursOf(facts, advice, statements)) {
     for (const other of chosenOf(theirs)) {
       const own = chosenOf(advice).find(
         (each) =>
           each.table === other.table &&
           each.index.name !== other.index.name &&
+          each.index.columns.some(({ name }) => name === other.index.columns[0]!.name) &&
           standsIn(facts, advice, each, other),
       );
       if (!own) continue;
@@ -40,20 +41,40 @@ export function adviseSharedIndexes(facts: Facts, statements: readonly string[])
 
 const chosenOf = (advice: readonly IndexAdvice[]) => advice.filter(({ alternative }) => !alternative);
 
-function neighboursOf(facts: Facts, advice: readonly IndexAdvice[], statements: readonly string[]): Facts[] {
-  const names = chosenOf(advice).map(({ table }) => table.name.toLowerCase());
+interface Advised {
+  readonly neighbour: Facts;
+  readonly theirs: readonly IndexAdvice[];
+}
+
+/** Statements that share a catalog are each other's neighbours, again and again. */
+const ADVISED = new WeakMap<Catalog, Map<string, Advised[]>>();
+
+function neighboursOf(
+  facts: Facts,
+  advice: readonly IndexAdvice[],
+  statements: readonly string[],
+): Advised[] {
+  const { context } = facts;
+  const known = ADVISED.get(context.catalog) ?? new Map<string, Advised[]>();
+  ADVISED.set(context.catalog, known);
+  const wanted = chosenOf(advice).map(({ table, index }) =>
+    [table.name, index.columns[0]!.name].map((name) => name.toLowerCase()),
+  );
+  const mentions = (text: string) => wanted.some((names) => names.every((name) => text.includes(name)));
   return statements
-    .filter((sql) => sql !== facts.statement.text && names.some((name) => sql.toLowerCase().includes(name)))
+    .filter((sql) => sql !== facts.statement.text && mentions(sql.toLowerCase()))
     .slice(0, MOST_NEIGHBOURS)
-    .flatMap((sql) => {
-      try {
-        const neighbour = analyse(sql, facts.context);
-        return neighbour.problems.length === 0 ? neighbour : [];
-      } catch (error) {
-        if (error instanceof SqlError) return [];
-        throw error;
-      }
-    });
+    .flatMap((sql) => known.get(sql) ?? known.set(sql, advised(sql, context)).get(sql)!);
+}
+
+function advised(sql: string, context: Context): Advised[] {
+  try {
+    const neighbour = analyse(sql, context);
+    return neighbour.problems.length === 0 ? [{ neighbour, theirs: adviseIndexes(neighbour) }] : [];
+  } catch (error) {
+    if (error instanceof SqlError) return [];
+    throw error;
+  }
 }
 
 /** The statement's cost with `instead`, or nothing, in the place of one advised index. */

@@ -18,6 +18,7 @@ import type { Member } from './member.js';
 import type { GroupReport, WorkloadReport } from './report.js';
 import { DEFAULT_TOP, type WorkloadHost, type WorkloadRequest } from './request.js';
 import { connect, readServerSchema } from './server-schema.js';
+import { shardKeyShares } from './shard-keys.js';
 
 /** Groups past this hold too little of the time to matter. */
 const MOST_ANALYSED = 1000;
@@ -90,6 +91,7 @@ export async function adviseWorkload(
         unread?.indexes.filter(({ drop_ddl }) => !duplicates.some((each) => each.drop_ddl === drop_ddl)) ??
         null,
       uptime_seconds: unread?.uptimeSeconds,
+      shard_keys: shardKeyShares(members),
       warnings: [
         ...ranked.warnings,
         ...schema.warnings,

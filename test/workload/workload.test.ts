@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { runCli, tempFile } from '../support/cli.js';
-import { scratchDatabase } from '../support/database.js';
+import { scratchDatabase, shopDatabase } from '../support/database.js';
 import { entry } from './make-log.js';
 
 const numbers = (count: number) =>
@@ -74,4 +74,24 @@ test("an index that tempts another statement's plan astray is left out", async (
   const report = await workload(tempFile(log), '--db', database.url, '--sandbox', '--top=1');
   expect(report.create_index_ddl).toEqual([]);
   expect(report.left_out).toMatchObject([{ reason: 'slows', detail: '2' }]);
+});
+
+test('on shards, each possible key gets its share of the workload', async () => {
+  const shop = await shopDatabase({ on: 'spider', shrink: 500 });
+  const log =
+    entry(
+      'SELECT o.status FROM customers c LEFT JOIN orders o ON o.customer_id = c.id WHERE c.id IN (5)',
+      1,
+    ) +
+    entry('SELECT status FROM orders WHERE id = 5', 1).repeat(2) +
+    entry('SELECT COUNT(*) FROM orders WHERE id = 5 OR id = 6', 5);
+  const { shard_keys } = await workload(tempFile(log), '--db', shop.url, '--top=0');
+  expect(shard_keys).toContainEqual({
+    table: 'orders',
+    calls: 4,
+    keys: [
+      { columns: ['id'], current: false, calls_share: 0.5, time_share: 0.25 },
+      { columns: ['customer_id'], current: true, calls_share: 0.25, time_share: 0.125 },
+    ],
+  });
 });
