@@ -147,8 +147,11 @@ function body(candidate: Candidate, about: About, report: Report, send: Send): C
     candidate.risks.map((risk) => fact('warning', risk)),
     assumptions.map(assumption),
     counterexample &&
-      counterexampleView(counterexample, [text.original, text.candidate], () =>
-        send({ type: 'copyWitness', candidate: id }),
+      counterexampleView(
+        counterexample,
+        `${report.original_sql} ${sql}`,
+        [text.original, text.candidate],
+        () => send({ type: 'copyWitness', candidate: id }),
       ),
     h(
       'div',

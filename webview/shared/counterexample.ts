@@ -16,9 +16,10 @@ const text = localize({
   copy: { en: 'Copy the INSERTs', zh: '复制 INSERT 语句' },
 });
 
-/** A tiny database and what each statement gives on it. Rows that only one of them gives are marked. */
+/** A tiny database and what each statement gives on it, with the rows that differ marked. `sql` holds both. */
 export function counterexampleView(
   example: Counterexample,
+  sql: string,
   [first, second]: readonly [string, string],
   onCopy: () => void,
 ): Child {
@@ -28,7 +29,7 @@ export function counterexampleView(
     h(
       'div',
       { class: 'tiny-tables' },
-      tables.map((table) => tinyTable(table.name, table)),
+      tables.map((table) => tinyTable(table.name, usedPart(table, sql))),
     ),
     Object.entries(parameters).map(([name, value]) => h('div', {}, text.bound(name), h('code', {}, value))),
     h('p', {}, text.differ),
@@ -47,6 +48,16 @@ export function counterexampleView(
         button(text.copy, onCopy, { icon: 'copy' }),
       ),
   ];
+}
+
+/** Leaves out the columns that neither statement names. The INSERTs have them all. */
+function usedPart(table: Counterexample['tables'][number], sql: string): ResultTable {
+  const words = new Set(sql.toLowerCase().split(/[^\p{L}\p{N}_$]+/u));
+  const isUsed = (_: unknown, at: number) => words.has(table.columns[at]!.toLowerCase());
+  const readsOthers =
+    /(?:select|distinct|[.,])\s*\*|\bnatural\b/i.test(sql) || !words.has(table.name.toLowerCase());
+  if (readsOthers || !table.columns.some(isUsed)) return table;
+  return { columns: table.columns.filter(isUsed), rows: table.rows.map((row) => row.filter(isUsed)) };
 }
 
 function tinyTable(caption: string, { columns, rows, error }: ResultTable, other?: ResultTable): HTMLElement {

@@ -48,7 +48,7 @@ const send = connect<State, Intent>(({ pair, running, outcome, error }) => {
     error && h('p', { class: 'notice bad lines', role: 'alert' }, error),
     pair && sqlDiff(...pair, { before: text.original, after: text.rewrite }),
     outcome?.counterexample &&
-      counterexampleView(outcome.counterexample, [text.original, text.rewrite], () =>
+      counterexampleView(outcome.counterexample, pair?.join(' ') ?? '', [text.original, text.rewrite], () =>
         send({ type: 'copyWitness' }),
       ),
     running
