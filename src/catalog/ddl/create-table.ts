@@ -30,7 +30,7 @@ export function createTable(cursor: Cursor, name: RelationName, definitions: Def
   };
   // Columns inherit from options that are written after them.
   const afterBody = cursor.peek(cursor.afterGroup(0)).start;
-  optionsAt(new Cursor(cursor.text.slice(afterBody), cursor.mode), draft);
+  optionsAt(new Cursor(cursor.text.slice(afterBody).padStart(cursor.text.length), cursor.mode), draft);
   cursor.inParentheses(() => cursor.list(() => cursor.at(')') || definitionAt(cursor, draft)));
   checkKeys(draft);
   settle(draft);
