@@ -1,0 +1,105 @@
+import { sameName } from '../../catalog/catalog.js';
+import { isBlock } from '../../sql/walk.js';
+import type { Facts } from '../facts.js';
+import { hasSubquery } from '../shape.js';
+import type { Source, SourceColumn } from '../sources.js';
+import { fixedBy } from '../unique.js';
+import { valuesOf, type Text } from './key-values.js';
+import { comparedBy, equatedWith, termsOn } from './links.js';
+import { shardsHolding } from './placement.js';
+import type { TableRoute } from './routing.js';
+
+export type Route = Pick<TableRoute, 'reach' | 'shards_touched' | 'reason'>;
+
+const named = ({ columns }: Source, names: readonly string[]) =>
+  names.flatMap((name) => columns.filter((column) => sameName(column.name, name)));
+
+/** The columns of a source that pick a row's shard. None unless it is a table with a known key. */
+export const shardKeysOf = (source: Source): SourceColumn[] =>
+  named(source, source.table?.shards?.shard_keys ?? []);
+
+/** Whether the coordinator reads a joined table by one remote statement for each outer row. */
+export const probesPerRow = (facts: Facts): boolean => !!facts.context.target.engine.sharding?.probesPerRow;
+
+/** The shards that the statement reads one stored table on. */
+export function routeOf(text: Text, source: Source): Route {
+  const evidence = source.table?.shards;
+  if (!evidence || evidence.shard_key_source === 'missing') return { reach: 'unknown', reason: 'key_missing' };
+  const { shard_key_source, distribution_marker, shard_count: count } = evidence;
+  const all = (reason: Route['reason']): Route => ({ reach: 'all', shards_touched: count, reason });
+  const upTo = (touched: number, reason: Route['reason']): Route =>
+    touched >= (count ?? Infinity) && touched > 1
+      ? all(reason)
+      : { reach: touched > 1 ? 'some' : 'one', shards_touched: touched, reason };
+
+  if (shard_key_source === 'broadcast')
+    return isWritten(text.facts, source) ? all('broadcast_table') : upTo(1, 'broadcast_table');
+  if (shard_key_source === 'no_shard_key')
+    return isSingle(distribution_marker) ? upTo(1, 'single_table') : { reach: 'unknown', reason: 'no_shard_key' };
+
+  const keys = shardKeysOf(source);
+  const values = keys.map((key) => valuesOf(text, key, probesPerRow(text.facts)));
+  const [first] = values;
+  if (values.every((each) => each?.kind === 'list')) {
+    const placed = keys.length > 1 ? { ...evidence, placement: undefined } : evidence;
+    const touched = values.reduce((product, each) => product * shardsHolding(placed, each), 1);
+    return upTo(touched, values.every((each) => each.values.length === 1) ? 'key_equality' : 'key_list');
+  }
+
+  const looked = lookedUp(text, source);
+  if (looked) return looked.unique ? upTo(looked.count, 'global_index') : { reach: 'some', reason: 'global_index' };
+  if (first && keys.length === 1) {
+    if (evidence.placement?.kind === 'ordered') return { reach: 'some', reason: 'key_range' };
+    const route = upTo(shardsHolding(evidence, first), 'key_range');
+    if (route.reach !== 'all' || !isJoined(text.facts, keys[0]!)) return route;
+  }
+  if (keys.every((key) => isJoined(text.facts, key)))
+    return hasOneKey(text.facts, source, keys) ? upTo(1, 'key_from_join') : all('key_from_join');
+  return all(keys.some((key) => isHidden(text.facts, key)) ? 'key_hidden' : 'no_key_filter');
+}
+
+export const isSingle = (marker: string | undefined): boolean => marker === 'single' || marker === 'coordinator';
+
+function isWritten(facts: Facts, source: Source): boolean {
+  const { block } = source;
+  if (block.kind === 'update')
+    return block.assignments.some(({ column }) => facts.columnOf(column)?.source === source);
+  if (block.kind !== 'delete') return block.kind === 'insert';
+  return block.targets.length === 0 || block.targets.some(({ key }) => key === source.name.key);
+}
+
+/** How many values a global index or a lookup table is asked for, when one serves the statement. */
+function lookedUp(text: Text, source: Source): { count: number; unique: boolean } | undefined {
+  const { shards, indexes } = source.table!;
+  const global = indexes
+    .filter(({ name }) => shards!.indexes.some((each) => each.name === name && each.index_scope === 'global'))
+    .map(({ kind, parts }) => ({ column: parts[0]?.column ?? '', unique: kind !== 'plain' && parts.length === 1 }));
+  const served = [...global, ...(shards!.lookup_columns ?? [])].flatMap(({ column, unique }) =>
+    named(source, [column]).flatMap((each) => {
+      const values = valuesOf(text, each, false);
+      return values?.kind === 'list' ? { count: values.values.length, unique } : [];
+    }),
+  );
+  return served.find(({ unique }) => unique) ?? served[0];
+}
+
+const isJoined = (facts: Facts, key: SourceColumn) =>
+  equatedWith(facts, key).some(({ source }) => source !== key.source) ||
+  facts.all('inQuery').some((node) => comparedBy(facts, node).some((pair) => pair.includes(key)));
+
+/** Whether the key comes from at most one row of the tables that are read before. */
+function hasOneKey(facts: Facts, source: Source, keys: readonly SourceColumn[]): boolean {
+  const { block } = source;
+  if (!probesPerRow(facts) || !isBlock(block) || facts.sourcesUsedBy(block).length > 0) return false;
+  const fixed = fixedBy(facts, block, []);
+  return keys.every((key) =>
+    equatedWith(facts, key).some((other) => other.source !== source && fixed.sources.has(other.source)),
+  );
+}
+
+const isHidden = (facts: Facts, key: SourceColumn) =>
+  termsOn(facts, key.source).some((term) => {
+    const columns = facts.columnsIn(term);
+    const picks = term.kind === 'comparison' ? term.operator === '=' : term.kind === 'inList' && !term.negated;
+    return picks && !hasSubquery(term) && columns.includes(key) && columns.every(({ source }) => source === key.source);
+  });
