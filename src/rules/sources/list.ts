@@ -1,3 +1,6 @@
 import type { Rule } from '../rule.js';
+import { unionToUnionAll } from './union-to-union-all.js';
 
-export const SOURCE_RULES: readonly Rule[] = [];
+export const SOURCE_RULES: readonly Rule[] = [
+unionToUnionAll,
+];

@@ -1,0 +1,46 @@
+import type * as tree from '../sql/tree.js';
+import { ownNodes } from '../sql/walk.js';
+import type { Facts } from './facts.js';
+import { isSteadyFunction } from './functions.js';
+import { aggregatesOf, isGrouped, isRecursive, windowCallsOf } from './shape.js';
+
+/** An aggregate whose value stays the same when a row is repeated. */
+export const ignoresRepeats = ({ name, distinct }: tree.Call): boolean =>
+  distinct || /^(MIN|MAX|BIT_AND|BIT_OR)$/.test(name);
+
+/** Whether the statement's result stays the same when a joined row of the block is repeated. */
+export function ignoresRepeatedRows(facts: Facts, block: tree.Block): boolean {
+  if (ownNodes(block).some((node) => node.kind === 'call' && !isSteadyFunction(node.name))) return false;
+  // A write changes each row once, however often it is matched.
+  if (block.kind !== 'select') return !block.limit;
+  if (isGrouped(block)) return aggregatesOf(block).every(ignoresRepeats);
+  return windowCallsOf(block).length === 0 && (block.distinct || isReadAsSet(facts, block));
+}
+
+/** Whether it matters only which rows a query returns, and not how often. */
+export function isReadAsSet(facts: Facts, query: tree.Query): boolean {
+  const parent = facts.parentOf(query);
+  if (parent?.kind === 'exists') return !query.limit?.offset;
+  if (!parent || query.limit) return false;
+  switch (parent.kind) {
+    case 'inQuery':
+    case 'quantified':
+      return true;
+    case 'parenthesized':
+      return isReadAsSet(facts, parent);
+    case 'setOperation':
+      return !parent.all || (parent.operator === 'UNION' && isReadAsSet(facts, parent));
+    case 'derived':
+      return ignoresRepeatedRows(facts, facts.blockOf(parent)!);
+    case 'commonTable':
+      return (
+        !isRecursive(facts, parent) &&
+        facts.sources.every(
+          ({ common, block }) =>
+            common !== parent || (block.kind !== 'insert' && ignoresRepeatedRows(facts, block)),
+        )
+      );
+    default:
+      return false;
+  }
+}

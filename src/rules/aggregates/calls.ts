@@ -1,0 +1,36 @@
+import type { Facts } from '../../facts/facts.js';
+import { becomesNull, rejectsNull } from '../../facts/nulls.js';
+import type { Source, SourceColumn } from '../../facts/sources.js';
+import { isExact, typeOf } from '../../facts/types.js';
+import type { Call, Expression } from '../../sql/tree.js';
+
+/** Whether an aggregate gives one value in whatever order its rows come. A sum of floats does not. */
+export function ignoresOrder(facts: Facts, { name, args, orderBy }: Call): boolean {
+  if (name === 'SUM' || name === 'AVG') return isExact(typeOf(facts, args[0]!));
+  return name === 'GROUP_CONCAT' ? orderBy.length > 0 : /^(COUNT|MIN|MAX|BIT_\w+)$/.test(name);
+}
+
+/** A CASE or an IF as its conditions, and what it gives when none is true. */
+export function conditionalOf(node: Expression) {
+  if (node.kind === 'case' && !node.operand) return node;
+  if (node.kind !== 'call' || node.name !== 'IF' || node.args.length !== 3) return undefined;
+  const [when, result, otherwise] = node.args as [Expression, Expression, Expression];
+  return { branches: [{ when, result }], otherwise };
+}
+
+export function nullOrZero(node: Expression | undefined): 'null' | 'zero' | undefined {
+  if (!node) return 'null';
+  if (node.kind !== 'literal') return undefined;
+  if (node.type === 'null') return 'null';
+  return /^(integer|decimal)$/.test(node.type) && Number(node.value) === 0 ? 'zero' : undefined;
+}
+
+/** What an expression gives on the row of NULLs that an outer join makes for `sources`, when that is NULL or 0. */
+export function valueOnNulls(facts: Facts, node: Expression, sources: readonly Source[]): 'null' | 'zero' | undefined {
+  const isNull = ({ source }: SourceColumn) => sources.includes(source);
+  if (becomesNull(facts, node, isNull)) return 'null';
+  const conditional = conditionalOf(node);
+  if (conditional?.branches.every(({ when }) => rejectsNull(facts, when, isNull))) return nullOrZero(conditional.otherwise);
+  if (node.kind !== 'call' || !/^(COALESCE|IFNULL)$/.test(node.name)) return undefined;
+  return nullOrZero(node.args.find((arg) => !becomesNull(facts, arg, isNull)));
+}
