@@ -12,8 +12,7 @@ export function treatsEqualsAlike(facts: Facts, value: tree.Expression): boolean
   const type = typeOf(facts, value);
   const parent = facts.parentOf(value)!;
   if (equalMeansIdentical(type) || (parent.kind === 'is' && parent.test === 'NULL')) return true;
-  if (parent.kind === 'inQuery')
-    return sameType(type, branchType(facts, leavesOf(parent.query)[0]!, 0));
+  if (parent.kind === 'inQuery') return sameType(type, branchType(facts, leavesOf(parent.query)[0]!, 0));
   if (parent.kind !== 'comparison' && parent.kind !== 'between' && parent.kind !== 'inList') return false;
   const isPlainText = (other: tree.Expression) =>
     other.kind === 'placeholder' || (other.kind === 'literal' && other.type === 'string' && !other.charset);
@@ -25,7 +24,8 @@ export function treatsEqualsAlike(facts: Facts, value: tree.Expression): boolean
 /** Whether a value stays the same when a temporary table holds it. A quotient loses its hidden digits. */
 export const survivesStorage = (value: tree.Expression): boolean =>
   !descendants(value, (node) => node.kind !== 'call' || !/^(ROUND|FLOOR|CEIL|CEILING)$/.test(node.name)).some(
-    (node) => (node.kind === 'binary' && node.operator === '/') || (node.kind === 'call' && node.name === 'AVG'),
+    (node) =>
+      (node.kind === 'binary' && node.operator === '/') || (node.kind === 'call' && node.name === 'AVG'),
   );
 
 export function branchType(facts: Facts, query: tree.Query, position: number) {

@@ -35,7 +35,10 @@ export const joinGraphOf = cached((facts, block: tree.Block): JoinGraph | undefi
     if (from.kind !== 'join') return [{ from, sources: [facts.sourceOf(from)] }];
     if (from.type === 'inner') return [...membersOf(from.left), ...membersOf(from.right)];
     const [kept, optional] = from.type === 'left' ? [from.left, from.right] : [from.right, from.left];
-    return [...membersOf(kept), { from: optional, sources: facts.sourcesOf(optional), on: conjuncts(from.on) }];
+    return [
+      ...membersOf(kept),
+      { from: optional, sources: facts.sourcesOf(optional), on: conjuncts(from.on) },
+    ];
   };
   const terms = filtersOf(facts, block).toSorted((one, other) => one.start - other.start);
   return { block, members: membersOf(block.from), terms };
@@ -104,7 +107,13 @@ export function isLookup(facts: Facts, { members, terms }: Part): boolean {
         const others = [...open].filter((each) => each !== source);
         const usable = (on ? [...on, ...nested] : terms).filter((term) => !reads(facts, term, others));
         // An outer join may give a row of NULLs for each row that its whole condition reads.
-        const waits = on?.some((term) => reads(facts, term, others.filter((each) => !sources.includes(each))));
+        const waits = on?.some((term) =>
+          reads(
+            facts,
+            term,
+            others.filter((each) => !sources.includes(each)),
+          ),
+        );
         if (!waits && !reads(facts, from, others) && matchesAtMostOnce(facts, source, usable))
           open.delete(source);
       }

@@ -65,7 +65,8 @@ export function bodyOf(
   ]);
   const tables = members.map((member, at) => {
     const { from } = member;
-    const table = member.sql ?? (from!.kind === 'join' && !from!.parenthesized ? `(${sql(from!)})` : sql(from!));
+    const table =
+      member.sql ?? (from!.kind === 'join' && !from!.parenthesized ? `(${sql(from!)})` : sql(from!));
     if (at === 0) return table;
     const on = allOf(facts, conditions[at]!);
     if (member.on) return `LEFT JOIN ${table} ON ${on || 'TRUE'}`;
@@ -74,7 +75,8 @@ export function bodyOf(
   return { from: tables.join(' '), where: conditions[0]! };
 }
 
-export const bodySql = (facts: Facts, { from, where }: Body): string => `FROM ${from}${whereSql(facts, where)}`;
+export const bodySql = (facts: Facts, { from, where }: Body): string =>
+  `FROM ${from}${whereSql(facts, where)}`;
 
 /** Swaps what stands under the nodes. An alias or a position stays, since the item that it names is swapped. */
 export function swapping(facts: Facts, nodes: readonly (Node | undefined)[], swap: Swap): TextEdit[] {
@@ -85,7 +87,9 @@ export function swapping(facts: Facts, nodes: readonly (Node | undefined)[], swa
       if (sql === undefined) return true;
       const parent = facts.parentOf(node);
       const keepsName = node.kind === 'column' && parent?.kind === 'selectItem' && !parent.alias;
-      edits.push(keepsName ? replaceSpan(node, named(sql, quoteName(node.name.text))) : replace(facts, node, sql));
+      edits.push(
+        keepsName ? replaceSpan(node, named(sql, quoteName(node.name.text))) : replace(facts, node, sql),
+      );
       return false;
     });
   }
@@ -99,7 +103,9 @@ function starSql(facts: Facts, select: Select, star: Star, swap: Swap): string {
     .flatMap((source) => {
       const own = columns.filter((column) => column.source === source);
       if (own.every((column) => swap.column?.(column) === undefined)) return `${sourceSql(facts, source)}.*`;
-      return own.map((column) => named(swap.column!(column) ?? columnSql(facts, column), quoteName(column.name)));
+      return own.map((column) =>
+        named(swap.column!(column) ?? columnSql(facts, column), quoteName(column.name)),
+      );
     })
     .join(', ');
 }
@@ -110,7 +116,9 @@ export function swappingLater(facts: Facts, block: Block, swap: Swap): TextEdit[
     return swapping(facts, [...('assignments' in block ? block.assignments : []), ...block.orderBy], swap);
   const { items, groupBy, having, windows, orderBy } = block;
   return [
-    ...items.flatMap((item) => (item.kind === 'star' ? replaceSpan(item, starSql(facts, block, item, swap)) : [])),
+    ...items.flatMap((item) =>
+      item.kind === 'star' ? replaceSpan(item, starSql(facts, block, item, swap)) : [],
+    ),
     ...swapping(facts, [...items, ...groupBy, having, ...windows, ...orderBy], swap),
   ];
 }

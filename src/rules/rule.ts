@@ -32,8 +32,13 @@ interface Description {
   readonly summary: Localized;
   /** A fingerprint expression that holds for every statement the rule can match. */
   readonly trigger: string;
-  /** On the example shop. Tests check that the rule turns one into the other. */
-  readonly example: { readonly before: string; readonly after: string; readonly engine?: string };
+  /** On the example shop, unless it brings a `schema`. Tests check that the rule turns one into the other. */
+  readonly example: {
+    readonly before: string;
+    readonly after: string;
+    readonly engine?: string;
+    readonly schema?: string;
+  };
 }
 
 interface Definition<Found extends Match, Guard extends string> extends Description {

@@ -36,7 +36,7 @@ export function checkRule<Guard extends string>(
 ) {
   const expand = <Each extends Case>(each: string | Each) =>
     ({ ...shared, ...(typeof each === 'string' ? { sql: each } : each) }) as Each;
-  const { before, after, engine } = rule.example;
+  const { before, after, engine, schema } = rule.example;
 
   describe(rule.id, () => {
     it('is listed, and has a case for each guard', () => {
@@ -44,7 +44,7 @@ export function checkRule<Guard extends string>(
       expect(Object.keys(blockedBy).sort()).toEqual([...rule.guards].sort());
     });
 
-    it.each([{ sql: before, want: after, engine }, ...fires.map(expand<Firing>)])(
+    it.each([{ sql: before, want: after, engine, schema }, ...fires.map(expand<Firing>)])(
       'rewrites $sql',
       async (each: Firing) => {
         const facts = factsOf(each.sql, each);

@@ -26,11 +26,16 @@ export function nullOrZero(node: Expression | undefined): 'null' | 'zero' | unde
 }
 
 /** What an expression gives on the row of NULLs that an outer join makes for `sources`, when that is NULL or 0. */
-export function valueOnNulls(facts: Facts, node: Expression, sources: readonly Source[]): 'null' | 'zero' | undefined {
+export function valueOnNulls(
+  facts: Facts,
+  node: Expression,
+  sources: readonly Source[],
+): 'null' | 'zero' | undefined {
   const isNull = ({ source }: SourceColumn) => sources.includes(source);
   if (becomesNull(facts, node, isNull)) return 'null';
   const conditional = conditionalOf(node);
-  if (conditional?.branches.every(({ when }) => rejectsNull(facts, when, isNull))) return nullOrZero(conditional.otherwise);
+  if (conditional?.branches.every(({ when }) => rejectsNull(facts, when, isNull)))
+    return nullOrZero(conditional.otherwise);
   if (node.kind !== 'call' || !/^(COALESCE|IFNULL)$/.test(node.name)) return undefined;
   return nullOrZero(node.args.find((arg) => !becomesNull(facts, arg, isNull)));
 }

@@ -16,7 +16,9 @@ export function hasDistinctRows(facts: Facts, select: Select): boolean {
   const values = outputs.flatMap(({ expression }) => expression ?? []);
   return (
     !select.rollup &&
-    select.groupBy.every((key) => (facts.columnOf(key) ? has(facts.columnOf(key)!) : isAmong(facts, key, values)))
+    select.groupBy.every((key) =>
+      facts.columnOf(key) ? has(facts.columnOf(key)!) : isAmong(facts, key, values),
+    )
   );
 }
 
@@ -35,9 +37,11 @@ export const dropNeedlessDistinct = defineRule({
   },
   gain({ node }, facts) {
     const parent = facts.parentOf(node)?.kind;
-    if (!hasDistinctRows(facts, node)) return parent === 'derived' || parent === 'commonTable' ? 'possible' : undefined;
+    if (!hasDistinctRows(facts, node))
+      return parent === 'derived' || parent === 'commonTable' ? 'possible' : undefined;
     // The server sees the key of a single table by itself.
-    const isSeen = node.from!.kind === 'table' && !facts.context.target.engine.sharded && !parent && !hasSubquery(node);
+    const isSeen =
+      node.from!.kind === 'table' && !facts.context.target.engine.sharded && !parent && !hasSubquery(node);
     return isSeen ? undefined : 'sure';
   },
   edits: ({ node }, facts) => settingDistinct(facts, node, false),

@@ -23,7 +23,8 @@ function overOneRow(facts: Facts, call: Call): string | undefined {
   const sql = movedSql(facts, arg);
   const { family } = typeOf(facts, arg);
   if (call.name === 'COUNT') return mayBeNull(facts, arg) ? `${comparand(facts, sql)} IS NOT NULL` : one;
-  if (call.name === 'MIN' || call.name === 'MAX') return /^(enum|set|bit|other|json)$/.test(family) ? undefined : sql;
+  if (call.name === 'MIN' || call.name === 'MAX')
+    return /^(enum|set|bit|other|json)$/.test(family) ? undefined : sql;
   if (call.name !== 'SUM') return undefined;
   return family === 'decimal' ? sql : family === 'integer' ? `CAST(${sql} AS DECIMAL(42))` : undefined;
 }
@@ -41,7 +42,8 @@ export const dropSingleRowGroups = defineRule({
   summary: { en: 'Skip a GROUP BY whose groups all have one row', zh: '每组只有一行时去掉 GROUP BY' },
   trigger: 'has_group_by',
   example: {
-    before: 'SELECT o.id, MAX(c.name) AS name FROM orders o JOIN customers c ON c.id = o.customer_id GROUP BY o.id',
+    before:
+      'SELECT o.id, MAX(c.name) AS name FROM orders o JOIN customers c ON c.id = o.customer_id GROUP BY o.id',
     after: 'SELECT o.id, c.name AS name FROM orders o JOIN customers c ON c.id = o.customer_id',
   },
   match: groupedSelects,
@@ -50,15 +52,23 @@ export const dropSingleRowGroups = defineRule({
     havingIsDeterministic: ({ node }, facts) => !node.having || isDeterministic(facts, node.having),
   },
   gain({ node }, facts) {
-    const isSeen = node.from!.kind === 'table' && aggregatesOf(node).length === 0 && !facts.parentOf(node) && !hasSubquery(node);
+    const isSeen =
+      node.from!.kind === 'table' &&
+      aggregatesOf(node).length === 0 &&
+      !facts.parentOf(node) &&
+      !hasSubquery(node);
     return isSeen ? undefined : 'sure';
   },
   edits({ node: select }, facts) {
     const calls: readonly Node[] = aggregatesOf(select);
-    const swap = { node: (node: Node) => (calls.includes(node) ? overOneRow(facts, node as Call) : undefined) };
+    const swap = {
+      node: (node: Node) => (calls.includes(node) ? overOneRow(facts, node as Call) : undefined),
+    };
     return [
       ...swapping(facts, [...select.items, ...select.windows, ...select.orderBy], swap),
-      ...changeTerms(facts, select, { add: conjuncts(select.having).map((term) => movedSql(facts, term, swap)) }),
+      ...changeTerms(facts, select, {
+        add: conjuncts(select.having).map((term) => movedSql(facts, term, swap)),
+      }),
       ...setClause(facts, select, 'groupBy'),
       ...setClause(facts, select, 'having'),
       ...keepingGroupOrder(facts, select),

@@ -10,7 +10,8 @@ import { childrenOf, contains, isExpression } from '../../sql/walk.js';
 import { setClause } from '../edit.js';
 import { movedSql } from '../restate.js';
 
-export const groupedColumns = (facts: Facts, { groupBy }: Select) => groupBy.flatMap((key) => facts.columnOf(key) ?? []);
+export const groupedColumns = (facts: Facts, { groupBy }: Select) =>
+  groupBy.flatMap((key) => facts.columnOf(key) ?? []);
 
 export const isAmong = (facts: Facts, node: Node, keys: readonly Expression[]): boolean =>
   isExpression(node) &&
@@ -27,7 +28,12 @@ export function isPerGroup(facts: Facts, select: Select, root: Node): boolean {
       return treatsEqualsAlike(facts, node);
     const binding = facts.bindingOf(node);
     if (!binding) return childrenOf(node).every(holds);
-    return !column && (binding.output && binding.query === select ? holds(binding.output.expression!) : contains(root, binding.output!.item!));
+    return (
+      !column &&
+      (binding.output && binding.query === select
+        ? holds(binding.output.expression!)
+        : contains(root, binding.output!.item!))
+    );
   };
   return holds(root);
 }
@@ -35,7 +41,9 @@ export function isPerGroup(facts: Facts, select: Select, root: Node): boolean {
 /** MariaDB, and MySQL before 8, sort by GROUP BY. A rule that drops the grouping keeps that order. */
 export function keepingGroupOrder(facts: Facts, select: Select): TextEdit[] {
   const { engine, features } = facts.context.target;
-  const sorts = /^(mariadb|spider)$/.test(engine.name) || (/^(mysql|tdsql)$/.test(engine.name) && !features.invisibleIndexes);
+  const sorts =
+    /^(mariadb|spider)$/.test(engine.name) ||
+    (/^(mysql|tdsql)$/.test(engine.name) && !features.invisibleIndexes);
   const isSeen = !facts.parentOf(select) || select.limit;
   if (!sorts || !isSeen || select.orderBy.length > 0) return [];
   const keys = select.groupBy.filter((key) => !isConstant(facts, facts.meaningOf(key)));

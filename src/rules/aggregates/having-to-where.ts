@@ -10,7 +10,10 @@ import { defineRule } from '../rule.js';
 import { isPerGroup } from './groups.js';
 
 /** A term and the select items that it names. */
-const withAliases = (facts: Facts, term: Expression) => [term, ...findAll(term, 'column').map((each) => facts.meaningOf(each))];
+const withAliases = (facts: Facts, term: Expression) => [
+  term,
+  ...findAll(term, 'column').map((each) => facts.meaningOf(each)),
+];
 
 function* plainTerms(facts: Facts) {
   for (const select of facts.all('select')) {
@@ -31,7 +34,10 @@ const dropsWholeGroups = (facts: Facts, select: Select, term: Expression) =>
  */
 export const havingToWhere = defineRule({
   id: 'having-to-where',
-  summary: { en: 'Filter rows before grouping them, so that an index can help', zh: '先过滤再分组，使索引得以使用' },
+  summary: {
+    en: 'Filter rows before grouping them, so that an index can help',
+    zh: '先过滤再分组，使索引得以使用',
+  },
   trigger: 'has_having',
   example: {
     before: 'SELECT customer_id, COUNT(*) FROM orders GROUP BY customer_id HAVING customer_id < 9',

@@ -5,8 +5,8 @@ import { dropSingleRowGroups } from './drop-single-row-groups.js';
 import { havingToWhere } from './having-to-where.js';
 
 export const AGGREGATE_RULES: readonly Rule[] = [
-havingToWhere,
-dropNeedlessDistinct,
-dropDistinctArgument,
-dropSingleRowGroups,
+  havingToWhere,
+  dropNeedlessDistinct,
+  dropDistinctArgument,
+  dropSingleRowGroups,
 ];

@@ -14,18 +14,21 @@ function* antiJoins(facts: Facts) {
     for (const member of members) {
       const { sources, on } = member;
       const [test, another] = terms.filter((term) => reads(facts, term, sources));
-      const column = test?.kind === 'is' && test.test === 'NULL' && !test.negated && facts.columnOf(test.operand);
+      const column =
+        test?.kind === 'is' && test.test === 'NULL' && !test.negated && facts.columnOf(test.operand);
       if (!on || !column || another || !canLoseTables(facts, block, sources)) continue;
       const isRead =
         sources.some((source) => laterUsesOf(facts, source).length > 0) ||
         members.some((other) => needsOf(facts, other).some((source) => sources.includes(source)));
       // A write may join its own table, but not read it in a subquery.
-      const written = block.kind === 'select' ? [] : facts.sourcesOf(block.from).filter((each) => !sources.includes(each));
+      const written =
+        block.kind === 'select' ? [] : facts.sourcesOf(block.from).filter((each) => !sources.includes(each));
       const readsWritten = [member.from, ...on]
         .flatMap((node) => findAll(node, 'table'))
         .some((node) => written.some(({ table }) => table === facts.sourceOf(node).table));
       const part = { members: [member], terms: [] };
-      if (!isRead && !readsWritten && standsAsSubquery(facts, part)) yield { node: test, graph, member, part, on, column };
+      if (!isRead && !readsWritten && standsAsSubquery(facts, part))
+        yield { node: test, graph, member, part, on, column };
     }
   }
 }
@@ -40,7 +43,8 @@ export const antiJoinToNotExists = defineRule({
   trigger: 'has_left_join || has_right_join',
   example: {
     before: 'SELECT c.id FROM customers c LEFT JOIN orders o ON o.customer_id = c.id WHERE o.id IS NULL',
-    after: 'SELECT c.id FROM customers c WHERE NOT EXISTS (SELECT 1 FROM orders o WHERE o.customer_id = c.id)',
+    after:
+      'SELECT c.id FROM customers c WHERE NOT EXISTS (SELECT 1 FROM orders o WHERE o.customer_id = c.id)',
   },
   match: antiJoins,
   guards: {
@@ -54,7 +58,10 @@ export const antiJoinToNotExists = defineRule({
   // The server stops at the first match only when the tested column is declared NOT NULL.
   gain: ({ column }) => (column.stored && !column.stored.nullable ? 'enabling' : 'possible'),
   edits({ node, graph: { block, members, terms }, member, part }, facts) {
-    const rest = { members: members.filter((each) => each !== member), terms: terms.filter((term) => term !== node) };
+    const rest = {
+      members: members.filter((each) => each !== member),
+      terms: terms.filter((term) => term !== node),
+    };
     const { from, where } = bodyOf(facts, block, rest);
     return restated(facts, block, { from, where: [...where, `NOT ${hasRowSql(facts, block, part)}`] });
   },

@@ -24,7 +24,11 @@ export function equalitiesOf(facts: Facts, source: Source, terms: readonly Expre
 }
 
 /** The equalities by which another table's foreign key finds its one row of `parent`. */
-export function foreignKeyTo(facts: Facts, parent: Source, terms: readonly Expression[]): Equality[] | undefined {
+export function foreignKeyTo(
+  facts: Facts,
+  parent: Source,
+  terms: readonly Expression[],
+): Equality[] | undefined {
   const equalities = equalitiesOf(facts, parent, terms);
   const isWhole = parent.node.kind === 'table' && parent.node.partitions.length === 0;
   // A shard checks only its own rows.

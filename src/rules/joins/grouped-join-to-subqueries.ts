@@ -1,7 +1,15 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import { ignoresRepeats } from '../../facts/duplicates.js';
 import type { Facts } from '../../facts/facts.js';
-import { isLookup, laterUsesOf, needsOf, partsOf, reads, selectGraphs, sourcesIn } from '../../facts/join-graph.js';
+import {
+  isLookup,
+  laterUsesOf,
+  needsOf,
+  partsOf,
+  reads,
+  selectGraphs,
+  sourcesIn,
+} from '../../facts/join-graph.js';
 import type { JoinGraph, Part } from '../../facts/join-graph.js';
 import { mayBeNull } from '../../facts/nulls.js';
 import { aggregatesOf, hasSubquery } from '../../facts/shape.js';
@@ -20,9 +28,17 @@ import { hasRowSql, isRepeatable, standsAsSubquery } from './probes.js';
 function familyOf(facts: Facts, graph: JoinGraph<Select>) {
   const { block } = graph;
   const calls = aggregatesOf(block);
-  const fixed = fixedBy(facts, block, block.groupBy.flatMap((key) => facts.columnOf(key) ?? [])).sources;
+  const fixed = fixedBy(
+    facts,
+    block,
+    block.groupBy.flatMap((key) => facts.columnOf(key) ?? []),
+  ).sources;
   const members = graph.members.filter(({ sources }) => sources.every((source) => fixed.has(source)));
-  const parts = partsOf(facts, graph, graph.members.filter((member) => !members.includes(member)));
+  const parts = partsOf(
+    facts,
+    graph,
+    graph.members.filter((member) => !members.includes(member)),
+  );
   const children = parts.flatMap((part) => sourcesIn(part.members));
   const isApart =
     !members.some((member) => needsOf(facts, member).some((source) => children.includes(source))) &&
@@ -30,8 +46,10 @@ function familyOf(facts: Facts, graph: JoinGraph<Select>) {
       .flatMap((source) => laterUsesOf(facts, source))
       .every(({ node }) => calls.some((call) => contains(call, node)));
   const isSubquery = (part: Part) =>
-    standsAsSubquery(facts, part) && (!part.members[0]!.on || (part.terms.length === 0 && failsTogether(facts, part.members)));
-  if (!members[0] || members[0].on || parts.length === 0 || !isApart || !parts.every(isSubquery)) return undefined;
+    standsAsSubquery(facts, part) &&
+    (!part.members[0]!.on || (part.terms.length === 0 && failsTogether(facts, part.members)));
+  if (!members[0] || members[0].on || parts.length === 0 || !isApart || !parts.every(isSubquery))
+    return undefined;
   const readers = calls.map((call) => {
     const read = parts.filter((part) => reads(facts, call, sourcesIn(part.members)));
     const countsRows = facts.sourcesUsedBy(call).length === 0 && parts.length === 1;
@@ -81,11 +99,16 @@ export const groupedJoinToSubqueries = defineRule({
   match: groupedFamilies,
   guards: {
     otherChildrenDoNotCount: ({ parts, readers }, facts) =>
-      readers.every(({ call, part }) => ignoresRepeats(call) || parts.every((other) => other === part || isLookup(facts, other))),
-    missingChildAddsNothing: ({ readers }, facts) => readers.every(({ call, part }) => overOwnRows(facts, call, part)),
+      readers.every(
+        ({ call, part }) =>
+          ignoresRepeats(call) || parts.every((other) => other === part || isLookup(facts, other)),
+      ),
+    missingChildAddsNothing: ({ readers }, facts) =>
+      readers.every(({ call, part }) => overOwnRows(facts, call, part)),
     aggregatesIgnoreRowOrder: ({ readers }, facts) => readers.every(({ call }) => ignoresOrder(facts, call)),
     queryIsDeterministic: ({ graph }, facts) =>
-      isRepeatable(facts, graph) && [...graph.block.items, ...conjuncts(graph.block.having)].every((node) => isDeterministic(facts, node)),
+      isRepeatable(facts, graph) &&
+      [...graph.block.items, ...conjuncts(graph.block.having)].every((node) => isDeterministic(facts, node)),
   },
   gain: 'possible',
   edits({ graph: { block, terms }, members, parts, readers }, facts) {
@@ -99,7 +122,9 @@ export const groupedJoinToSubqueries = defineRule({
     };
     const kept = terms.filter((term) => !parts.some((part) => part.terms.includes(term)));
     const { from, where } = bodyOf(facts, block, { members, terms: kept });
-    const required = parts.filter((part) => !part.members[0]!.on).map((part) => hasRowSql(facts, block, part));
+    const required = parts
+      .filter((part) => !part.members[0]!.on)
+      .map((part) => hasRowSql(facts, block, part));
     const having = conjuncts(block.having).map((term) => movedSql(facts, term, swap));
     return [
       ...restated(facts, block, { from, where: [...where, ...required, ...having] }, swap),

@@ -1,7 +1,15 @@
 import { selectivityOf } from '../../facts/cost/selectivity.js';
 import { ignoresRepeatedRows } from '../../facts/duplicates.js';
 import type { Facts } from '../../facts/facts.js';
-import { isLookup, laterUsesOf, needsOf, partsOf, selectGraphs, sourcesIn, tablesReadBy } from '../../facts/join-graph.js';
+import {
+  isLookup,
+  laterUsesOf,
+  needsOf,
+  partsOf,
+  selectGraphs,
+  sourcesIn,
+  tablesReadBy,
+} from '../../facts/join-graph.js';
 import type { JoinGraph, Part } from '../../facts/join-graph.js';
 import { isPlainSelect } from '../../facts/shape.js';
 import { bodyOf, restated } from '../restate.js';
@@ -12,18 +20,26 @@ import { hasRowSql, isReachedByIndex, isRepeatable, standsAsSubquery } from './p
 function filteringParts(facts: Facts, graph: JoinGraph): Part[] {
   const shown = new Set(sourcesIn(graph.members).filter((source) => laterUsesOf(facts, source).length > 0));
   for (const member of graph.members.toReversed())
-    if (member.sources.some((source) => shown.has(source))) needsOf(facts, member).forEach((each) => shown.add(each));
+    if (member.sources.some((source) => shown.has(source)))
+      needsOf(facts, member).forEach((each) => shown.add(each));
   const hidden = graph.members.filter(({ sources }) => !sources.some((source) => shown.has(source)));
   if (shown.size === 0) return [];
-  return partsOf(facts, graph, hidden).filter((part) => !part.members[0]!.on && standsAsSubquery(facts, part));
+  return partsOf(facts, graph, hidden).filter(
+    (part) => !part.members[0]!.on && standsAsSubquery(facts, part),
+  );
 }
 
 function* filteringJoins(facts: Facts) {
   for (const graph of selectGraphs(facts)) {
     const { block } = graph;
     // The server already stops at the first match of a subquery that it runs as a semijoin.
-    if (['exists', 'inQuery'].includes(facts.parentOf(block)?.kind ?? '') && block.groupBy.length === 0) continue;
-    const isStored = ({ members }: Part) => sourcesIn(members).some(({ query }) => query?.kind === 'select' && !isPlainSelect(query) && isPlainSelect(query, 'distinct', 'groupBy'));
+    if (['exists', 'inQuery'].includes(facts.parentOf(block)?.kind ?? '') && block.groupBy.length === 0)
+      continue;
+    const isStored = ({ members }: Part) =>
+      sourcesIn(members).some(
+        ({ query }) =>
+          query?.kind === 'select' && !isPlainSelect(query) && isPlainSelect(query, 'distinct', 'groupBy'),
+      );
     const parts = filteringParts(facts, graph).filter((part) => !isLookup(facts, part) || isStored(part));
     const members = graph.members.filter((member) => !parts.some((part) => part.members.includes(member)));
     if (parts.length === 0 || members[0]!.on) continue;
@@ -46,7 +62,8 @@ export const joinToExists = defineRule({
   trigger: 'has_inner_join',
   example: {
     before: 'SELECT DISTINCT c.name FROM customers c JOIN orders o ON o.customer_id = c.id',
-    after: 'SELECT DISTINCT c.name FROM customers c WHERE EXISTS (SELECT 1 FROM orders o WHERE o.customer_id = c.id)',
+    after:
+      'SELECT DISTINCT c.name FROM customers c WHERE EXISTS (SELECT 1 FROM orders o WHERE o.customer_id = c.id)',
   },
   match: filteringJoins,
   guards: {

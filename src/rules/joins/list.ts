@@ -10,13 +10,13 @@ import { removeUnusedJoin } from './remove-unused-join.js';
 import { spellOutJoins } from './spell-out-joins.js';
 
 export const JOIN_RULES: readonly Rule[] = [
-removeUnusedJoin,
-removeSelfJoin,
-removeParentJoin,
-spellOutJoins,
-joinToExists,
-optionalJoinToExists,
-antiJoinToNotExists,
-noBetterRowToExtreme,
-groupedJoinToSubqueries,
+  removeUnusedJoin,
+  removeSelfJoin,
+  removeParentJoin,
+  spellOutJoins,
+  joinToExists,
+  optionalJoinToExists,
+  antiJoinToNotExists,
+  noBetterRowToExtreme,
+  groupedJoinToSubqueries,
 ];

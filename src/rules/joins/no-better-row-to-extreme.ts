@@ -27,16 +27,25 @@ function* searchesForBetterRow(facts: Facts) {
 }
 
 /** Whether the row outside is one of the subquery's own rows, with the same value. */
-function findsItself(facts: Facts, host: Block, { select, links, local }: Correlation, inner: Expression, outer: Expression) {
+function findsItself(
+  facts: Facts,
+  host: Block,
+  { select, links, local }: Correlation,
+  inner: Expression,
+  outer: Expression,
+) {
   const [own, another] = facts.sourcesOf(select.from);
   const outside = facts.columnOf(outer)?.source;
   if (another || !own!.table || own!.table !== outside?.table || outside.block !== host) return false;
   const isWhole = [own!, outside].every(({ node }) => node.kind === 'table' && node.partitions.length === 0);
-  const shape = (node: Expression) => canonical(facts, node, (source) => (source === own || source === outside ? 'row' : undefined));
+  const shape = (node: Expression) =>
+    canonical(facts, node, (source) => (source === own || source === outside ? 'row' : undefined));
   return (
     isWhole &&
     !outside.nullExtended &&
-    [...links, { inner, outer }].every((link) => shape(link.inner) === shape(link.outer) && !mayBeNull(facts, link.outer)) &&
+    [...links, { inner, outer }].every(
+      (link) => shape(link.inner) === shape(link.outer) && !mayBeNull(facts, link.outer),
+    ) &&
     local.every((term) => filtersOf(facts, host).some((filter) => shape(filter) === shape(term)))
   );
 }
@@ -74,11 +83,13 @@ export const noBetterRowToExtreme = defineRule({
       ...correlation.links.map(({ inner, outer }) => `${side(inner)} = ${side(outer)}`),
       ...correlation.local.map((term) => facts.text(term)),
     ];
-    const rows = (...more: string[]) => bodySql(facts, { from: correlation.from, where: [...where, ...more] });
+    const rows = (...more: string[]) =>
+      bodySql(facts, { from: correlation.from, where: [...where, ...more] });
     const extreme = `(SELECT ${operator.startsWith('>') ? 'MAX' : 'MIN'}(${movedSql(facts, subject)}) ${rows()})`;
     const beaten = `${extreme} ${operator} ${side(other)}`;
     if (!negated) return [replace(facts, node, beaten)];
-    const isBest = operator.length === 1 && isTopLevel(match) && findsItself(facts, host, correlation, subject, other);
+    const isBest =
+      operator.length === 1 && isTopLevel(match) && findsItself(facts, host, correlation, subject, other);
     const ties = tieBreaks.map((term) => facts.text(term));
     const tests = [
       isBest ? `${side(other)} = ${extreme}` : `(${beaten}) IS NOT TRUE`,

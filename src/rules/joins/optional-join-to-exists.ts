@@ -23,7 +23,9 @@ const rejects = (facts: Facts, term: Expression, sources: readonly Source[]) =>
 
 /** Whether the later members of a chain are NULL wherever its first is. */
 export const failsTogether = (facts: Facts, chain: readonly Member[]): boolean =>
-  chain.every(({ on }, at) => at === 0 || on?.some((term) => rejects(facts, term, sourcesIn(chain.slice(0, at)))));
+  chain.every(
+    ({ on }, at) => at === 0 || on?.some((term) => rejects(facts, term, sourcesIn(chain.slice(0, at)))),
+  );
 
 function* searchedJoins(facts: Facts) {
   for (const graph of selectGraphs(facts)) {
@@ -40,7 +42,12 @@ function* searchedJoins(facts: Facts) {
         const isApart =
           !sources.some((source) => taken.includes(source)) &&
           !disjuncts(term).some((branch) => reads(facts, branch, sources) && reads(facts, branch, taken));
-        if (isSearched && isApart && failsTogether(facts, members) && standsAsSubquery(facts, { members, terms: [] }))
+        if (
+          isSearched &&
+          isApart &&
+          failsTogether(facts, members) &&
+          standsAsSubquery(facts, { members, terms: [] })
+        )
           chains.push(members);
       }
       if (chains.length > 0) yield { node: term, graph, chains };
@@ -68,15 +75,24 @@ export const optionalJoinToExists = defineRule({
   match: searchedJoins,
   guards: {
     repeatsDoNotMatter: ({ graph, chains }, facts) =>
-      ignoresRepeatedRows(facts, graph.block) || chains.every((members) => isLookup(facts, { members, terms: [] })),
+      ignoresRepeatedRows(facts, graph.block) ||
+      chains.every((members) => isLookup(facts, { members, terms: [] })),
     missingRowFailsTheSearch: ({ node, chains }, facts) =>
-      chains.map(sourcesIn).every((sources) => disjuncts(node).every((branch) => !reads(facts, branch, sources) || rejects(facts, branch, sources))),
+      chains
+        .map(sourcesIn)
+        .every((sources) =>
+          disjuncts(node).every(
+            (branch) => !reads(facts, branch, sources) || rejects(facts, branch, sources),
+          ),
+        ),
     joinIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
   },
   gain: 'possible',
   edits({ node, graph: { block, members, terms }, chains }, facts) {
     const tested = (branch: Node) => {
-      const chain = disjuncts(node).includes(branch as Expression) && chains.find((each) => reads(facts, branch, sourcesIn(each)));
+      const chain =
+        disjuncts(node).includes(branch as Expression) &&
+        chains.find((each) => reads(facts, branch, sourcesIn(each)));
       return chain ? hasRowSql(facts, block, { members: chain, terms: [branch as Expression] }) : undefined;
     };
     const rest = { members: members.filter((member) => !chains.flat().includes(member)), terms };

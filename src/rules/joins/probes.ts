@@ -10,11 +10,15 @@ import { equalitiesOf } from './equalities.js';
 /** Whether a part can be written as a subquery of the other tables: it starts with a table that needs none of them. */
 export function standsAsSubquery(facts: Facts, { members }: Part): boolean {
   const own = sourcesIn(members);
-  return members.every(({ from, sources }) => needsOf(facts, { from, sources }).every((each) => own.includes(each)));
+  return members.every(({ from, sources }) =>
+    needsOf(facts, { from, sources }).every((each) => own.includes(each)),
+  );
 }
 
 export const isRepeatable = (facts: Facts, { members, terms }: Part): boolean =>
-  [...terms, ...members.flatMap(({ from, on = [] }) => [from, ...on])].every((node) => isDeterministic(facts, node));
+  [...terms, ...members.flatMap(({ from, on = [] }) => [from, ...on])].every((node) =>
+    isDeterministic(facts, node),
+  );
 
 /** Whether an index finds a part's rows from a row of the other tables. */
 export function isReachedByIndex(facts: Facts, { members, terms }: Part): boolean {
@@ -23,7 +27,9 @@ export function isReachedByIndex(facts: Facts, { members, terms }: Part): boolea
     equalitiesOf(facts, sources[0]!, on ?? terms).some(
       ({ term, own: column, other }) =>
         !own.includes(other.source) &&
-        sidesOf(term).some(({ subject }) => facts.columnOf(subject) === column && leadsAnIndex(facts, subject)),
+        sidesOf(term).some(
+          ({ subject }) => facts.columnOf(subject) === column && leadsAnIndex(facts, subject),
+        ),
     ),
   );
 }

@@ -28,7 +28,9 @@ function* joinedParents(facts: Facts) {
       // The child takes the parent's place, so that what reads the parent's key finds it there.
       const moved = members.find(({ sources }) => sources[0] === child)!;
       const first = members.find((each) => each === member || each === moved);
-      const rest = members.flatMap((each) => (each === first ? moved : each === member || each === moved ? [] : each));
+      const rest = members.flatMap((each) =>
+        each === first ? moved : each === member || each === moved ? [] : each,
+      );
       if (isKey && !(uses.length > 0 && isNameTaken(facts, child, block)))
         yield { node: parent.node, block, members: rest, terms, links: links!, uses };
     }
@@ -68,7 +70,9 @@ export const removeParentJoin = defineRule({
     };
     const kept = terms.filter((term) => !links.some((link) => link.term === term));
     const { from, where } = bodyOf(facts, block, { members, terms: kept }, swap);
-    const present = links.flatMap(({ other }) => (storesNull(other) ? `${columnSql(facts, other)} IS NOT NULL` : []));
+    const present = links.flatMap(({ other }) =>
+      storesNull(other) ? `${columnSql(facts, other)} IS NOT NULL` : [],
+    );
     return restated(facts, block, { from, where: [...where, ...present] }, swap);
   },
 });

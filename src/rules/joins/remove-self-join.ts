@@ -8,7 +8,8 @@ import { defineRule } from '../rule.js';
 import { columnSql, isNameTaken } from '../text.js';
 import { equalitiesOf } from './equalities.js';
 
-const isWholeTable = ({ node, table }: Source) => table && node.kind === 'table' && node.partitions.length === 0;
+const isWholeTable = ({ node, table }: Source) =>
+  table && node.kind === 'table' && node.partitions.length === 0;
 
 function* selfJoins(facts: Facts) {
   for (const graph of selectGraphs(facts)) {
@@ -18,10 +19,12 @@ function* selfJoins(facts: Facts) {
       const equalities = equalitiesOf(facts, copy, member.on ?? graph.terms);
       for (const { sources, on } of graph.members.slice(0, position)) {
         const kept = sources[0]!;
-        if (on || kept.table !== copy.table || !isWholeTable(kept) || isNameTaken(facts, kept, graph.block)) continue;
+        if (on || kept.table !== copy.table || !isWholeTable(kept) || isNameTaken(facts, kept, graph.block))
+          continue;
         const links = equalities.filter(({ own, other }) => other === kept.columns[own.position]);
         const alwaysMatches = links.length === member.on?.length && !links.some(({ own }) => storesNull(own));
-        if (links.length > 0 && (!member.on || alwaysMatches)) yield { node: copy.node, graph, member, kept, copy, links };
+        if (links.length > 0 && (!member.on || alwaysMatches))
+          yield { node: copy.node, graph, member, kept, copy, links };
       }
     }
   }
@@ -52,7 +55,9 @@ export const removeSelfJoin = defineRule({
       terms: terms.filter((term) => !links.some((link) => link.term === term)),
     };
     const { from, where } = bodyOf(facts, block, rest, swap);
-    const present = links.flatMap(({ other }) => (storesNull(other) ? `${columnSql(facts, other)} IS NOT NULL` : []));
+    const present = links.flatMap(({ other }) =>
+      storesNull(other) ? `${columnSql(facts, other)} IS NOT NULL` : [],
+    );
     return restated(facts, block, { from, where: [...where, ...present] }, swap);
   },
 });

@@ -14,7 +14,8 @@ import { isOrderFree } from '../writes/joining.js';
 /** Whether a write may lose tables: none of them is deleted from, and the order of SET does not matter. */
 export function canLoseTables(facts: Facts, block: Block, sources: readonly Source[]): boolean {
   if (block.kind === 'select') return true;
-  const isTarget = ({ name }: Source) => block.kind === 'delete' && block.targets.some(({ key }) => key === name.key);
+  const isTarget = ({ name }: Source) =>
+    block.kind === 'delete' && block.targets.some(({ key }) => key === name.key);
   return !sources.some(isTarget) && isOrderFree(facts, block);
 }
 

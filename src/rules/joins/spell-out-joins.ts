@@ -12,11 +12,15 @@ import { columnSql } from '../text.js';
 /** The outer joins whose row of NULLs cannot pass the block's filters. */
 function filteredOuterJoins(facts: Facts, block: Block): Join[] {
   const joins = joinsOf(block.from);
-  const outermost = joins.filter((join) => optionalSide(join) && !joins.some((each) => contains(optionalSide(each) ?? each.keyword, join)));
+  const outermost = joins.filter(
+    (join) => optionalSide(join) && !joins.some((each) => contains(optionalSide(each) ?? each.keyword, join)),
+  );
   const filters = [...filtersOf(facts, block)];
   return outermost.toReversed().filter((join) => {
     const sources = facts.sourcesOf(optionalSide(join));
-    const rejected = filters.some((term) => rejectsNull(facts, term, ({ source }) => sources.includes(source)));
+    const rejected = filters.some((term) =>
+      rejectsNull(facts, term, ({ source }) => sources.includes(source)),
+    );
     if (rejected) filters.push(...conjuncts(join.on));
     return rejected;
   });
@@ -31,7 +35,9 @@ function* impliedJoins(facts: Facts) {
 }
 
 function spellingUsing(facts: Facts, join: Join): TextEdit {
-  const on = facts.sharedColumns(join).map((pair) => pair.map((column) => columnSql(facts, column)).join(' = '));
+  const on = facts
+    .sharedColumns(join)
+    .map((pair) => pair.map((column) => columnSql(facts, column)).join(' = '));
   const { text } = facts.statement;
   const end = join.using ? text.indexOf(')', join.using.at(-1)!.end) + 1 : join.right.end;
   return { start: join.right.end, end, text: ` ON ${on.join(' AND ')}` };
@@ -60,7 +66,10 @@ export const spellOutJoins = defineRule({
       ...(shared.length > 0 ? keepStars(facts, block) : []),
       ...bare.flatMap((column) => qualifyColumns(facts, column)),
       ...[...renamed].map((join) =>
-        replaceSpan(join.keyword, inner.includes(join) || join.type === 'inner' ? 'JOIN' : `${join.type.toUpperCase()} JOIN`),
+        replaceSpan(
+          join.keyword,
+          inner.includes(join) || join.type === 'inner' ? 'JOIN' : `${join.type.toUpperCase()} JOIN`,
+        ),
       ),
       ...shared.map((join) => spellingUsing(facts, join)),
     ];

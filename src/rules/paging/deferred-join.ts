@@ -33,10 +33,16 @@ function* pagesOfWholeRows(facts: Facts) {
     const { limit, orderBy } = block;
     if (!limit || orderBy.length === 0 || !isPlainSelect(block, 'with', 'orderBy', 'limit')) continue;
     const isCorrelated = facts.sourcesUsedBy(block).length > 0;
-    const keyed = isCorrelated || sourcesIn(members).some(({ table }) => !table) ? undefined : keyedTables(facts, graph);
+    const keyed =
+      isCorrelated || sourcesIn(members).some(({ table }) => !table) ? undefined : keyedTables(facts, graph);
     if (!keyed?.length) continue;
-    const early = [...keyed.flatMap((source) => rowKeyOf(facts, source)!), ...[...terms, ...orderBy].flatMap((node) => facts.columnsIn(node))];
-    const late = sourcesIn(members).flatMap((source) => neededColumns(facts, source)).filter((column) => !early.includes(column));
+    const early = [
+      ...keyed.flatMap((source) => rowKeyOf(facts, source)!),
+      ...[...terms, ...orderBy].flatMap((node) => facts.columnsIn(node)),
+    ];
+    const late = sourcesIn(members)
+      .flatMap((source) => neededColumns(facts, source))
+      .filter((column) => !early.includes(column));
     if (late.length > 0) yield { node: limit, graph, keyed, early, late };
   }
 }
@@ -47,12 +53,25 @@ function widthOf(column: SourceColumn): number {
 }
 
 /** Whether one index holds all that is needed to find the page, in order, and lacks some of the rest. */
-function hasNarrowIndex(facts: Facts, select: Select, early: readonly SourceColumn[], late: readonly SourceColumn[]) {
-  const indexes = indexesSorting(facts, select, select.orderBy.map(({ expression }) => facts.columnOf(expression)));
+function hasNarrowIndex(
+  facts: Facts,
+  select: Select,
+  early: readonly SourceColumn[],
+  late: readonly SourceColumn[],
+) {
+  const indexes = indexesSorting(
+    facts,
+    select,
+    select.orderBy.map(({ expression }) => facts.columnOf(expression)),
+  );
   const covering = indexes.filter((index) => early.every((column) => index.includes(column)));
   const key = rowKeyOf(facts, early[0]!.source)!;
   const isSecondary = covering.some((index) => index.length > key.length);
-  return isSortedByIndex(facts, select) && isSecondary && !covering.some((index) => late.every((column) => index.includes(column)));
+  return (
+    isSortedByIndex(facts, select) &&
+    isSecondary &&
+    !covering.some((index) => late.every((column) => index.includes(column)))
+  );
 }
 
 /** A key names one row, so the page's keys give back the page. The join has no order, so ORDER BY stays outside too. */
@@ -70,14 +89,16 @@ export const deferredJoin = defineRule({
   },
   match: pagesOfWholeRows,
   guards: {
-    pageIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph) && sortsSteadily(facts, graph.block.orderBy),
+    pageIsDeterministic: ({ graph }, facts) =>
+      isRepeatable(facts, graph) && sortsSteadily(facts, graph.block.orderBy),
   },
   gain({ node, graph: { block, members }, early, late }, facts) {
     const offset = node.offset ? limitOf(node)?.offset : 0;
     const isSure = (offset ?? 0) >= SURELY_DEEP && members.length === 1 && isShortPage(node);
     if (isSure && isTotalOrder(facts, block) && hasNarrowIndex(facts, block, early, late)) return 'sure';
     if (offset === undefined || offset >= DEEP) return 'possible';
-    const isCostly = late.reduce((sum, column) => sum + widthOf(column), 0) >= 100 || block.items.some(hasSubquery);
+    const isCostly =
+      late.reduce((sum, column) => sum + widthOf(column), 0) >= 100 || block.items.some(hasSubquery);
     const isStreamed = members.length === 1 && isSortedByIndex(facts, block) && !block.where;
     return isCostly && !isStreamed && !identifiesRows(facts, block, []) ? 'possible' : undefined;
   },
@@ -90,11 +111,20 @@ export const deferredJoin = defineRule({
       const { from } = member;
       const hinted = key.length > 0 && from.kind === 'table' && from.indexHints[0];
       const sql = hinted ? facts.text({ start: from.start, end: hinted.start }).trimEnd() : undefined;
-      return { ...member, sql, also: key.map((column) => `${columnSql(facts, column)} = ${page.column(column)}`) };
+      return {
+        ...member,
+        sql,
+        also: key.map((column) => `${columnSql(facts, column)} = ${page.column(column)}`),
+      };
     });
     const keys = `SELECT ${page.items} ${bodySql(facts, bodyOf(facts, block, graph))}${orderSql(facts, block.orderBy)} ${facts.text(node)}`;
-    const terms = graph.terms.filter((term) => tablesReadBy(facts, block, term).some((source) => !keyed.includes(source)));
-    const body = bodyOf(facts, block, { members: [{ sources: [], sql: `(${keys}) ${page.alias}` }, ...members], terms });
+    const terms = graph.terms.filter((term) =>
+      tablesReadBy(facts, block, term).some((source) => !keyed.includes(source)),
+    );
+    const body = bodyOf(facts, block, {
+      members: [{ sources: [], sql: `(${keys}) ${page.alias}` }, ...members],
+      terms,
+    });
     return [...restated(facts, block, body), ...setClause(facts, block, 'limit')];
   },
 });

@@ -39,13 +39,24 @@ function pageOf(facts: Facts, graph: JoinGraph<Select>) {
   const [driver, another] = tablesReadBy(facts, block, ...orderBy);
   const member = members.find(({ sources, on }) => !on && sources[0] === driver);
   if (!limit || !driver || another || !member || needsOf(facts, member).length > 0) return undefined;
-  const keys = orderBy.flatMap((item) => [item.expression, ...findAll(item, 'column')]).map((key) => facts.meaningOf(key));
+  const keys = orderBy
+    .flatMap((item) => [item.expression, ...findAll(item, 'column')])
+    .map((key) => facts.meaningOf(key));
   const isPaged = driver.query && [driver.query, ...leavesOf(driver.query)].some((query) => query.limit);
   if (isPaged || keys.some((key) => aggregatesOf(key).length > 0)) return undefined;
-  const parts = partsOf(facts, graph, members.filter((each) => each !== member));
+  const parts = partsOf(
+    facts,
+    graph,
+    members.filter((each) => each !== member),
+  );
   const tests = parts.filter((part) => mayDropRows(facts, part));
   if (tests.some((part) => part.members[0]!.on ?? !standsAsSubquery(facts, part))) return undefined;
-  const isOneToOne = identifiesResult(facts, block, [], driver.columns.filter(() => keepsKey(facts, driver)));
+  const isOneToOne = identifiesResult(
+    facts,
+    block,
+    [],
+    driver.columns.filter(() => keepsKey(facts, driver)),
+  );
   const exact = isOneToOne || parts.every((part) => isLookup(facts, part));
   const rows = rowsReadSql(facts, limit);
   const inner = exact ? facts.text(limit) : rows && `LIMIT ${rows}`;
@@ -59,7 +70,9 @@ const keepsKey = (facts: Facts, source: Source) =>
 function* sortedByOneTable(facts: Facts) {
   for (const graph of selectGraphs(facts)) {
     const { block } = graph;
-    const isPlain = isPlainSelect(block, 'with', 'distinct', 'groupBy', 'aggregate', 'orderBy', 'limit');
+    const isPlain =
+      isPlainSelect(block, 'with', 'distinct', 'groupBy', 'aggregate', 'orderBy', 'limit') &&
+      isGrouped(block) === block.groupBy.length > 0;
     const page = isPlain && facts.sourcesUsedBy(block).length === 0 ? pageOf(facts, graph) : undefined;
     if (page) yield page;
   }
@@ -85,16 +98,26 @@ export const limitBeforeJoin = defineRule({
   match: sortedByOneTable,
   guards: {
     rowsDoNotMerge: ({ graph, driver }, facts) => keepsRowsApart(facts, graph.block, driver),
-    pageIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph) && sortsSteadily(facts, graph.block.orderBy),
+    pageIsDeterministic: ({ graph }, facts) =>
+      isRepeatable(facts, graph) && sortsSteadily(facts, graph.block.orderBy),
   },
   gain({ node, graph: { block }, driver, parts, tests }, facts) {
     const folds = isGrouped(block) || block.distinct;
     const skips = node.offset && limitOf(node)?.offset !== 0;
-    if (parts.length === 0) return block.items.some(hasSubquery) && (skips || !isSortedByIndex(facts, block)) ? 'possible' : undefined;
+    if (parts.length === 0)
+      return block.items.some(hasSubquery) && (skips || !isSortedByIndex(facts, block))
+        ? 'possible'
+        : undefined;
     const isKeyOrder = rowOrderIsFree(facts, block, driver);
-    if (folds && tests.length === 0 && !isKeyOrder && isShortPage(node) && isTotalOrder(facts, block)) return 'sure';
+    if (folds && tests.length === 0 && !isKeyOrder && isShortPage(node) && isTotalOrder(facts, block))
+      return 'sure';
     // The server reads the first table of a chain of indexed outer joins in order, and stops by itself.
-    const stopsEarly = parts.every((part) => part.members[0]!.on && isReachedByIndex(facts, part) && sourcesIn(part.members).every(({ table }) => table));
+    const stopsEarly = parts.every(
+      (part) =>
+        part.members[0]!.on &&
+        isReachedByIndex(facts, part) &&
+        sourcesIn(part.members).every(({ table }) => table),
+    );
     return stopsEarly && !folds && !skips && !facts.context.target.engine.sharded ? undefined : 'possible';
   },
   edits({ graph: { block, members, terms }, member, driver, parts, tests, exact, inner }, facts) {
@@ -106,11 +129,19 @@ export const limitBeforeJoin = defineRule({
     for (const column of driver.columns) if (later.some((use) => use.column === column)) page.column(column);
     const hidden = neededColumns(facts, driver).some(({ stored }) => stored?.invisible);
     const { from, where } = bodyOf(facts, block, { members: [member], terms: own });
-    const found = tests.map((part) => hasRowSql(facts, block, part, isReachedByIndex(facts, part) && isSortedByIndex(facts, block)));
+    const found = tests.map((part) =>
+      hasRowSql(facts, block, part, isReachedByIndex(facts, part) && isSortedByIndex(facts, block)),
+    );
     const rows = bodySql(facts, { from, where: [...where, ...found] });
     const sql = `(SELECT ${isStarred && !hidden ? '*' : page.items} ${rows}${orderSql(facts, block.orderBy)} ${inner}) ${page.alias}`;
-    const rest = { members: [{ ...member, sql }, ...members.filter((each) => each !== member)], terms: joining };
-    return [...restated(facts, block, bodyOf(facts, block, rest)), ...(exact ? setClause(facts, block, 'limit') : [])];
+    const rest = {
+      members: [{ ...member, sql }, ...members.filter((each) => each !== member)],
+      terms: joining,
+    };
+    return [
+      ...restated(facts, block, bodyOf(facts, block, rest)),
+      ...(exact ? setClause(facts, block, 'limit') : []),
+    ];
   },
 });
 

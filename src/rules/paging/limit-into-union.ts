@@ -16,26 +16,33 @@ import { isNearTheTop, rowsReadSql } from './page.js';
 /** The positions of the columns that a set operation is sorted by. Undefined when a key is computed. */
 function sortedPositions(facts: Facts, query: Query): number[] | undefined {
   const outputs = facts.outputsOf(query);
-  const positions = query.orderBy.map(({ expression }) => outputs.findIndex((output) => output === facts.bindingOf(expression)?.output));
+  const positions = query.orderBy.map(({ expression }) =>
+    outputs.findIndex((output) => output === facts.bindingOf(expression)?.output),
+  );
   return positions.includes(-1) ? undefined : positions;
 }
 
 function* pagedUnions(facts: Facts) {
   for (const query of [...facts.all('setOperation'), ...facts.all('parenthesized')]) {
     const union = query.kind === 'parenthesized' ? unwrap(query.query) : query;
-    if (union.kind !== 'setOperation' || union.operator !== 'UNION' || (union !== query && union.limit)) continue;
+    if (union.kind !== 'setOperation' || union.operator !== 'UNION' || (union !== query && union.limit))
+      continue;
     const rows = query.limit && query.orderBy.length > 0 && rowsReadSql(facts, query.limit);
     const positions = rows && sortedPositions(facts, query);
     // MySQL 8.4 can return NULL for a sum of aggregates in a grouped branch that has its own LIMIT.
     const branches = union.branches.filter((branch) => isPlainSelect(unwrap(branch), 'distinct', 'orderBy'));
-    if (positions && branches.length > 0) yield { node: query.limit!, query, union, rows, positions, branches };
+    if (positions && branches.length > 0)
+      yield { node: query.limit!, query, union, rows, positions, branches };
   }
 }
 
 /** Whether the page is the same whichever of two tied rows comes first. */
 function leavesNoTies(facts: Facts, union: SetOperation, positions: readonly number[]): boolean {
   if (facts.outputsOf(union).every((_, position) => positions.includes(position))) return true;
-  return areTaggedApart(facts, union, positions) && union.branches.every((branch) => isUniqueOutput(facts, branch, positions));
+  return (
+    areTaggedApart(facts, union, positions) &&
+    union.branches.every((branch) => isUniqueOutput(facts, branch, positions))
+  );
 }
 
 /**
@@ -63,9 +70,11 @@ export const limitIntoUnion = defineRule({
         const values = branches.flatMap((branch) => facts.outputsOf(branch)[position]!.expression ?? []);
         return branchesAgree(facts, union, position, isSorted) && values.every(survivesStorage);
       }),
-    branchesAreDeterministic: ({ branches }, facts) => branches.every((branch) => isDeterministic(facts, branch)),
+    branchesAreDeterministic: ({ branches }, facts) =>
+      branches.every((branch) => isDeterministic(facts, branch)),
   },
-  gain: ({ node, union, positions }, facts) => (isNearTheTop(node) && leavesNoTies(facts, union, positions) ? 'sure' : 'possible'),
+  gain: ({ node, union, positions }, facts) =>
+    isNearTheTop(node) && leavesNoTies(facts, union, positions) ? 'sure' : 'possible',
   edits: ({ query, union, rows, positions, branches }, facts) =>
     branches.flatMap((branch) => {
       const select = unwrap(branch);
@@ -73,7 +82,10 @@ export const limitIntoUnion = defineRule({
       const keys = positions.flatMap((position, at) => {
         const output = facts.outputsOf(select)[position]!;
         if (output.expression && isConstant(facts, output.expression)) return [];
-        return (output.column ? outputSql(facts, output) : position + 1) + (query.orderBy[at]!.descending ? ' DESC' : '');
+        return (
+          (output.column ? outputSql(facts, output) : position + 1) +
+          (query.orderBy[at]!.descending ? ' DESC' : '')
+        );
       });
       const sql = edited(facts, select, [
         ...(union.all || hasDistinctRows(facts, select) ? [] : settingDistinct(facts, select, true)),

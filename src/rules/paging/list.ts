@@ -3,8 +3,4 @@ import { deferredJoin } from './deferred-join.js';
 import { limitBeforeJoin } from './limit-before-join.js';
 import { limitIntoUnion } from './limit-into-union.js';
 
-export const PAGING_RULES: readonly Rule[] = [
-limitIntoUnion,
-limitBeforeJoin,
-deferredJoin,
-];
+export const PAGING_RULES: readonly Rule[] = [limitIntoUnion, limitBeforeJoin, deferredJoin];

@@ -19,9 +19,11 @@ export function rowsReadSql(facts: Facts, { count, offset }: Limit): string | un
   return Number.isSafeInteger(sum) ? String(sum) : undefined;
 }
 
-export const isShortPage = ({ count }: Limit): boolean => count.kind !== 'literal' || Number(count.value) <= SHORT_PAGE;
+export const isShortPage = ({ count }: Limit): boolean =>
+  count.kind !== 'literal' || Number(count.value) <= SHORT_PAGE;
 
-export const isNearTheTop = (limit: Limit): boolean => isShortPage(limit) && (limitOf(limit)?.offset ?? 0) <= SHORT_PAGE;
+export const isNearTheTop = (limit: Limit): boolean =>
+  isShortPage(limit) && (limitOf(limit)?.offset ?? 0) <= SHORT_PAGE;
 
 /** ` ORDER BY …` for another query over the same tables. Constants are left out: a number would be a position. */
 export function orderSql(facts: Facts, items: readonly OrderItem[], swap?: Swap): string {
@@ -41,12 +43,19 @@ export function indexColumnsOf(source: Source): SourceColumn[][] {
     const parts = [...index.parts, ...(primaryOf(table!)?.parts ?? [])];
     const end = parts.findIndex(({ column, length }) => !column || length);
     const whole = end < 0 ? parts : parts.slice(0, end);
-    return [...new Set(whole.flatMap(({ column }) => source.columns.filter(({ name }) => sameName(name, column!))))];
+    return [
+      ...new Set(whole.flatMap(({ column }) => source.columns.filter(({ name }) => sameName(name, column!)))),
+    ];
   });
 }
 
 /** The indexes that give a block's rows in the order of `columns`, once the columns that it fixes are set aside. */
-export function indexesSorting(facts: Facts, block: Block, columns: readonly (SourceColumn | undefined)[], given: readonly SourceColumn[] = []) {
+export function indexesSorting(
+  facts: Facts,
+  block: Block,
+  columns: readonly (SourceColumn | undefined)[],
+  given: readonly SourceColumn[] = [],
+) {
   const { has } = fixedBy(facts, block, given);
   const wanted = columns.filter((column) => !column || !has(column));
   return (columns[0] ? indexColumnsOf(columns[0].source) : []).filter((index) => {
@@ -58,4 +67,8 @@ export function indexesSorting(facts: Facts, block: Block, columns: readonly (So
 /** Whether an index gives a block's rows in the order of its ORDER BY. */
 export const isSortedByIndex = (facts: Facts, block: Block): boolean =>
   block.orderBy.every(({ descending }) => descending === block.orderBy[0]!.descending) &&
-  indexesSorting(facts, block, block.orderBy.map(({ expression }) => facts.columnOf(expression))).length > 0;
+  indexesSorting(
+    facts,
+    block,
+    block.orderBy.map(({ expression }) => facts.columnOf(expression)),
+  ).length > 0;

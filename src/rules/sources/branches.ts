@@ -7,7 +7,8 @@ import type { Expression, Query, SetOperation } from '../../sql/tree.js';
 export function tagOf(value: Expression | undefined): string | undefined {
   if (value?.kind !== 'literal') return undefined;
   if (value.type === 'integer' || value.type === 'boolean') return String(Number(value.value));
-  if (value.type !== 'string' || value.charset || !/^[\x20-\x7e\u4e00-\u9fff]+$/.test(value.value)) return undefined;
+  if (value.type !== 'string' || value.charset || !/^[\x20-\x7e\u4e00-\u9fff]+$/.test(value.value))
+    return undefined;
   return value.value.toLowerCase().replace(/[^a-z\d\u4e00-\u9fff]/g, '');
 }
 
@@ -22,5 +23,10 @@ export function areTaggedApart(facts: Facts, union: SetOperation, positions: rea
       return first !== undefined && second !== undefined && first !== second;
     });
   const groups = union.branches.map(leavesOf);
-  return groups.every((own, at) => groups.slice(0, at).flat().every((other) => own.every((leaf) => differ(leaf, other))));
+  return groups.every((own, at) =>
+    groups
+      .slice(0, at)
+      .flat()
+      .every((other) => own.every((leaf) => differ(leaf, other))),
+  );
 }

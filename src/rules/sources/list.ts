@@ -1,6 +1,4 @@
 import type { Rule } from '../rule.js';
 import { unionToUnionAll } from './union-to-union-all.js';
 
-export const SOURCE_RULES: readonly Rule[] = [
-unionToUnionAll,
-];
+export const SOURCE_RULES: readonly Rule[] = [unionToUnionAll];

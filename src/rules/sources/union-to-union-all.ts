@@ -8,20 +8,29 @@ import { defineRule } from '../rule.js';
 import { areTaggedApart } from './branches.js';
 
 function hasNoRepeats(facts: Facts, union: SetOperation): boolean {
-  const positions = facts.outputsOf(union).flatMap((_, position) => (branchesAgree(facts, union, position) ? position : []));
-  return areTaggedApart(facts, union, positions) && union.branches.every((branch) => isUniqueOutput(facts, branch, positions));
+  const positions = facts
+    .outputsOf(union)
+    .flatMap((_, position) => (branchesAgree(facts, union, position) ? position : []));
+  return (
+    areTaggedApart(facts, union, positions) &&
+    union.branches.every((branch) => isUniqueOutput(facts, branch, positions))
+  );
 }
 
 /** UNION also removes the repeats within one branch, so it is not enough that the branches share no row. */
 export const unionToUnionAll = defineRule({
   id: 'union-to-union-all',
-  summary: { en: 'Skip the search for repeats in a UNION where none can show', zh: 'UNION 中不会出现重复时，跳过去重' },
+  summary: {
+    en: 'Skip the search for repeats in a UNION where none can show',
+    zh: 'UNION 中不会出现重复时，跳过去重',
+  },
   trigger: 'has_union',
   example: {
     before: "SELECT 'order', id FROM orders UNION SELECT 'payment', id FROM payments",
     after: "SELECT 'order', id FROM orders UNION ALL SELECT 'payment', id FROM payments",
   },
-  match: (facts) => facts.all('setOperation').flatMap((node) => (node.operator === 'UNION' && !node.all ? { node } : [])),
+  match: (facts) =>
+    facts.all('setOperation').flatMap((node) => (node.operator === 'UNION' && !node.all ? { node } : [])),
   guards: {
     repeatsCannotShow: ({ node }, facts) => hasNoRepeats(facts, node) || isReadAsSet(facts, node),
   },
