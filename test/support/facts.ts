@@ -3,6 +3,7 @@ import { readCatalog } from '../../src/catalog/read-catalog.js';
 import { shardEvidenceOf } from '../../src/catalog/shard-evidence-of.js';
 import { assumedTarget, engineNamed } from '../../src/engines/registry.js';
 import { analyse, type Context } from '../../src/facts/facts.js';
+import { sqlModeOf } from '../../src/sql/mode.js';
 import { SHOP_SCHEMA, SHOP_SPIDER_SCHEMA } from './shop.js';
 
 export interface Setting {
@@ -11,15 +12,23 @@ export interface Setting {
   readonly engine?: string;
   readonly version?: string;
   readonly timeZone?: string;
+  readonly sqlMode?: string;
 }
 
-export function contextOf({ schema, engine: name = 'mysql', version, timeZone }: Setting = {}): Context {
+export function contextOf({
+  schema,
+  engine: name = 'mysql',
+  version,
+  timeZone,
+  sqlMode,
+}: Setting = {}): Context {
   const engine = engineNamed(name);
   const { catalog } = readCatalog([schema ?? (engine.sharded ? SHOP_SPIDER_SCHEMA : SHOP_SCHEMA)]);
   return {
     catalog: catalog.mapTables((table) => ({ ...table, shards: shardEvidenceOf(engine, table) })),
     target: assumedTarget(engine, version),
     timeZone,
+    mode: sqlMode === undefined ? undefined : sqlModeOf(sqlMode),
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Facts } from '../../facts/facts.js';
 import { mayBeNull } from '../../facts/nulls.js';
+import { hasDate } from '../../facts/types.js';
 import type { Expression } from '../../sql/tree.js';
 import { comparand } from '../text.js';
 
@@ -12,6 +13,11 @@ export interface Branch {
   readonly result: Expression;
   /** Where the condition is not true, the result is NULL. */
   readonly selfGuarding?: boolean;
+}
+
+function isFirmDate(facts: Facts, node: Expression): boolean {
+  const stored = facts.columnOf(node)?.stored;
+  return !!stored && !stored.nullable && hasDate(stored.type);
 }
 
 function guarded(facts: Facts, when: string, result: Expression, test?: Expression): Branch {
@@ -44,7 +50,8 @@ export function branchesOf(facts: Facts, node: Expression): Branch[] | undefined
   const firm = values.findIndex((value) => !mayBeNull(facts, value));
   return values.slice(0, firm < 0 ? undefined : firm + 1).map((result) => ({
     when: `${side(result)} IS NOT NULL`,
-    unless: `${side(result)} IS NULL`,
+    // IS NULL is also true of a zero date in a column that is declared NOT NULL.
+    unless: `${side(result)} ${isFirmDate(facts, result) ? '<=>' : 'IS'} NULL`,
     result,
     selfGuarding: true,
   }));

@@ -69,5 +69,5 @@ export const isolateColumn = defineRule({
     const gain = gainOfExposing(match, facts);
     return gain === 'sure' && hasSubquery(match.node) ? 'possible' : gain;
   },
-  edits: exposing,
+  edits: (match, facts) => exposing(match, facts),
 });

@@ -4,6 +4,7 @@ import { isQuery } from '../../sql/walk.js';
 import { defineRule } from '../rule.js';
 import { anyOf } from '../text.js';
 import { exposing, gainOfExposing } from './tests.js';
+import { above, below } from './text/bounds.js';
 import { textsComparedAsNumbers } from './text/text-as-number.js';
 
 const MOST_NUMBERS = 10;
@@ -11,16 +12,25 @@ const MOST_NUMBERS = 10;
 const SURE_DIGITS = 14;
 
 /** How a text that starts with a digit from 1 to 9 must start, to be read as this number or rounded to it. */
-function startsOf(number: bigint): string[] {
+function startsOf(name: string, number: bigint): string[] {
   const digits = String(number);
   const head = BigInt(digits.slice(0, SURE_DIGITS));
-  const lower = digits.length < SURE_DIGITS ? head * 10n - 1n : head - 1n;
-  const heads = [head, lower, ...(digits.length > SURE_DIGITS ? [head + 1n] : [])].map(String);
-  return heads.flatMap((each) => {
+  const lower = String(digits.length < SURE_DIGITS ? head * 10n - 1n : head - 1n);
+  const upper = String(digits.length > SURE_DIGITS ? head + 1n : head);
+  const pointed = [String(head), lower, upper].flatMap((each) => {
     const cuts = Array.from({ length: each.length - 1 }, (_, at) => each.slice(0, at + 1));
     const round = cuts.filter((cut) => /^0+$/.test(each.slice(cut.length)));
-    return [each, ...cuts.map((cut) => `${cut}.`), ...round.flatMap((cut) => [`${cut}e`, `${cut}E`])];
+    return [...cuts.map((cut) => `${cut}.`), ...round.flatMap((cut) => [`${cut}e`, `${cut}E`])];
   });
+  // Beside a power of ten, the numbers on either side start with other digits.
+  const spans =
+    lower < upper && String(head) <= upper
+      ? [[lower, upper]]
+      : [lower, String(head), upper].map((each) => [below(each)!, each]);
+  return [
+    ...spans.map(([low, high]) => `${name} >= '${low}' AND ${name} < '${above(high!)}'`),
+    ...pointed.map((start) => `${name} LIKE '${start}%'`),
+  ];
 }
 
 function* numbersInText(facts: Facts) {
@@ -28,7 +38,7 @@ function* numbersInText(facts: Facts) {
     const numbers = values.map((value) => (value.kind === 'literal' ? BigInt(value.value) : 0n));
     if (numbers.length > MOST_NUMBERS || numbers.some((number) => number < 100n)) continue;
     const name = facts.text(subject);
-    const starts = [...new Set(numbers.flatMap(startsOf))].map((start) => `${name} LIKE '${start}%'`);
+    const starts = new Set(numbers.flatMap((number) => startsOf(name, number)));
     yield { node, column, sql: anyOf(facts, [...starts, `${name} < '1'`]), exact: false };
   }
 }
@@ -48,7 +58,7 @@ export const numberSpellings = defineRule({
   example: {
     before: 'SELECT id FROM payments WHERE txn_ref = 123',
     after:
-      "SELECT id FROM payments WHERE (txn_ref LIKE '123%' OR txn_ref LIKE '1.%' OR txn_ref LIKE '12.%' OR txn_ref LIKE '1229%' OR txn_ref LIKE '122.%' OR txn_ref < '1') AND txn_ref = 123",
+      "SELECT id FROM payments WHERE ((txn_ref >= '1229' AND txn_ref < '124') OR txn_ref LIKE '1.%' OR txn_ref LIKE '12.%' OR txn_ref LIKE '122.%' OR txn_ref < '1') AND txn_ref = 123",
   },
   match: numbersInText,
   guards: {
@@ -58,5 +68,5 @@ export const numberSpellings = defineRule({
   },
   // It is long, so it is the answer only where the server shows that it pays.
   gain: (match, facts) => (gainOfExposing(match, facts) === 'sure' ? 'possible' : undefined),
-  edits: exposing,
+  edits: (match, facts) => exposing(match, facts),
 });

@@ -54,7 +54,7 @@ export const orToUnion = defineRule({
     after:
       "SELECT id FROM orders WHERE customer_id = 7 UNION ALL SELECT id FROM orders WHERE order_no = '1' AND (customer_id = 7) IS NOT TRUE",
   },
-  match: (facts) => alternativesOf(facts).filter((each) => repeatsAsUnion(facts, each)),
+  match: (facts: Facts) => alternativesOf(facts).filter((each) => repeatsAsUnion(facts, each)),
   guards: {
     queryIsDeterministic: ({ block }, facts) =>
       [...(block as Select).items, block.from!, ...(block.where ? [block.where] : [])].every((each) =>

@@ -6,34 +6,25 @@ import { defineRule } from '../rule.js';
 import { anyOf } from '../text.js';
 import { exposing, gainOfExposing } from './tests.js';
 import { columnAssumption } from './text/assumptions.js';
+import { above, below } from './text/bounds.js';
 import { prefixesIn } from './text/prefixes.js';
 
 const MOST_PREFIXES = 130;
-const stepped = (letter: string, by: number) => String.fromCharCode(letter.charCodeAt(0) + by);
-
-/** Text that sorts after all that starts with the prefix. Every collation here has digits in order, then letters. */
-function above(prefix: string): string | undefined {
-  const [, head, last] = /^(.*)([0-9a-y])/is.exec(prefix) ?? [];
-  return last && head + (last === '9' ? 'a' : stepped(last, 1));
-}
-
-/** Text that sorts before all that starts with the prefix. */
-function below(prefix: string): string | undefined {
-  const [, head, last] = /^(.*)([1-9a-z])/is.exec(prefix) ?? [];
-  return last && `${head}${/a/i.test(last) ? '9' : stepped(last, -1)}z`;
-}
 
 function startsWith(
   facts: Facts,
   subject: string,
   prefix: string,
-  { byCharacter, tailored, neverPads }: Collation,
+  { byCharacter, binary, tailored, neverPads }: Collation,
 ) {
   const quoted = (text: string) => quoteString(text, facts.mode);
   const escaped = prefix.replace(/[%_!]/g, '!$&');
   const like = `${subject} LIKE ${escaped === prefix ? quoted(`${prefix}%`) : `${quoted(`${escaped}%`)} ESCAPE '!'`}`;
-  if (byCharacter || prefix === ' ') return { sql: like, isLike: true, proven: true };
+
   const [low, high] = [neverPads ? prefix : below(prefix), above(prefix)];
+  // The range that MySQL makes of LIKE in a padded binary collation misses a tab just after the prefix.
+  const likeHolds = byCharacter && (!binary || neverPads || !high);
+  if (likeHolds || prefix === ' ') return { sql: like, isLike: true, proven: true };
   if (tailored || !high) return { sql: like, isLike: true, proven: false };
   const start = low ? `${subject} >= ${quoted(low)} AND ` : '';
   return { sql: `${start}${subject} < ${quoted(high)}`, isLike: false, proven: true };
@@ -75,7 +66,7 @@ export const prefixToRange = defineRule({
   },
   match: prefixTests,
   guards: {},
-  gain: gainOfExposing,
+  gain: (match, facts) => gainOfExposing(match, facts),
   assumes({ node, column, sql, proven }, facts) {
     if (proven) return undefined;
     const bare = (text: string) => text.replaceAll(`${facts.text(column.source.name)}.`, '');
@@ -88,5 +79,5 @@ export const prefixToRange = defineRule({
       () => `(${bare(facts.text(node))}) AND NOT (${bare(sql)})`,
     );
   },
-  edits: exposing,
+  edits: (match, facts) => exposing(match, facts),
 });

@@ -19,11 +19,11 @@ export const quoteNumber = defineRule({
   },
   match: textsComparedAsNumbers,
   guards: {},
-  gain({ node, column, values }, facts) {
+  gain({ node, subject, column, values }, facts) {
     const parent = facts.parentOf(node);
     const isNarrowed =
       parent?.kind === 'and' &&
-      parent.terms.some((term) => facts.text(term).includes(`${facts.text(values[0]!)}%'`));
+      parent.terms.some((term) => facts.text(term).endsWith(`${facts.text(subject)} < '1')`));
     if (isNarrowed) return undefined;
     return isSeekable(facts, column) && values.every(({ kind }) => kind === 'literal') ? 'sure' : 'possible';
   },

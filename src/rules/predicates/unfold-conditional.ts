@@ -144,12 +144,6 @@ export const unfoldConditional = defineRule({
     termIsDeterministic: ({ node }, facts) => isDeterministic(facts, node),
     branchesCompareAsTheWhole: (found, facts) =>
       found.branches.every(({ result }) => comparesAlike(facts, found, result)),
-    // IS NULL is also true of a zero date in a NOT NULL column.
-    nullTestsAreExact: ({ branches }, facts) =>
-      branches.slice(0, -1).every(({ result, selfGuarding }) => {
-        const stored = facts.columnOf(result)?.stored;
-        return !selfGuarding || !stored || stored.nullable || !hasDate(stored.type);
-      }),
   },
   gain(found, facts) {
     const ways = alternatives(facts, found);

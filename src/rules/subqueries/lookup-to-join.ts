@@ -19,13 +19,16 @@ import {
   type Scalar,
 } from './scalar.js';
 
-function isLookup(facts: Facts, { select, links }: Scalar): boolean {
+function isLookup(facts: Facts, { select, links, host }: Scalar): boolean {
+  // Joined to its own table, a write would read rows that it has changed.
+  const written = host.kind === 'select' ? [] : facts.sourcesOf(host.from).map(({ table }) => table);
   const limit = select.limit && limitOf(select.limit);
   return (
     isPlainSelect(select, 'limit', 'distinct') &&
     select.from.kind === 'table' &&
     select.from.partitions.length === 0 &&
     (!select.limit || (!!limit?.count && limit.offset === 0)) &&
+    !written.includes(facts.sourceOf(select.from).table) &&
     links.length > 0 &&
     !hasSubquery(select) &&
     isRowValue(facts, select.where!)
@@ -58,7 +61,8 @@ export const lookupToJoin = defineRule({
   },
   match: lookups,
   guards: {
-    ...JOINED_SCALAR_GUARDS,
+    subqueryIsDeterministic: JOINED_SCALAR_GUARDS.subqueryIsDeterministic,
+    hostTakesAJoin: JOINED_SCALAR_GUARDS.hostTakesAJoin,
     keyIsUnique: ({ scalars: [first] }, facts) =>
       matchesAtMostOnce(facts, facts.sourcesOf(first!.select.from)[0]!, conjuncts(first!.select.where)),
     valueIsNullWithoutARow: ({ scalars }, facts) =>
@@ -66,12 +70,6 @@ export const lookupToJoin = defineRule({
         ({ select, value }) =>
           isRowValue(facts, value) && becomesNull(facts, value, ({ source }) => source.block === select),
       ),
-    // The server refuses to join a write to its own table by one name, and reads rows that it has changed by another.
-    tableIsNotWritten: ({ scalars: [first] }, facts) =>
-      first!.host.kind === 'select' ||
-      !facts
-        .sourcesOf(first!.host.from)
-        .some(({ table }) => table === facts.sourcesOf(first!.select.from)[0]!.table),
   },
   gain({ scalars }, facts) {
     const filters = scalars.some(({ node }) => facts.placeOf(node) === 'where');

@@ -26,7 +26,7 @@ function staysInEpoch({ sql, tame }: Value): boolean {
 }
 
 function isEpochSeconds(value: Value): boolean {
-  if (value.number) return value.number.d === 1n && isInEpoch(value.number.valueOf());
+  if (value.number) return isInEpoch(value.number.valueOf());
   return isNumber(value) && staysInEpoch(value) && /^UNIX_TIMESTAMP\([^*/]*\)( [+-] \d+)*$/i.test(value.sql);
 }
 
@@ -35,9 +35,12 @@ export function toEpochStep(facts: Facts, inner: Expression): Step {
   const steady = offsetOf(facts.context.timeZone) !== undefined;
   const step = monotonic(
     inner,
-    ({ value, after }, outwards) => {
+    ({ value: given, after }, outwards) => {
+      const whole = given.number && (outwards > 0 ? given.number.ceil() : given.number.floor());
+      const value = whole ? numberValue(whole) : given;
       if (!isEpochSeconds(value)) return undefined;
       const time: Value = { sql: `FROM_UNIXTIME(${value.sql})`, type: 'instant', tame: true };
+      if (steady && whole && !whole.equals(given.number!)) return around(time, outwards);
       return steady
         ? { value: time, after }
         : around(shifted(time, CLOCK_CHANGE_HOURS, 'HOUR', outwards), outwards);
