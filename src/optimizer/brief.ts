@@ -1,9 +1,9 @@
 import type { Attempt, Brief } from '../agents/contracts.js';
+import { shardRoutingOf } from '../facts/routing/analysis.js';
 import type { Case } from './case.js';
 import { verdictOfEntry, type Entry, type Proposal } from './entry.js';
 import { relationsOf, usedColumns } from './evidence/evidence.js';
 import { ddlOf, speedupOf } from './reporting/candidates.js';
-import { shardRoutingOf } from './reporting/advice.js';
 
 export function attemptOf(work: Case, entry: Entry): Attempt {
   const { board, settings } = work;

@@ -4,6 +4,7 @@ import { adviseIndexes } from '../indexes/advise.js';
 import { asIndex } from '../indexes/definition.js';
 import { adviceFor } from '../rules/advice.js';
 import { findingsOf, type Finding } from '../rules/findings.js';
+import { shardAdviceFor } from '../rules/shards/advice.js';
 import { fileOffset } from '../sql/file.js';
 import type { ScriptStatement } from '../sql/script.js';
 import { isSilenced } from '../sql/silenced.js';
@@ -19,7 +20,12 @@ const LEAST_INDEX_GAIN = 20;
 
 /** What can be said against a statement from its schema alone. */
 export function checkStatement(facts: Facts): Finding[] {
-  const advice = adviceFor(facts).map(({ id, node, text }) => ({ rule: id, summary: text, span: node }));
+  const scattered = shardAdviceFor(facts).filter(({ id }) => id === 'add-key-filter');
+  const advice = [...adviceFor(facts), ...scattered].map(({ id, node, text }) => ({
+    rule: id,
+    summary: text,
+    span: node,
+  }));
   const found = [...findingsOf(facts), ...advice];
   // Changing the statement may make an index needless, so that comes first.
   return found.length > 0 || facts.problems.length > 0 ? found : missingIndexes(facts);

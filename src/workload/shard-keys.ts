@@ -1,11 +1,6 @@
 import type { Table } from '../catalog/catalog.js';
-import { isConstant } from '../facts/deterministic.js';
 import type { Facts } from '../facts/facts.js';
-import { filtersOf, outerJoinOf, sidesOf } from '../facts/shape.js';
-import type { SourceColumn } from '../facts/sources.js';
-import { columnType, fits } from '../facts/types.js';
-import type { Expression } from '../sql/tree.js';
-import { conjuncts } from '../sql/walk.js';
+import { onlyValueOf } from '../facts/routing/key-values.js';
 import type { Member } from './member.js';
 import type { ShardKeyShares } from './report.js';
 
@@ -43,47 +38,9 @@ export function shardKeyShares(members: readonly Member[]): ShardKeyShares[] {
 
 /** The columns of a table that have one and the same value wherever the statement reads it. */
 function pinnedColumns(facts: Facts, table: Table): string[] {
-  const values = pinnedValues(facts);
   const sources = facts.sources.filter((source) => source.table === table);
   return table.columns.flatMap(({ name }, position) => {
-    const found = new Set(sources.map(({ columns }) => values.get(columns[position]!)));
+    const found = new Set(sources.map(({ columns }) => onlyValueOf({ facts }, columns[position]!)?.text));
     return found.size === 1 && !found.has(undefined) ? name : [];
   });
-}
-
-/** The constant that each column must equal, directly or through other columns. */
-function pinnedValues(facts: Facts): Map<SourceColumn, string> {
-  const values = new Map<SourceColumn, string>();
-  const links: [SourceColumn, SourceColumn][] = [];
-  for (const source of facts.sources) {
-    const { block } = source;
-    if (block.kind === 'insert') continue;
-    const outer = outerJoinOf(facts, source);
-    for (const { subject, other } of [...filtersOf(facts, block), ...conjuncts(outer?.on)].flatMap(
-      equalities,
-    )) {
-      const [column, linked] = [facts.columnOf(subject), facts.columnOf(other)];
-      if (column?.source !== source || !fits(facts, other, columnType(column))) continue;
-      if (linked) links.push([column, linked]);
-      else if (isConstant(facts, other)) values.set(column, facts.text(other));
-    }
-    const joins = facts.all('join').filter((join) => join.type === 'inner' || join === outer);
-    for (const [one, other] of joins.flatMap((join) => facts.sharedColumns(join))) {
-      if (one.source === source) links.push([one, other]);
-      if (other.source === source) links.push([other, one]);
-    }
-  }
-  for (let known = -1; known < values.size;) {
-    known = values.size;
-    for (const [column, linked] of links) {
-      if (values.has(linked) && !values.has(column)) values.set(column, values.get(linked)!);
-    }
-  }
-  return values;
-}
-
-function equalities(term: Expression): { subject: Expression; other: Expression }[] {
-  const single = term.kind === 'inList' && !term.negated && term.items.length === 1;
-  if (single) return [{ subject: term.operand, other: term.items[0]! }];
-  return sidesOf(term).filter(({ operator }) => operator === '=' || operator === '<=>');
 }

@@ -1,9 +1,10 @@
+import type { Node } from '../../sql/tree.js';
 import { ownNodes } from '../../sql/walk.js';
 import type { Facts } from '../facts.js';
 import { outerJoinOf, sidesOf } from '../shape.js';
 import type { Source, SourceColumn } from '../sources.js';
 import { columnType, sameType } from '../types.js';
-import { valuesOf, type Text } from './key-values.js';
+import { onlyValueOf, type Text } from './key-values.js';
 import { comparedBy, equalTo, originsOf } from './links.js';
 import type { JoinRoute } from './routing.js';
 import { isSingle, shardKeysOf } from './table-route.js';
@@ -22,7 +23,7 @@ export function linksOf(facts: Facts): Link[] {
     if (one.source === other.source) return;
     const [first, second] = one.source.node.start < other.source.node.start ? [one, other] : [other, one];
     for (const left of originsOf(first)) {
-      for (const right of originsOf(second)) {
+      for (const right of originsOf(second).filter(({ source }) => source !== left.source)) {
         let link = links.find((each) => each.left === left.source && each.right === right.source);
         if (!link) links.push((link = { left: left.source, right: right.source, columns: [] }));
         if (!equated || link.columns.some((pair) => pair[0] === left && pair[1] === right)) continue;
@@ -45,9 +46,11 @@ export function linksOf(facts: Facts): Link[] {
   return links;
 }
 
-function isAlternative(facts: Facts, node: Facts['nodes'][number]): boolean {
+function isAlternative(facts: Facts, node: Node): boolean {
   const parent = facts.parentOf(node);
-  return parent?.kind === 'and' ? isAlternative(facts, parent) : parent?.kind === 'or' || parent?.kind === 'not';
+  return parent?.kind === 'and'
+    ? isAlternative(facts, parent)
+    : parent?.kind === 'or' || parent?.kind === 'not';
 }
 
 /** Whether rows of two tables with equal shard keys live on one shard. */
@@ -81,10 +84,7 @@ export function movementOf(text: Text, { left, right, columns }: Link): JoinRout
   }
   if (kinds.includes('single')) return kinds[0] === kinds[1] ? 'colocated' : 'moved';
 
-  const only = (column: SourceColumn) => {
-    const values = valuesOf(text, column, false);
-    return values?.kind === 'list' && values.values.length === 1 ? values.values[0] : undefined;
-  };
+  const only = (column: SourceColumn) => onlyValueOf(text, column)?.text;
   const meet = (key: SourceColumn, other?: SourceColumn) =>
     !!other &&
     (columns.some((pair) => pair[0] === key && pair[1] === other) ||

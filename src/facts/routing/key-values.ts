@@ -1,11 +1,12 @@
 import type * as tree from '../../sql/tree.js';
 import { conjuncts, contains, isQuery } from '../../sql/walk.js';
 import type { Facts } from '../facts.js';
+import { canonical } from '../same.js';
 import { leavesOf, sidesOf, windowCallsOf } from '../shape.js';
 import type { SourceColumn } from '../sources.js';
 import { columnType, fits } from '../types.js';
 import { comparedBy, equatedWith, termsOn } from './links.js';
-import { compareValues, type Values } from './placement.js';
+import { compareValues, type Value, type Values } from './placement.js';
 
 /** Whether a value is the same for every row, and is compared in the column's own terms. */
 export const isConstantFor = (facts: Facts, value: tree.Expression, column: SourceColumn): boolean =>
@@ -16,9 +17,18 @@ export const isConstantFor = (facts: Facts, value: tree.Expression, column: Sour
 export function valuesLetBy(facts: Facts, term: tree.Expression, column: SourceColumn): Values | undefined {
   const isColumn = (node: tree.Expression) => facts.columnOf(node) === column;
   const known = (value: tree.Expression) => (value.kind === 'literal' ? value.value : undefined);
-  const constant = (...values: tree.Expression[]) => values.every((each) => isConstantFor(facts, each, column));
+  const constant = (...values: tree.Expression[]) =>
+    values.every((each) => isConstantFor(facts, each, column));
   const list = (values: readonly tree.Expression[]): Values | undefined =>
-    values.every((each) => constant(each)) ? { kind: 'list', values: values.map(known) } : undefined;
+    values.every((each) => constant(each))
+      ? {
+          kind: 'list',
+          values: values.map((each) => ({
+            text: known(each) ?? canonical(facts, each),
+            literal: known(each),
+          })),
+        }
+      : undefined;
 
   switch (term.kind) {
     case 'comparison': {
@@ -39,7 +49,7 @@ export function valuesLetBy(facts: Facts, term: tree.Expression, column: SourceC
       return !term.negated && isColumn(term.operand) ? list(term.items) : undefined;
     case 'is':
       return !term.negated && term.test === 'NULL' && isColumn(term.operand) && !column.source.nullExtended
-        ? { kind: 'list', values: [undefined] }
+        ? { kind: 'list', values: [{ text: 'NULL' }] }
         : undefined;
     case 'and':
       return narrowest(conjuncts(term).map((each) => valuesLetBy(facts, each, column)));
@@ -58,7 +68,8 @@ function joinedLists(all: readonly (Values | undefined)[]): Values | undefined {
 /** Values that cover all that every one of these allows. */
 function narrowest(all: readonly (Values | undefined)[]): Values | undefined {
   const lists = all.filter((each) => each?.kind === 'list');
-  if (lists.length > 0) return lists.reduce((one, other) => (other.values.length < one.values.length ? other : one));
+  if (lists.length > 0)
+    return lists.reduce((one, other) => (other.values.length < one.values.length ? other : one));
   const ranges = all.filter((each) => each?.kind === 'range');
   const ends = (end: 'low' | 'high') =>
     ranges.flatMap((range) => range[end] ?? []).sort((one, other) => compareValues(one, other) ?? 0);
@@ -118,11 +129,25 @@ export function valuesOf(text: Text, start: SourceColumn, carriesAll: boolean): 
     const holder = around[queries.length];
     if (!holder) return reader && visit(reader.text, reader.columns[position]!);
     if (holder.kind === 'inQuery' && !holder.negated)
-      return carried(narrowest(comparedBy(facts, holder).map(([outer, inner]) => (inner === column ? visit(at, outer) : undefined))));
-    const readers = facts.sources.filter(({ query }) => query && contains(query, block) && queries.includes(query));
+      return carried(
+        narrowest(
+          comparedBy(facts, holder).map(([outer, inner]) =>
+            inner === column ? visit(at, outer) : undefined,
+          ),
+        ),
+      );
+    const readers = facts.sources.filter(
+      ({ query }) => query && contains(query, block) && queries.includes(query),
+    );
     const values = readers.map(({ columns }) => columns[position] && visit(at, columns[position]));
     return values.length === 1 ? values[0] : joinedLists(values);
   }
 
   return visit(text, start);
+}
+
+/** The one value that a column has, when it has only one. */
+export function onlyValueOf(text: Text, column: SourceColumn): Value | undefined {
+  const values = valuesOf(text, column, false);
+  return values?.kind === 'list' && values.values.length === 1 ? values.values[0] : undefined;
 }

@@ -1,8 +1,15 @@
 import type { ShardEvidence } from '../../catalog/shard-evidence.js';
 
-/** The values that a column can have. A value that is undefined is one that is not known, as a placeholder's. */
+export interface Value {
+  /** Equal for two values that are sure to be equal. */
+  readonly text: string;
+  /** Undefined when only the server knows it, as with a placeholder. */
+  readonly literal?: string;
+}
+
+/** The values that a column can have. */
 export type Values =
-  | { readonly kind: 'list'; readonly values: readonly (string | undefined)[] }
+  | { readonly kind: 'list'; readonly values: readonly Value[] }
   /** Both ends are included. */
   | { readonly kind: 'range'; readonly low?: string; readonly high?: string };
 
@@ -36,7 +43,7 @@ function shardOf({ placement, shard_count }: ShardEvidence, value: string | unde
 export function shardsHolding(evidence: ShardEvidence, allowed: Values): number {
   const { placement, shard_count: count = Infinity } = evidence;
   if (allowed.kind === 'list') {
-    const shards = allowed.values.map((value) => shardOf(evidence, value) ?? value ?? Symbol());
+    const shards = allowed.values.map(({ text, literal }) => shardOf(evidence, literal) ?? text);
     return new Set(shards).size;
   }
   const { low, high } = allowed;

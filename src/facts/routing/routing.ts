@@ -40,23 +40,6 @@ export const joinRouteSchema = z.object({
 });
 export type JoinRoute = z.infer<typeof joinRouteSchema>;
 
-/** What would help where no rewrite can. It changes the schema or the statement's meaning, so it is never applied. */
-export const shardAdviceSchema = z.object({
-  kind: z.enum([
-    'add_key_filter',
-    'global_index',
-    'broadcast_table',
-    'change_shard_key',
-    'confirm_shard_key',
-  ]),
-  table: z.string(),
-  columns: z.array(z.string()),
-  /** In the user's language. */
-  text: z.string(),
-  ddl: z.string().optional(),
-});
-export type ShardAdvice = z.infer<typeof shardAdviceSchema>;
-
 export const shardRoutingSchema = z.object({
   tables: z.array(tableRouteSchema),
   joins: z.array(joinRouteSchema),

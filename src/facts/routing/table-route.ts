@@ -24,7 +24,8 @@ export const probesPerRow = (facts: Facts): boolean => !!facts.context.target.en
 /** The shards that the statement reads one stored table on. */
 export function routeOf(text: Text, source: Source): Route {
   const evidence = source.table?.shards;
-  if (!evidence || evidence.shard_key_source === 'missing') return { reach: 'unknown', reason: 'key_missing' };
+  if (!evidence || evidence.shard_key_source === 'missing')
+    return { reach: 'unknown', reason: 'key_missing' };
   const { shard_key_source, distribution_marker, shard_count: count } = evidence;
   const all = (reason: Route['reason']): Route => ({ reach: 'all', shards_touched: count, reason });
   const upTo = (touched: number, reason: Route['reason']): Route =>
@@ -35,7 +36,9 @@ export function routeOf(text: Text, source: Source): Route {
   if (shard_key_source === 'broadcast')
     return isWritten(text.facts, source) ? all('broadcast_table') : upTo(1, 'broadcast_table');
   if (shard_key_source === 'no_shard_key')
-    return isSingle(distribution_marker) ? upTo(1, 'single_table') : { reach: 'unknown', reason: 'no_shard_key' };
+    return isSingle(distribution_marker)
+      ? upTo(1, 'single_table')
+      : { reach: 'unknown', reason: 'no_shard_key' };
 
   const keys = shardKeysOf(source);
   const values = keys.map((key) => valuesOf(text, key, probesPerRow(text.facts)));
@@ -47,7 +50,8 @@ export function routeOf(text: Text, source: Source): Route {
   }
 
   const looked = lookedUp(text, source);
-  if (looked) return looked.unique ? upTo(looked.count, 'global_index') : { reach: 'some', reason: 'global_index' };
+  if (looked)
+    return looked.unique ? upTo(looked.count, 'global_index') : { reach: 'some', reason: 'global_index' };
   if (first && keys.length === 1) {
     if (evidence.placement?.kind === 'ordered') return { reach: 'some', reason: 'key_range' };
     const route = upTo(shardsHolding(evidence, first), 'key_range');
@@ -58,7 +62,8 @@ export function routeOf(text: Text, source: Source): Route {
   return all(keys.some((key) => isHidden(text.facts, key)) ? 'key_hidden' : 'no_key_filter');
 }
 
-export const isSingle = (marker: string | undefined): boolean => marker === 'single' || marker === 'coordinator';
+export const isSingle = (marker: string | undefined): boolean =>
+  marker === 'single' || marker === 'coordinator';
 
 function isWritten(facts: Facts, source: Source): boolean {
   const { block } = source;
@@ -73,7 +78,10 @@ function lookedUp(text: Text, source: Source): { count: number; unique: boolean 
   const { shards, indexes } = source.table!;
   const global = indexes
     .filter(({ name }) => shards!.indexes.some((each) => each.name === name && each.index_scope === 'global'))
-    .map(({ kind, parts }) => ({ column: parts[0]?.column ?? '', unique: kind !== 'plain' && parts.length === 1 }));
+    .map(({ kind, parts }) => ({
+      column: parts[0]?.column ?? '',
+      unique: kind !== 'plain' && parts.length === 1,
+    }));
   const served = [...global, ...(shards!.lookup_columns ?? [])].flatMap(({ column, unique }) =>
     named(source, [column]).flatMap((each) => {
       const values = valuesOf(text, each, false);
@@ -100,6 +108,12 @@ function hasOneKey(facts: Facts, source: Source, keys: readonly SourceColumn[]):
 const isHidden = (facts: Facts, key: SourceColumn) =>
   termsOn(facts, key.source).some((term) => {
     const columns = facts.columnsIn(term);
-    const picks = term.kind === 'comparison' ? term.operator === '=' : term.kind === 'inList' && !term.negated;
-    return picks && !hasSubquery(term) && columns.includes(key) && columns.every(({ source }) => source === key.source);
+    const picks =
+      term.kind === 'comparison' ? term.operator === '=' : term.kind === 'inList' && !term.negated;
+    return (
+      picks &&
+      !hasSubquery(term) &&
+      columns.includes(key) &&
+      columns.every(({ source }) => source === key.source)
+    );
   });

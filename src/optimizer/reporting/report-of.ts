@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { missingContextOf } from '../../catalog/shard-context.js';
+import { shardRoutingOf } from '../../facts/routing/analysis.js';
 import type { Case } from '../case.js';
 import { isOut } from '../entry.js';
 import { answerOf, pairOf } from '../merge.js';
 import { bindsDifferently } from '../placeholders.js';
 import type { Report } from '../report.js';
 import { route } from '../routing.js';
-import { adviceOf, shardRoutingOf } from './advice.js';
+import { adviceOf } from './advice.js';
 import { candidateOf, certaintyOf } from './candidates.js';
 import { ddlOfIndex, indexReportsOf } from './indexes.js';
 import { risksOf } from './risks.js';
