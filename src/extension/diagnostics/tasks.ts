@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { findConfirmedKeys } from '../../database/shard-keys-file.js';
-import { analyse, type Context } from '../../facts/facts.js';
+import type { Context } from '../../facts/facts.js';
 import { evidenceFromFiles } from '../../optimizer/evidence/from-files.js';
 import type { OptimizeRequest } from '../../optimizer/request.js';
-import { type Finding, findingsOf } from '../../rules/findings.js';
+import type { Finding } from '../../rules/findings.js';
 import type { TextEdit } from '../../sql/edits.js';
-import { fileEdit, fileOffset } from '../../sql/file.js';
+import { fileEdit } from '../../sql/file.js';
 import type { ScriptStatement } from '../../sql/script.js';
-import { isSilenced } from '../../sql/silenced.js';
 import { SqlError } from '../../sql/sql-error.js';
+import { checkStatement, factsOf, placedIn } from '../../workload/check-statement.js';
 import type { LineRange } from '../statements/documents.js';
 import { workOnLines } from '../statements/script.js';
 import type { Job } from '../worker/job.js';
@@ -54,15 +54,13 @@ export async function problemsIn(
       await nextTurn();
       signal.throwIfAborted();
     }
-    for (const { rule, summary, span, fixed } of findings.get(id)!) {
-      if (isSilenced(text, statement, rule)) continue;
-      const [start, end] = [fileOffset(statement, span.start), fileOffset(statement, span.end - 1) + 1];
+    for (const { rule, summary, span, fixed } of placedIn(text, statement, findings.get(id)!)) {
       const fix = fixed === undefined ? undefined : fileEdit(statement, fixed);
       // The forms of a dynamic mapper statement repeat each other's findings.
-      problems.set(`${rule} ${start}`, {
+      problems.set(`${rule} ${span.start}`, {
         rule,
         summary,
-        span: { start, end },
+        span,
         fix,
         statement: statement.start,
       });
@@ -72,11 +70,9 @@ export async function problemsIn(
 }
 
 /** A statement that cannot be read is usually still being typed, or is for another database. */
-function findingsIn({ text, mode, database, timeZone }: ScriptStatement, context: Context): Finding[] {
+function findingsIn(statement: ScriptStatement, context: Context): Finding[] {
   try {
-    return findingsOf(
-      analyse(text, { ...context, catalog: context.catalog.using(database), mode, timeZone }),
-    );
+    return checkStatement(factsOf(statement, context));
   } catch (error) {
     if (error instanceof SqlError) return [];
     throw error;

@@ -19,15 +19,19 @@ export async function sampleValues(
   const placeholders = await shell.tasks<typeof tasks>('optimize').placeholdersOf(statements);
   const { workspaceState } = shell.context;
   const all: Values[] = [];
+  const typed = new Map<string, string>();
   for (const [position, wanted] of placeholders.entries()) {
     const statement = statements[position]!;
     const key = createHash('sha256').update(statement.text.replace(/\s+/g, ' ')).digest('base64');
     const remembered = new Map(workspaceState.get<[string, Values][]>(STORE, []));
     const values = new Map(Object.entries(remembered.get(key) ?? {}));
     for (const [count, { name, context }] of wanted.entries()) {
-      if (values.has(name) && !again) continue;
       // A name usually means the same thing in every statement. A position does not.
-      const elsewhere = /^\d+$/.test(name)
+      const isPosition = /^\d+$/.test(name);
+      const justGiven = isPosition ? undefined : typed.get(name);
+      if (justGiven !== undefined) values.set(name, justGiven);
+      if (justGiven !== undefined || (values.has(name) && !again)) continue;
+      const elsewhere = isPosition
         ? undefined
         : [...remembered.values()].findLast((each) => Object.hasOwn(each, name));
       const box = vscode.window.showInputBox({
@@ -36,7 +40,9 @@ export async function sampleValues(
         value: values.get(name) ?? elsewhere?.[name],
         ignoreFocusOut: true,
       });
-      values.set(name, await answered(box));
+      const value = await answered(box);
+      values.set(name, value);
+      typed.set(name, value);
     }
     all.push(Object.fromEntries(values));
     if (wanted.length === 0) continue;

@@ -69,7 +69,8 @@ async function carryOut(
   try {
     const input = { request, folder: folderOf(document), evidence: run.evidence };
     const reports = await work.run(input, { signal, onProgress, host: { shouldContinue } });
-    for (const [statement, report] of reports.entries()) run.record({ kind: 'report', statement, report });
+    // A resumed case that had finished after all reports no progress.
+    if (request.resume && reports[0]) run.record({ kind: 'report', statement: 0, report: reports[0] });
   } catch (error) {
     const message = messageOf(error);
     const status = failureOf(message);

@@ -12,7 +12,7 @@ export const LARGEST_DOCUMENT = 5_000_000;
 const XML_HEAD = { start: 0, end: 8000 };
 const MOST_LINES = 200_000;
 /** Lenses and diagnostics cover the block of lines on screen and the blocks on either side. */
-const BLOCK_LINES = 1000;
+const BLOCK_LINES = 500;
 
 export type LineRange = readonly [first: number, last: number];
 

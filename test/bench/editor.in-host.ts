@@ -1,0 +1,58 @@
+// The part of editor.ts that runs inside the extension host.
+import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { median } from '../../src/gate/timing.js';
+
+const { commands, window, workspace } = vscode;
+const SETTLE_MS = 4000;
+const print = (line: string) => console.log(`# ${line}`);
+
+async function timed(work: () => unknown) {
+  const started = performance.now();
+  await work();
+  return Math.round(performance.now() - started);
+}
+
+/** The longest that the host's thread was held, by anyone, during some work and the moments after it. */
+async function longestPause(work: () => unknown) {
+  const delays = monitorEventLoopDelay({ resolution: 1 });
+  delays.enable();
+  await sleep(20);
+  await work();
+  await sleep(SETTLE_MS);
+  delays.disable();
+  return Math.round(delays.max / 1e6);
+}
+
+async function timeFile(name: string) {
+  const uri = vscode.Uri.joinPath(workspace.workspaceFolders![0]!.uri, name);
+  // As plain text first, so that VS Code's own work to hand the file over is counted apart from ours.
+  const handingOver = await longestPause(() => window.showTextDocument(uri));
+  const editor = window.activeTextEditor!;
+  const lenses = () => timed(() => commands.executeCommand('vscode.executeCodeLensProvider', uri));
+  const times: number[] = [];
+  const pause = await longestPause(async () => {
+    await vscode.languages.setTextDocumentLanguage(editor.document, 'sql');
+    times.push(await lenses());
+    while (times.length <= Number(process.env.RUNS)) {
+      await window.activeTextEditor!.edit((edit) => edit.insert(new vscode.Position(0, 0), ' '));
+      times.push(await lenses());
+      await sleep(500);
+    }
+  });
+  print(
+    `${name}, ${editor.document.lineCount} lines: lenses in ${times[0]} ms, and ${median(times.slice(1))} ms after an edit`,
+  );
+  print(`  longest pause of the host: ${pause} ms (${handingOver} ms while VS Code opened it as plain text)`);
+  await commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
+}
+
+export async function run() {
+  await workspace.getConfiguration('files').update('associations', { '*.sql': 'plaintext' });
+  await sleep(SETTLE_MS);
+  const extension = vscode.extensions.getExtension('shardwise.shardwise')!;
+  if (extension.isActive) throw new Error('The extension was active before it could be timed.');
+  print(`Activation, with loading the code: ${await timed(() => extension.activate())} ms`);
+  for (const name of ['long.sql', 'longer.sql', 'dump.sql']) await timeFile(name);
+}
