@@ -80,7 +80,9 @@ const byFile = new Map<string, Row[]>();
 try {
   for (const file of positionals.length > 0 ? positionals : PAIR_FILES) {
     const rows: Row[] = [];
-    for (const pair of readPairs(file).filter(({ id }) => id.includes(options.only))) {
+    for (const read of readPairs(file).filter(({ id }) => id.includes(options.only))) {
+      const nearest = options.mariadb ? 'general_nopad_ci' : '$&';
+      const pair = { ...read, schema: read.schema.replaceAll('0900_ai_ci', nearest) };
       const outcome = await search(pair);
       const witness = outcome.counterexample?.witness;
       const replayed = Boolean(witness && (await replays(pair, witness)));
