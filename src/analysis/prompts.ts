@@ -73,9 +73,9 @@ export function clipToTokens(text: string, tokens: number): string {
 
 /** The statistics that fit: each column's own figures first, then its values. `rows` are those that the text cites. */
 export function statisticsText({ columns }: StoredResult, tokens: number): { text: string; rows: number[] } {
-  const figures = ({ min, max, values: _, not_a_number, ...rest }: ColumnStatistics) => {
+  const figures = ({ min, max, not_a_number, ...rest }: ColumnStatistics) => {
     const [low, high, odd] = [min, max, not_a_number].map((end) => end && `${end.value} (#row-${end.row})`);
-    return { ...rest, min: low, max: high, no_sum_because_of: odd };
+    return { ...rest, values: undefined, min: low, max: high, no_sum_because_of: odd };
   };
   const valuesOf = ({ name, values, distinct }: ColumnStatistics) => ({
     [values?.length === distinct ? 'every_value_of' : 'commonest_values_of']: name,

@@ -144,6 +144,7 @@ describe('an import', () => {
     ['a.csv', CSV],
     ['marked.CSV', `\uFEFF${CSV.replace(/(?<!")\n/g, '\r\n')}\r\n,\r\n`],
     ['utf16.csv', Buffer.from(`\uFEFF${CSV}`, 'utf16le')],
+    ['spaced.csv', `${CSV.replace(/,(?! )/g, ', ')}  \n`],
     ['a.tsv', CSV.replace(/,(?! )/g, '\t')],
     ['titled.csv', `Sales\n\n${CSV.replace(/,(?! )/g, ';')}`, { delimiter: ';', headerLine: 3 }],
     [
@@ -175,6 +176,7 @@ describe('an import', () => {
     ['a.csv', '1,2\n3,4\n', 'does not name the columns'],
     ['a.csv', 'a,b\n1,2\n1,2,3\n', 'line 3'],
     ['a.csv', Buffer.from('a\ncaf\xe9\n', 'latin1'), '--encoding'],
+    ['a.csv', 'city,sold\nA,1\nB,2\nTotal,3\n', 'last row is a total'],
     ['a.csv', '', 'no header'],
     ['a.jsonl', '{"a":1}\n{"a":\n', 'line 2'],
     ['a.xlsx', '', 'must end in .csv'],

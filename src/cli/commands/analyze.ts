@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline/promises';
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import type { Estimate } from '../../analysis/contracts.js';
 import { isLarge } from '../../analysis/plan.js';
@@ -23,6 +24,8 @@ export function define(command: Command): void {
   addAnalysisOptions(addModelOptions(command)).action(
     (resultRef: string, instruction: string, options: Options) =>
       runCommand(options, async ({ json, signal, progress }) => {
+        // Thousands of prompts pass through, and by default V8 lets them pile up to four times the live heap.
+        setFlagsFromString('--heap-growing-percent=50');
         const { analyze } = await import('../../analysis/analyze.js');
         const { answerText } = await import('../results-text.js');
         const request = { resultRef, instruction, resumeAnalysisRef: options.resume };

@@ -28,18 +28,16 @@ export async function invoke(
   };
   const answer = await shell
     .withProgress(displayName, (signal, onProgress) =>
-      shell
-        .tasks<typeof tasks>('tools')
-        .call(
-          {
-            name,
-            input,
-            folder,
-            language: currentLanguage(),
-            serverProgram: userSetting<string>('mysqld') || undefined,
-          },
-          { signal: AbortSignal.any([signal, signalOf(token)]), onProgress, host },
-        ),
+      shell.tasks<typeof tasks>('tools').call(
+        {
+          name,
+          input,
+          folder,
+          language: currentLanguage(),
+          serverProgram: userSetting<string>('mysqld') || undefined,
+        },
+        { signal: AbortSignal.any([signal, signalOf(token)]), onProgress, host },
+      ),
     )
     .finally(() => libraryChanged.fire());
   return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(answer)]);
