@@ -41,6 +41,10 @@ const text = localize({
     zh: (times: string) => `不添加索引时，最佳改写可快 ${times}。`,
   },
   branches: { en: 'The mapper builds this form when ', zh: 'Mapper 在以下条件下生成此语句：' },
+  conditional: {
+    en: 'A rewrite that rests on an assumption waits for you under Candidates.',
+    zh: '“候选方案”中有一个依赖前提的改写，等待您确认。',
+  },
   indexesFirst: {
     en: 'It was timed with the indexes below. Create them first.',
     zh: '计时基于下方的索引，请先创建。',
@@ -144,7 +148,8 @@ function facts(report: Report): Child {
         report.chosen && examined.length === 2 && ` · ${text.examined(examined[0]!, examined[1]!)}`,
       ),
     Boolean(gains) && fact('edit', text.withoutIndex(formatSpeedup(alone?.speedup ?? 1))),
-    certainty && fact('shield', certainty.text),
+    certainty && isRewritten(report) && fact('shield', certainty.text),
+    candidates.some(({ status }) => status === 'conditional') && fact('question', text.conditional),
     fact('database', [evidenceOf(report, language), evidence.connection].filter(Boolean).join(' · ')),
     [evidence.method_reason, baseline?.fallback_reason].map((reason) => reason && fact('info', reason)),
   ];

@@ -10,7 +10,7 @@ import type { Run } from '../optimize/run.js';
 import { startRun } from '../optimize/start.js';
 import { askEvidence } from '../optimize/target.js';
 import { currentLanguage } from '../shell/language.js';
-import { answered, type Shell } from '../shell/shell.js';
+import type { Shell } from '../shell/shell.js';
 import { confirmKey } from './confirm-key.js';
 import { appliableSql } from './offers.js';
 import type { Intent } from './protocol.js';
@@ -39,12 +39,11 @@ export async function act(
 
   switch (intent.type) {
     case 'apply':
-      return apply(shell, [shown], intent.candidate);
     case 'applyAll':
-      return apply(shell, run.cases);
     case 'preview': {
-      const rewrites = rewritesOf([shown], intent.candidate);
-      return rewrites && previewRewrites(shell, rewrites);
+      const rewrites =
+        intent.type === 'applyAll' ? rewritesOf(run.cases) : rewritesOf([shown], intent.candidate);
+      return rewrites && (intent.type === 'preview' ? previewRewrites : applyRewrites)(shell, rewrites);
     }
     case 'copy':
       return copy((candidate?.sql ?? report?.optimized_sql) || shown.sql);
@@ -109,28 +108,11 @@ export async function exportCase({ report }: Case): Promise<void> {
 function rewritesOf(cases: readonly Case[], candidate?: string): Rewrites | undefined {
   const changes = cases.flatMap(({ report, origin }) => {
     const sql = appliableSql(report, candidate);
-    return sql !== undefined && origin?.statement.whole ? { anchor: origin.statement, sql } : [];
+    if (sql === undefined || !report || !origin?.statement.whole) return [];
+    return { anchor: origin.statement, sql, rebinding: placeholderChangeOf(report, currentLanguage()) };
   });
   const uri = cases[0]?.origin?.uri;
   return uri && changes.length > 0 ? { uri, changes } : undefined;
-}
-
-async function apply(shell: Shell, cases: readonly Case[], candidate?: string): Promise<void> {
-  const rewrites = rewritesOf(cases, candidate);
-  if (!rewrites) return;
-  const changes = cases.flatMap(
-    ({ report }) => (report && placeholderChangeOf(report, currentLanguage())) ?? [],
-  );
-  if (changes.length > 0) {
-    await answered(
-      vscode.window.showWarningMessage(
-        text.rebind,
-        { modal: true, detail: changes.join('\n') },
-        text.applyAnyway,
-      ),
-    );
-  }
-  await applyRewrites(shell, rewrites);
 }
 
 async function copy(content: string): Promise<void> {

@@ -1,11 +1,6 @@
 import { localize } from '../shell/language.js';
 
 export const text = localize({
-  applyAnyway: { en: 'Apply', zh: '应用' },
-  rebind: {
-    en: 'The code that binds the values must change with it.',
-    zh: '绑定参数的代码需要同步修改。',
-  },
   copied: { en: 'Copied', zh: '已复制' },
   keyOf: {
     en: (table: string) => `What is ${table} sharded by?`,

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { applyEdits, type TextEdit } from '../../sql/edits.js';
 import { UserError } from '../../support/errors.js';
 import { localize } from '../shell/language.js';
-import type { Shell } from '../shell/shell.js';
+import { answered, type Shell } from '../shell/shell.js';
 import type { Anchor } from '../statements/anchor.js';
 import { editorsOf, isTooLarge, rangeOf } from '../statements/documents.js';
 import type * as statements from '../statements/tasks.js';
@@ -17,17 +17,25 @@ const text = localize({
     en: 'The editor did not take the edit. Is the file read-only?',
     zh: '编辑器未接受此修改。文件是否为只读？',
   },
+  applyAnyway: { en: 'Apply', zh: '应用' },
+  rebind: {
+    en: 'The code that binds the values must change with it.',
+    zh: '绑定参数的代码需要同步修改。',
+  },
   previewTitle: { en: (name: string) => `${name} ↔ optimized`, zh: (name: string) => `${name} ↔ 优化后` },
 });
 
-/** Statements of one file, each with what replaces it. */
+/** Statements of one file, each with what replaces it, and with how its placeholders change if they do. */
 export interface Rewrites {
   readonly uri: string;
-  readonly changes: readonly { anchor: Anchor; sql: string }[];
+  readonly changes: readonly { anchor: Anchor; sql: string; rebinding?: string }[];
 }
 
 /** Makes all the changes as one undoable edit, or none of them. */
 export async function applyRewrites(shell: Shell, rewrites: Rewrites): Promise<void> {
+  const detail = rewrites.changes.flatMap(({ rebinding }) => rebinding ?? []).join('\n');
+  if (detail)
+    await answered(vscode.window.showWarningMessage(text.rebind, { modal: true, detail }, text.applyAnyway));
   const document = await documentOf(rewrites);
   const editor = await vscode.window.showTextDocument(document, {
     viewColumn: columnOf(document),

@@ -58,9 +58,15 @@ async function carryOut(
   // In the status bar, since a notification would cover the inspector.
   const busy = vscode.window.createStatusBarItem('shardwise.progress', vscode.StatusBarAlignment.Left);
   Object.assign(busy, { name: 'Shardwise', command: 'shardwise.cancel', tooltip: text.clickToCancel });
+  const keep = (cases: readonly Case[]) =>
+    work
+      .keep(cases.map(({ id, origin, steps }) => ({ id, origin, steps })))
+      .catch((error: unknown) => shell.log.warn(messageOf(error)));
   const onProgress = (event: Progress) => {
+    const isNew = run.cases[event.statement]?.id === undefined;
     run.record(event);
-    if (event.kind !== 'step') return;
+    // At once, so that a case can be resumed even if the window closes on it.
+    if (event.kind === 'report') return void (isNew && keep([run.cases[event.statement]!]));
     shell.log.info(event.message);
     busy.text = `$(loading~spin) ${text.optimizing(event.statement + 1, run.cases.length)} $(close)`;
     busy.show();
@@ -82,7 +88,7 @@ async function carryOut(
     }
   }
   busy.dispose();
-  await work.keep(run.cases.map(({ id, origin, steps }) => ({ id, origin, steps }))).catch(shell.showError);
+  await keep(run.cases);
   await vscode.commands.executeCommand('shardwise.refreshCases');
 }
 
