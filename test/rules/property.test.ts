@@ -26,7 +26,9 @@ it.each(cases)('every rewrite of statement $seed gives its result', async ({ sql
   for (const rewrite of rewrites) {
     const { outcome, detail } = await compareOnServer(facts, rewrite.sql, setting);
     outcomes.push(outcome);
-    expect(outcome, `${rewrite.rules.join(' → ')}\n${sql}\n${rewrite.sql}\n${detail}\n`).toMatch(/same|undecided/);
+    expect(outcome, `${rewrite.rules.join(' → ')}\n${sql}\n${rewrite.sql}\n${detail}\n`).toMatch(
+      /same|undecided/,
+    );
   }
 });
 

@@ -93,7 +93,10 @@ export function statementFor(seed: number): string {
     text.replace(/<([a-z]+)>|[{}@^#]/g, (symbol, name?: string) => {
       if (name) {
         const choices = GRAMMAR[name]!;
-        return expand(depth > DEEPEST || count > 3 ? dice.pick(choices.slice(0, 2)) : dice.pick(choices), depth + 1);
+        return expand(
+          depth > DEEPEST || count > 3 ? dice.pick(choices.slice(0, 2)) : dice.pick(choices),
+          depth + 1,
+        );
       }
       if (symbol === '{') aliases.push(`t${count++}`);
       if (symbol === '}') aliases.pop();

@@ -6,6 +6,7 @@ import { qualified } from '../../../database/table-names.js';
 import { Constraints, type Row } from '../data/tiny-database.js';
 import { isNumber } from '../data/values.js';
 import type { Shadows } from '../stages/shadows.js';
+import { limitSizesOf } from '../small-limits.js';
 import { candidatesFor } from './candidates.js';
 import { combinations } from './combinations.js';
 import { GoalReader, type Goal } from './goals.js';
@@ -18,6 +19,7 @@ export type Tried =
   { readonly position: number } | { readonly rows: readonly Row[]; readonly truths: string };
 
 const MOST_COMPUTED = 300;
+const SMALL_PAGE = 12;
 
 /** All that is known of which data matters to some statements. The server is asked, so no SQL is evaluated here. */
 export class Aim {
@@ -30,7 +32,7 @@ export class Aim {
   readonly checks = new Map<Table, Goal>();
   /** The columns whose values make a difference. */
   readonly relevant = new Set<Column>();
-  /** Numbers that a count of rows is compared with. */
+  /** Numbers that a count of rows is compared with, and the ends of small pages. */
   readonly sizes: number[];
   /** The conditions that one statement has more often than the other. */
   readonly disputed: ReadonlySet<Goal>;
@@ -38,6 +40,7 @@ export class Aim {
   readonly #readers: GoalReader[];
   readonly #domains = new Map<Column, Set<Column>>();
   readonly #constants = new Map<Column, string[]>();
+  readonly #tested = new Set<Column>();
   readonly #pools = new Map<Column, Pool>();
 
   private constructor(statements: readonly Facts[]) {
@@ -51,7 +54,10 @@ export class Aim {
     const counted = this.#readers.flatMap(({ formulas }) =>
       formulas.flatMap((each) => (each.counts ? each.literals : [])),
     );
-    this.sizes = [...new Set(counted.map(Number))].filter((size) => Number.isInteger(size) && size > 0);
+    const pages = statements.flatMap(limitSizesOf).filter((size) => size > 1 && size < SMALL_PAGE);
+    this.sizes = [...new Set([...counted.map(Number), ...pages])].filter(
+      (size) => Number.isInteger(size) && size > 0,
+    );
     for (const table of this.constraints.tables) {
       this.#readChecks(table, statements[0]!);
       for (const { columns, parent, parentColumns } of this.constraints.linksOf(table)) {
@@ -72,6 +78,11 @@ export class Aim {
   /** The columns that are compared with a column, directly or not. They share their values. */
   domainOf(column: Column): Set<Column> {
     return this.#domains.get(column) ?? this.#domains.set(column, new Set([column])).get(column)!;
+  }
+
+  /** Whether a column, or one that it is compared with, is held to some constant. */
+  isPinned(column: Column): boolean {
+    return [...this.domainOf(column)].some((each) => this.#tested.has(each));
   }
 
   poolOf(column: Column): Pool {
@@ -139,6 +150,8 @@ export class Aim {
     const numbers = [...this.relevant];
     for (const atom of this.#readers.flatMap(({ atoms }) => [...atoms])) {
       if (atom.kind !== 'test') continue;
+      if (atom.slots.length === 1 && / (=|<=?|IN|BETWEEN) /i.test(atom.sql))
+        this.#tested.add(atom.slots[0]!.stored);
       const key = atom.slots.map(({ stored }) => numbers.indexOf(stored)).join();
       groups.set(key, [...(groups.get(key) ?? []), atom]);
     }

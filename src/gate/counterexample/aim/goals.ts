@@ -145,7 +145,12 @@ export class GoalReader {
         return not(this.#member(node.operand, '=', node.query), node.negated);
       case 'quantified':
         return this.#member(node.operand, node.operator, node.query);
+      default:
+        return this.#predicate(node);
     }
+  }
+
+  #predicate(node: tree.Expression): Goal {
     const subqueries = ownNodes(node)
       .filter(isQuery)
       .map((query): Goal => ({ kind: 'maybe', goal: this.#query(query) }));

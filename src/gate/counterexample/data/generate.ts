@@ -1,4 +1,4 @@
-import type { Table } from '../../../catalog/catalog.js';
+import type { Column, Table } from '../../../catalog/catalog.js';
 import type { Aim } from '../aim/aim.js';
 import type { Dice } from './dice.js';
 import { Planting, type Given, type Planted } from './planting.js';
@@ -11,11 +11,13 @@ import {
   type Row,
   type TinyDatabase,
 } from './tiny-database.js';
+import { nthValue } from './values.js';
 import { Workbench } from './workbench.js';
 
 /** No trial repeats a row more often than this. */
 export const LARGEST_SIZE = 1500;
 const SMALL_SIZE = 12;
+const FIRST_COPIED_KEY = 20;
 
 export interface Recipe {
   /** Databases on which the statements returned rows. Some trials change one of those a little. */
@@ -46,7 +48,8 @@ export function generate(aim: Aim, dice: Dice, { fruitful, size }: Recipe): Tiny
   }
 
   const wanted = size ?? sizeWanted(aim, dice);
-  if (wanted && dice.chance(0.5)) repeatRow(bench, wanted);
+  if (wanted && start !== EMPTY && dice.chance(0.5)) copyAll(bench, start, wanted);
+  else if (wanted && dice.chance(0.5)) repeatRow(bench, wanted);
   else if (wanted) {
     const kept = someOfThose(dice.pick([0, 0.5]));
     for (let left = wanted; left > 0; left--)
@@ -94,6 +97,35 @@ function repeatRow(
         : value;
     });
     new Planting(bench).fill(table, given);
+  }
+}
+
+/** Adds copies of a whole database under new keys, so that whatever it makes a statement return comes many times. */
+function copyAll(bench: Workbench, database: TinyDatabase, times: number): void {
+  const { aim } = bench;
+  const keyColumns = aim.constraints.tables.flatMap((table) =>
+    aim.constraints.keysOf(table).flatMap((key) => key.map(({ position }) => table.columns[position]!)),
+  );
+  const renamed = new Set(
+    keyColumns.filter((column) => !aim.isPinned(column)).flatMap((column) => [...aim.domainOf(column)]),
+  );
+  let last = FIRST_COPIED_KEY;
+  for (let left = Math.min(times, (4 * LARGEST_SIZE) / sizeOf(database)); left > 0; left--) {
+    const positions = new Map<string, number>();
+    const fresh = (column: Column, value: string) => {
+      if (!positions.has(value)) positions.set(value, ++last);
+      return nthValue(column, positions.get(value)!) ?? value;
+    };
+    for (const [table, rows] of database) {
+      for (const row of rows) {
+        bench.add(
+          table,
+          table.columns.map((column, at) =>
+            row[at] && renamed.has(column) ? fresh(column, row[at]) : row[at]!,
+          ),
+        );
+      }
+    }
   }
 }
 
