@@ -50,7 +50,12 @@ async function openPlace({ context }: Facts, { schema = SHOP_SCHEMA, engine = 'm
 }
 
 /** Runs a rewrite on real, empty tables, then searches for a database on which it differs from the original. */
-export async function compareOnServer(facts: Facts, sql: string, setting: Setting = {}): Promise<Compared> {
+export async function compareOnServer(
+  facts: Facts,
+  sql: string,
+  setting: Setting = {},
+  trials?: number,
+): Promise<Compared> {
   const key = JSON.stringify([setting.schema, setting.engine, setting.timeZone]);
   if (!places.has(key)) places.set(key, openPlace(facts, setting));
   const { database, session } = await places.get(key)!;
@@ -69,21 +74,27 @@ export async function compareOnServer(facts: Facts, sql: string, setting: Settin
   }
 
   const search = (sandbox?: Sandbox) =>
-    new CounterexampleSearch(session, facts.context, text, { sandbox }).check(sql, { limitMs: 60_000 });
+    new CounterexampleSearch(session, facts.context, text, { sandbox }).check(sql, {
+      limitMs: 60_000,
+      trials,
+    });
   let found = await search();
   if (found.needsTables) {
     const sandbox = await Sandbox.open(session, { throwAway: true });
     found = await search(sandbox).finally(() => sandbox.close());
   }
-  const { result, invalid, reason, counterexample, trials, trialsWithRows } = found;
+  const { result, invalid, reason, counterexample, trialsWithRows } = found;
   const { witness = [], original, candidate } = counterexample ?? {};
   const results = counterexample
     ? [original, candidate].map((each) => JSON.stringify(each!.error ?? each!.rows))
     : [];
   return {
     outcome: invalid ? 'failed' : result === 'no_difference_found' ? 'same' : result,
-    detail: [reason?.en, ...witness, ...results, `${trialsWithRows} of ${trials} trials gave rows`].join(
-      '\n',
-    ),
+    detail: [
+      reason?.en,
+      ...witness,
+      ...results,
+      `${trialsWithRows} of ${found.trials} trials gave rows`,
+    ].join('\n'),
   };
 }

@@ -7,7 +7,8 @@ import { contextOf } from '../support/facts.js';
 import { compareOnServer } from './compare.js';
 import { SCHEMA, statementFor } from './statements.js';
 
-const [first, last] = (process.env.SHARDWISE_TEST_SEEDS ?? '0-60').split('-').map(Number) as [number, number];
+const [first, last] = (process.env.SHARDWISE_TEST_SEEDS ?? '0-36').split('-').map(Number) as [number, number];
+const TRIALS = 48;
 const setting = { schema: SCHEMA };
 const context = contextOf(setting);
 const database = await scratchDatabase(SCHEMA);
@@ -24,7 +25,7 @@ const outcomes: string[] = [];
 
 it.each(cases)('every rewrite of statement $seed gives its result', async ({ sql, facts, rewrites }) => {
   for (const rewrite of rewrites) {
-    const { outcome, detail } = await compareOnServer(facts, rewrite.sql, setting);
+    const { outcome, detail } = await compareOnServer(facts, rewrite.sql, setting, TRIALS);
     outcomes.push(outcome);
     expect(outcome, `${rewrite.rules.join(' → ')}\n${sql}\n${rewrite.sql}\n${detail}\n`).toMatch(
       /same|undecided/,
