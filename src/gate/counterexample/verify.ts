@@ -61,6 +61,16 @@ export async function verify(request: VerifyRequest): Promise<Verification> {
   const { catalog: given, warnings } = readCatalog(sources, { mode: first.mode });
   const names = statements.flatMap(({ text, mode }, at) => tablesNamedIn(text, mode, at));
 
+  const unknown = names.find(
+    (name) =>
+      !given.using(first.database).find(name) &&
+      !(connection && (name.schema ?? first.database ?? connection.database)),
+  );
+  if (unknown) {
+    const advice = 'Give its CREATE TABLE with --schema, or its server and database with --db.';
+    throw new UserError([`The table ${unknown.name} is not defined. ${advice}`, ...warnings].join('\n'));
+  }
+
   let outcome: SearchOutcome;
   if (connection) {
     const settings = { ...connection, database: connection.database ?? first.database };
@@ -75,11 +85,6 @@ export async function verify(request: VerifyRequest): Promise<Verification> {
       return local && !local.invalid ? local : found;
     });
   } else {
-    const unknown = names.find((name) => !given.using(first.database).find(name));
-    if (unknown) {
-      const advice = 'Give its CREATE TABLE with --schema, or a server with --db.';
-      throw new UserError([`The table ${unknown.name} is not defined. ${advice}`, ...warnings].join('\n'));
-    }
     outcome = await onLocalServer(job, given.using(first.database));
   }
   if (outcome.invalid) throw new UserError([outcome.reason?.en, ...warnings].join('\n'));
