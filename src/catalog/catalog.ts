@@ -82,15 +82,18 @@ export interface ForeignKey {
   readonly onUpdate?: string;
 }
 
+export interface ColumnStatistics {
+  readonly distinct: number;
+  readonly null_fraction: number;
+  readonly top_fraction: number;
+  /** By the text of a test that the statement makes on the column: the share of sampled rows that pass it. */
+  readonly shares?: Readonly<Record<string, number>>;
+}
+
 export interface Statistics {
   readonly rows: number;
   /** By the column's name as the table spells it. */
-  readonly columns: Readonly<
-    Record<
-      string,
-      { readonly distinct: number; readonly null_fraction: number; readonly top_fraction: number }
-    >
-  >;
+  readonly columns: Readonly<Record<string, ColumnStatistics>>;
 }
 
 export interface Table extends RelationName {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ColumnStatistics } from '../catalog/catalog.js';
 import { backquote } from '../engines/standard.js';
 import { unlessRefused } from './failures.js';
 import type { Session } from './session.js';
@@ -10,8 +11,8 @@ const columnStatisticsSchema = z.object({
   null_fraction: z.number(),
   /** The share of all rows that hold the commonest value. */
   top_fraction: z.number(),
+  shares: z.record(z.string(), z.number()).optional(),
 });
-export type ColumnStatistics = z.infer<typeof columnStatisticsSchema>;
 
 export const tableStatisticsSchema = z.object({
   schema: z.string().optional(),
@@ -25,6 +26,8 @@ export type TableStatistics = z.infer<typeof tableStatisticsSchema>;
 
 export interface SampledTable extends TableName {
   readonly columns: readonly string[];
+  /** Conditions on those columns, to count the rows that pass. */
+  readonly tests?: readonly { readonly column: string; readonly sql: string }[];
 }
 
 const RUNS = 32;
@@ -71,6 +74,8 @@ export async function readSize(session: Session, table: TableName) {
   };
 }
 
+const shareOf = (count: number, sampled: number) => Number((count / Math.max(sampled, 1)).toFixed(4));
+
 /** One column's checksums. Neighbouring rows often share a value, so each value counts once in each run. */
 class Tally {
   readonly #values = new Map<string, { rows: number; runs: Set<string> }>();
@@ -89,21 +94,23 @@ class Tally {
     const values = [...this.#values.values()];
     const sightings = values.reduce((sum, { runs }) => sum + runs.size, 0);
     const seenOnce = values.filter(({ runs }) => runs.size === 1).length;
-    const share = (count: number) => Number((count / Math.max(sampled, 1)).toFixed(4));
     return {
       distinct:
         values.length && Math.round(values.length / (1 - ((1 - sampled / rows) * seenOnce) / sightings)),
-      null_fraction: share(this.#nulls),
-      top_fraction: share(Math.max(0, ...values.map((value) => value.rows))),
+      null_fraction: shareOf(this.#nulls, sampled),
+      top_fraction: shareOf(Math.max(0, ...values.map((value) => value.rows)), sampled),
     };
   }
 }
 
 async function sampleColumns(session: Session, table: SampledTable, estimatedRows: number) {
   const checksums = table.columns.map((column) => `, CRC32(LEFT(${backquote(column)}, 255))`).join('');
+  const { tests = [] } = table;
+  const outcomes = tests.map(({ sql }) => `, (${sql}) IS TRUE`).join('');
+  const passed = tests.map(() => 0);
   const ranges = estimatedRows > SAMPLE_ROWS ? await keyRanges(session, table) : undefined;
   const runs = (ranges ?? [`LIMIT ${SAMPLE_ROWS}`]).map(
-    (range, run) => `(SELECT ${run}${checksums} FROM ${qualified(table)} ${range})`,
+    (range, run) => `(SELECT ${run}${checksums}${outcomes} FROM ${qualified(table)} ${range})`,
   );
   const tallies = table.columns.map(() => new Tally());
   let position = 0;
@@ -112,11 +119,23 @@ async function sampleColumns(session: Session, table: SampledTable, estimatedRow
     onRow([label, ...cells]) {
       const run = ranges ? String(label) : String(Math.floor(position++ / RUN_ROWS));
       for (const [at, tally] of tallies.entries()) tally.add(cells[at]?.toString(), run);
+      for (const at of passed.keys()) passed[at]! += Number(cells[tallies.length + at]?.toString());
     },
   });
   const whole = !ranges && rowCount < SAMPLE_ROWS;
   const rows = whole ? rowCount : Math.max(estimatedRows, rowCount);
-  const columns = table.columns.map((column, at) => [column, tallies[at]!.estimate(rowCount, rows)] as const);
+  const columns = table.columns.map((column, at) => {
+    const shares = tests.flatMap((test, position) =>
+      test.column === column ? [[test.sql, shareOf(passed[position]!, rowCount)] as const] : [],
+    );
+    return [
+      column,
+      {
+        ...tallies[at]!.estimate(rowCount, rows),
+        ...(shares.length > 0 && { shares: Object.fromEntries(shares) }),
+      },
+    ] as const;
+  });
   return { rows, columns: Object.fromEntries(columns) };
 }
 

@@ -4,18 +4,20 @@ import { SqlError } from '../sql/sql-error.js';
 import { applied } from './apply.js';
 import { fingerprintOf } from './fingerprint.js';
 import { RULES } from './list.js';
-import type { Offer } from './rule.js';
+import type { Offer, Rule } from './rule.js';
+import { STEERING_RULES } from './steering/list.js';
 import { parseTrigger } from './trigger.js';
 
-const TRIGGERED = RULES.map((rule) => ({ rule, trigger: parseTrigger(rule.trigger) }));
+const TRIGGERS = new Map(RULES.map((rule) => [rule, parseTrigger(rule.trigger)]));
+const REWRITING_RULES = RULES.filter((rule) => !STEERING_RULES.includes(rule));
 const MOST_OFFERS_OF_A_RULE = 12;
 
-/** Where the built-in rules hold in a statement, in the rules' order. */
-export function offersFor(facts: Facts): Offer[] {
+/** Where rules hold in a statement, in the rules' order. */
+export function offersFor(facts: Facts, rules: readonly Rule[] = REWRITING_RULES): Offer[] {
   const fingerprint = fingerprintOf(facts);
-  return TRIGGERED.flatMap(({ rule, trigger }) => {
+  return rules.flatMap((rule) => {
     const offers = [];
-    for (const offer of trigger(fingerprint) ? rule.offers(facts) : []) {
+    for (const offer of TRIGGERS.get(rule)!(fingerprint) ? rule.offers(facts) : []) {
       if (offers.push(offer) === MOST_OFFERS_OF_A_RULE) break;
     }
     return offers;

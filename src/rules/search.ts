@@ -1,9 +1,10 @@
-import { estimateCost } from '../facts/cost/estimate.js';
 import type { Facts } from '../facts/facts.js';
 import { whyLeftAlone } from './apply.js';
+import { Explorer, Form, isSure } from './explorer.js';
 import { numbered, unnumbered } from './numbered.js';
 import { offersFor, taken } from './offers.js';
 import type { Assumption, Offer } from './rule.js';
+import { STEERING_RULES } from './steering/list.js';
 
 export interface Rewrite {
   readonly sql: string;
@@ -28,98 +29,47 @@ export interface Search {
   readonly matched: readonly string[];
 }
 
-/** The search reads at most this many statements, and this many characters over all of them. */
-const MOST_STATEMENTS = 160;
-const MOST_CHARACTERS = 400_000;
 const MOST_CHOICES = 4;
-const MOST_REPEATS = 24;
 const MOST_REWRITES = 24;
 const MOST_STEERINGS = 12;
-
-interface State {
-  readonly facts: Facts;
-  readonly path: readonly Offer[];
-  readonly choices: number;
-  readonly offers: readonly Offer[];
-  readonly cost: number;
-}
 
 /** Composes the rules, hints aside: sure ones are always taken, and each other one is a branch, explored cheapest first. */
 export function searchRewrites(original: Facts): Search {
   if (whyLeftAlone(original)) return { rewrites: [], matched: [] };
-  const start = numbered(original);
-  const seen = new Map<string, State>();
-  let statements = 0;
-  let characters = 0;
-  const spent = () => statements >= MOST_STATEMENTS || characters >= MOST_CHARACTERS;
+  const explorer = new Explorer();
+  const first = new Form(numbered(original));
+  const kept = new Map<string, Form>();
+  const pending: { form: Form; choices: number }[] = [];
 
-  function stateOf(facts: Facts, path: readonly Offer[], choices: number): State {
-    let cost: number | undefined;
-    const offers = offersFor(facts);
-    return {
-      facts,
-      path,
-      choices,
-      offers,
-      get cost() {
-        return (cost ??= estimateCost(facts));
-      },
-    };
+  function keep(reached: Form, choices: number): void {
+    const form = explorer.exhaust(reached);
+    if (kept.has(form.sql)) return;
+    kept.set(form.sql, form);
+    if (choices < MOST_CHOICES) pending.push({ form, choices });
   }
 
-  function step(state: State, offer: Offer, choices = state.choices): State | undefined {
-    if (spent()) return undefined;
-    statements++;
-    characters += state.facts.statement.text.length;
-    const facts = taken(state.facts, offer);
-    return facts && (seen.get(facts.statement.text) ?? stateOf(facts, [...state.path, offer], choices));
-  }
-
-  /** Takes the offers that `wanted` picks until none is left. */
-  function exhaust(from: State, wanted: (offer: Offer) => boolean): State {
-    const visited = new Set([from.facts.statement.text]);
-    let state = from;
-    for (let moved = true; moved && visited.size <= MOST_REPEATS;) {
-      moved = state.offers.filter(wanted).some((offer) => {
-        const next = step(state, offer);
-        if (!next || visited.has(next.facts.statement.text)) return false;
-        visited.add(next.facts.statement.text);
-        state = next;
-        return true;
-      });
-    }
-    return state;
-  }
-
-  const pending: State[] = [];
-  function keep(state: State): void {
-    if (seen.has(state.facts.statement.text)) return;
-    seen.set(state.facts.statement.text, state);
-    if (state.choices < MOST_CHOICES) pending.push(state);
-  }
-
-  const first = stateOf(start, [], 0);
-  keep(exhaust(first, isSure));
-  while (pending.length > 0 && !spent()) {
-    // Every single choice is tried before any pair of them.
+  keep(first, 0);
+  while (pending.length > 0 && !explorer.spent) {
+    // What follows from a single choice is tried before what follows from several.
     pending.sort(
-      (one, other) => Math.min(one.choices, 2) - Math.min(other.choices, 2) || one.cost - other.cost,
+      (one, other) =>
+        Math.min(one.choices, 2) - Math.min(other.choices, 2) || one.form.cost - other.form.cost,
     );
-    const state = pending.shift()!;
-    for (const offer of state.offers.filter((each) => !isSure(each) && each.gain !== 'steering')) {
-      const next = step(state, offer, state.choices + 1);
+    const { form, choices } = pending.shift()!;
+    for (const offer of form.offers.filter((each) => !isSure(each))) {
+      const next = explorer.step(form, offer);
       if (!next) continue;
-      keep(exhaust(next, isSure));
+      keep(next, choices + 1);
       const alike = (each: Offer) =>
         each.rule === offer.rule && each.gain === offer.gain && !each.assumption === !offer.assumption;
-      if (state.offers.find(alike) === offer) keep(exhaust(exhaust(next, alike), isSure));
+      if (form.offers.find(alike) === offer) keep(explorer.exhaust(next, alike), choices + 1);
     }
   }
 
-  const states = [...seen.values()].filter(
-    ({ path, facts }) => facts.statement.text !== start.statement.text && path.at(-1)!.gain !== 'enabling',
+  const forms = [...kept.values()].filter(
+    ({ sql, path }) => sql !== first.sql && path.at(-1)!.gain !== 'enabling',
   );
-  const rewrites = states.map((state) => rewriteOf(original, state, first.cost));
+  const rewrites = forms.map((form) => rewriteOf(original, form, first.cost / form.cost));
   const matched = [
     ...first.offers.filter(({ gain }) => gain === 'sure' || gain === 'possible').map(({ rule }) => rule.id),
     ...rewrites.flatMap(({ rules }) => rules),
@@ -131,21 +81,20 @@ export function searchRewrites(original: Facts): Search {
 export function steeringsOf(original: Facts): Rewrite[] {
   if (whyLeftAlone(original)) return [];
   const start = numbered(original);
-  const offers = offersFor(start).filter(({ gain }) => gain === 'steering');
+  const offers = offersFor(start, STEERING_RULES);
   const rewrites = offers.slice(0, MOST_STEERINGS).flatMap((offer) => {
     const facts = taken(start, offer);
-    return facts ? rewriteOf(original, { facts, path: [offer], cost: 1 }, 1) : [];
+    return facts ? rewriteOf(original, new Form(facts, [offer]), 1) : [];
   });
   return rewrites.filter(({ sql }, at) => rewrites.findIndex((each) => each.sql === sql) === at);
 }
 
-const isSure = ({ gain, assumption }: Offer) => gain === 'sure' && !assumption;
+/** The statement after every sure rewrite. */
+export function simplified(facts: Facts): Facts {
+  return whyLeftAlone(facts) ? facts : new Explorer().exhaust(new Form(numbered(facts))).facts;
+}
 
-function rewriteOf(
-  original: Facts,
-  { facts, path, cost }: Pick<State, 'facts' | 'path' | 'cost'>,
-  originalCost: number,
-): Rewrite {
+function rewriteOf(original: Facts, { facts, path }: Form, estimate: number): Rewrite {
   const assumptions = new Map(
     path.flatMap(({ assumption, rule }) =>
       assumption ? [[assumption.check, { ...assumption, rule: rule.id }]] : [],
@@ -157,7 +106,7 @@ function rewriteOf(
     safeBet: path.every(({ gain }) => gain === 'sure' || gain === 'enabling'),
     steering: path.some(({ gain }) => gain === 'steering'),
     assumptions: [...assumptions.values()],
-    estimate: originalCost / cost,
+    estimate,
   };
 }
 

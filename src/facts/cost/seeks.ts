@@ -7,7 +7,7 @@ import { sidesOf } from '../shape.js';
 import type { Source, SourceColumn } from '../sources.js';
 import { columnType, isNumeric, typeOf } from '../types.js';
 import { optionalSide } from '../visible.js';
-import { distinctOf, rangeShare, selectivityOf } from './selectivity.js';
+import { boundedShare, distinctOf, selectivityOf } from './selectivity.js';
 
 /** A condition that an index on `column` could serve. */
 export interface Seek {
@@ -176,11 +176,7 @@ function mergeRanges(facts: Facts, seeks: readonly Seek[]): Seek[] {
   const bounds = seeks.filter(isBound);
   const merged = [...new Set(bounds.map(({ column }) => column))].map((column): Seek => {
     const terms = bounds.filter((seek) => seek.column === column).flatMap((seek) => seek.terms);
-    const sides = terms.flatMap(sidesOf).filter(({ subject }) => facts.columnOf(subject) === column);
-    const [low, high] = ['>', '<'].map(
-      (sign) => sides.find(({ operator }) => operator.startsWith(sign))?.other,
-    );
-    return { column, kind: 'range', share: rangeShare(facts, column, low, high), dives: 1, needs: [], terms };
+    return { column, kind: 'range', share: boundedShare(facts, column, terms), dives: 1, needs: [], terms };
   });
   return [...seeks.filter((seek) => !isBound(seek)), ...merged];
 }

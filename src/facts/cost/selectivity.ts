@@ -5,12 +5,15 @@ import { leavesOf, sidesOf } from '../shape.js';
 import type { SourceColumn } from '../sources.js';
 import { columnType, hasDate } from '../types.js';
 import { keysOf } from '../unique.js';
+import { sampledShare } from './column-tests.js';
 
 // With no statistics, every table is taken to be large and names hint at what a column holds.
 const ASSUMED_ROWS = 100_000;
 const FEW_VALUES =
   /(^|_)(status|state|type|kind|flag|active|enabled|deleted|gender|level|priority|mode|method|role|rating|is|has)(_|$)|flag$|status$/i;
-const OPEN_RANGE = 0.2;
+const OPEN_RANGE = 0.15;
+/** The most rows that a test is taken to keep when no row of the sample passed it. */
+const UNSEEN = 0.01;
 export const CLOSED_RANGE = 0.02;
 const ASSUMED_DAYS = 1500;
 
@@ -48,7 +51,7 @@ function nullShare(of: SourceColumn | undefined): number {
 }
 
 /** The share of a column's rows between two bounds. Either may be missing. */
-export function rangeShare(
+function rangeShare(
   facts: Facts,
   column: SourceColumn | undefined,
   low?: tree.Expression,
@@ -69,6 +72,37 @@ export function rangeShare(
 
 /** The share of rows that a predicate keeps. */
 export function selectivityOf(facts: Facts, term: tree.Expression): number {
+  const sampled = sampledShare(facts, term);
+  return sampled || Math.min(guessedShare(facts, term), sampled === 0 ? UNSEEN : 1);
+}
+
+/** The share of rows inside all of a column's bounds. */
+export function boundedShare(facts: Facts, column: SourceColumn, bounds: readonly tree.Expression[]): number {
+  const [low, high] = ['>', '<'].map((sign) =>
+    bounds
+      .flatMap((term) => sidesOf(term).map((sides) => ({ term, ...sides })))
+      .find(({ subject, operator }) => facts.columnOf(subject) === column && operator.startsWith(sign)),
+  );
+  if (!low || !high) return selectivityOf(facts, (low ?? high)!.term);
+  const guess = rangeShare(facts, column, low.other, high.other);
+  const [above, below] = [sampledShare(facts, low.term), sampledShare(facts, high.term)];
+  if (above === undefined || below === undefined) return guess;
+  const inside = above + below - (1 - nullShare(column));
+  // The sample is runs of neighbouring rows, so it cannot measure a range narrower than their spacing.
+  return inside > 4 * UNSEEN ? inside : Math.min(guess, 4 * UNSEEN);
+}
+
+function openShare(facts: Facts, term: tree.Comparison): number {
+  const { subject, operator, other } =
+    sidesOf(term).find((sides) => facts.columnOf(sides.subject)) ?? sidesOf(term)[0]!;
+  return rangeShare(
+    facts,
+    facts.columnOf(subject),
+    ...(operator.startsWith('>') ? [other] : [undefined, other]),
+  );
+}
+
+function guessedShare(facts: Facts, term: tree.Expression): number {
   const flipped = (negated: boolean, share: number) => (negated ? Math.max(1 - share, 0.01) : share);
   const oneValue = (operand: tree.Expression) => 1 / distinctOf(facts, facts.columnOf(operand));
   switch (term.kind) {
@@ -93,7 +127,8 @@ export function selectivityOf(facts: Facts, term: tree.Expression): number {
       return 1;
     case 'comparison': {
       const columns = sidesOf(term).flatMap(({ subject }) => facts.columnOf(subject) ?? []);
-      if (!['=', '<=>', '<>'].includes(term.operator)) return columns.length === 2 ? 0.4 : OPEN_RANGE;
+      if (!['=', '<=>', '<>'].includes(term.operator))
+        return columns.length === 2 ? 0.4 : openShare(facts, term);
       const distinct = Math.max(
         ...(columns.length > 0 ? columns : [undefined]).map((column) => distinctOf(facts, column)),
       );

@@ -8,7 +8,9 @@ import type { ConnectionSettings } from '../../database/settings.js';
 import { isTable, readSize, readStatistics } from '../../database/statistics.js';
 import { nameOf, sameTable, storedTableRefs } from '../../database/table-names.js';
 import { discoverLayouts } from '../../engines/discover.js';
+import { columnTestsOn } from '../../facts/cost/column-tests.js';
 import { analyse, type Facts } from '../../facts/facts.js';
+import { simplified } from '../../rules/search.js';
 import { parseStatement } from '../../sql/parse.js';
 import { isQuery } from '../../sql/walk.js';
 import type { OptimizeRequest, StatementInput } from '../request.js';
@@ -81,9 +83,15 @@ async function sample(session: Session, facts: Facts, maxTables: number, warning
     for (const table of wanted) rows.set(table, (await unlessRefused(readSize(session, table)))?.rows ?? 0);
     wanted = wanted.toSorted((a, b) => rows.get(b)! - rows.get(a)!).slice(0, maxTables);
   }
+  const forms = [facts, simplified(facts)];
   const read = await readStatistics(
     session,
-    wanted.map((table) => ({ schema: table.schema, name: table.name, columns: usedColumns(facts, table) })),
+    wanted.map((table) => ({
+      schema: table.schema,
+      name: table.name,
+      columns: usedColumns(facts, table),
+      tests: columnTestsOn(table, forms),
+    })),
   );
   warnings.push(...read.warnings);
   return read.tables.map(({ columns, ...size }) => ({ ...size, column_selectivity: columns }));

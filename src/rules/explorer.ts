@@ -1,0 +1,72 @@
+import { estimateCost } from '../facts/cost/estimate.js';
+import type { Facts } from '../facts/facts.js';
+import { offersFor, taken } from './offers.js';
+import type { Offer } from './rule.js';
+
+/** One search reads at most this many statements, and this many characters over all of them. */
+const MOST_STATEMENTS = 160;
+const MOST_CHARACTERS = 400_000;
+const MOST_REPEATS = 24;
+
+/** A statement, and the offers that led to it. */
+export class Form {
+  #offers?: readonly Offer[];
+  #cost?: number;
+
+  constructor(
+    readonly facts: Facts,
+    readonly path: readonly Offer[] = [],
+  ) {}
+
+  get sql(): string {
+    return this.facts.statement.text;
+  }
+
+  get offers(): readonly Offer[] {
+    return (this.#offers ??= offersFor(this.facts));
+  }
+
+  get cost(): number {
+    return (this.#cost ??= estimateCost(this.facts));
+  }
+}
+
+export const isSure = ({ gain, assumption }: Offer): boolean => gain === 'sure' && !assumption;
+
+/** Takes offers within one budget. A text that is reached twice keeps its first path. */
+export class Explorer {
+  readonly #forms = new Map<string, Form>();
+  #statements = 0;
+  #characters = 0;
+
+  get spent(): boolean {
+    return this.#statements >= MOST_STATEMENTS || this.#characters >= MOST_CHARACTERS;
+  }
+
+  step(form: Form, offer: Offer): Form | undefined {
+    if (this.spent) return undefined;
+    this.#statements++;
+    this.#characters += form.sql.length;
+    const facts = taken(form.facts, offer);
+    if (!facts) return undefined;
+    const next = this.#forms.get(facts.statement.text) ?? new Form(facts, [...form.path, offer]);
+    this.#forms.set(next.sql, next);
+    return next;
+  }
+
+  /** Takes the offers that `wanted` picks until none is left. */
+  exhaust(from: Form, wanted = isSure): Form {
+    const visited = [from.sql];
+    let form = from;
+    for (let moved = true; moved && visited.length <= MOST_REPEATS;) {
+      moved = form.offers.filter(wanted).some((offer) => {
+        const next = this.step(form, offer);
+        if (!next || visited.includes(next.sql)) return false;
+        visited.push(next.sql);
+        form = next;
+        return true;
+      });
+    }
+    return form;
+  }
+}
