@@ -9,9 +9,12 @@ const UPKEEP = 1.2;
 /** Of two that tie, the one with fewer changes is easier to review. */
 const EACH_RULE = 1.01;
 const TIE = 1.05;
+const ROUND_TRIP_MS = 1;
 
 const keyOf = ({ sql, indexes = [], ddl }: Proposal) =>
   JSON.stringify([sql, indexes.map(indexKey).sort(), ddl]);
+
+const worthOfIndexes = ({ indexes }: Entry) => (indexes.length > 0 ? INDEX_WORTH : 1);
 
 /** The candidates and indexes of one case, over all its rounds. */
 export class Board {
@@ -64,7 +67,7 @@ export class Board {
     return this.restore({
       ...{ id: `c${this.entries.length + 1}`, round: this.round, origin, sql, placeholders, indexes, ddl },
       ...{ rules, strategy, risks, assumptions, byRule, safeBet, steering, unhinted: proposal.unhinted },
-      ...{ status: 'pending', ms: null, trials: 0, stoppedAtMs: 0 },
+      ...{ status: 'pending', ms: null, trials: 0, stoppedAtMs: 0, losses: 0 },
     });
   }
 
@@ -93,8 +96,12 @@ export class Board {
     return planned;
   }
 
-  /** What a time is multiplied by before two candidates are compared. */
-  handicap(entry: Entry): number {
+  /** What two candidates are compared by. Near a round trip's time, the simpler one wins whatever the ratio. */
+  cost(entry: Entry, ms: number): number {
+    return (ms + ROUND_TRIP_MS) * this.#handicap(entry) - ROUND_TRIP_MS;
+  }
+
+  #handicap(entry: Entry): number {
     const needsUpkeep = entry.steering || bindsDifferently(this.original, entry);
     return (needsUpkeep ? UPKEEP : 1) * EACH_RULE ** entry.rules.length;
   }
@@ -112,17 +119,14 @@ export class Board {
     const verdict = verdictOfEntry(entry, this.thresholdPercent);
     if (entry.status === 'conditional' || (verdict !== 'approved' && verdict !== 'below_threshold'))
       return false;
-    return entry.confirmation!.timing!.speedup >= this.#burden(entry);
-  }
-
-  #burden(entry: Entry): number {
-    return this.handicap(entry) * (entry.indexes.length > 0 ? INDEX_WORTH : 1);
+    return entry.confirmation!.timing!.speedup >= this.#handicap(entry) * worthOfIndexes(entry);
   }
 
   #beats(entry: Entry, best: Entry): boolean {
     // Only a pair is timed on a twin beside a real database, and it has beaten the best rewrite there.
     if (Boolean(entry.onTwin) !== Boolean(best.onTwin)) return Boolean(entry.onTwin);
-    const cost = (each: Entry) => each.confirmation!.timing!.candidate_ms * this.#burden(each);
+    const cost = (each: Entry) =>
+      this.cost(each, each.confirmation!.timing!.candidate_ms) * worthOfIndexes(each);
     return cost(entry) * TIE < cost(best);
   }
 }

@@ -65,6 +65,8 @@ export const entrySchema = candidateSchema
     trials: z.number(),
     /** The longest limit that it has been stopped at. */
     stoppedAtMs: z.number(),
+    /** How often it was stopped at the time that it had to beat. */
+    losses: z.number(),
     confirmation: confirmationSchema.optional(),
     onTwin: z.boolean().optional(),
     /** A review's verdict, where that is lower than the measured one. */

@@ -13,6 +13,7 @@ export interface Answer {
 
 /** After such a gain, what an unmeasured index could add is not worth its upkeep. */
 const AMPLE_SPEEDUP = 100;
+const QUICK_MS = 2;
 /** An estimate must beat a measurement by this much to be believed. */
 const ESTIMATE_MARGIN = 2;
 
@@ -54,15 +55,28 @@ function unlessHintsDefeatIndexes({ board, lab, proposer }: Case, best: Entry): 
   return isOutdone && speedupOf(best) < AMPLE_SPEEDUP ? base : best;
 }
 
+/** The answer is hugely faster already, or is quick and reads little more than it returns. */
+function leavesLittleToGain({ baseline }: Case, entry: Entry | undefined): boolean {
+  const { timing, rows_examined = Infinity } = entry?.confirmation ?? {};
+  if (!timing) return false;
+  const isLean = timing.candidate_ms < QUICK_MS && rows_examined <= 2 * (baseline?.rows ?? 0) + 20;
+  return timing.speedup >= AMPLE_SPEEDUP || isLean;
+}
+
+const leadOf = ({ table, columns }: PlannedIndex['definition']) => `${table}.${columns[0]!.name}`;
+
 function unmeasuredIndexes(work: Case, statement: Proposal, entry: Entry | undefined): PlannedIndex[] {
-  if ((entry?.confirmation?.timing?.speedup ?? 0) >= AMPLE_SPEEDUP) return [];
+  if (leavesLittleToGain(work, entry)) return [];
   // Nobody has seen what a hinted plan does with a new index.
   if (statement.unhinted !== undefined) return [];
   const builtIn = work.proposer.advisedFor(statement);
-  // A model's indexes were made for the text that it was shown, and fill in only where the advisor has none.
+  // A model's indexes were made for the text that it was shown. Another text keeps those that the advisor finds plausible.
+  const plausible = work.proposer.indexesFor(statement, false).map(({ definition }) => leadOf(definition));
   const fromModel = work.board.entries
-    .filter((each) => each.origin === 'model' && each.sql === statement.sql && !isOut(each))
-    .flatMap(({ indexes }) => indexes)
+    .filter((each) => each.origin === 'model' && !isOut(each))
+    .flatMap(({ sql, indexes }) =>
+      indexes.filter(({ definition }) => sql === statement.sql || plausible.includes(leadOf(definition))),
+    )
     .filter((index) => !builtIn.some(({ definition }) => definition.table === index.definition.table))
     .filter((index) => !work.proposer.duplicates(index));
   const turnedDown = work.board.entries.filter(

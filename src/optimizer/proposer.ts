@@ -78,9 +78,9 @@ export class Proposer {
   }
 
   /** All that are worth a trial with a statement, the most promising first. */
-  indexesFor({ sql }: Pick<Proposal, 'sql'>): PlannedIndex[] {
+  indexesFor({ sql }: Pick<Proposal, 'sql'>, withExtra = true): PlannedIndex[] {
     const advised = this.#adviceOn(sql).map(({ index }) => index);
-    if (this.extra.length === 0) return advised;
+    if (!withExtra || this.extra.length === 0) return advised;
     const { tables } = this.factsOf(sql);
     const relevant = this.extra.filter(({ definition }) => tables.includes(this.tableOf(definition)));
     return [...new Set([...advised, ...relevant])];

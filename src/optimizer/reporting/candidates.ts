@@ -70,8 +70,8 @@ const REASONS = {
     zh: '提升不足以抵偿改动，或已有更好的方案。',
   },
   noTime: {
-    en: "The search's budget ended before it had a full run.",
-    zh: '搜索预算用完时，它尚未完整运行。',
+    en: 'The search ended before it had a full run.',
+    zh: '搜索结束时，它尚未完整运行。',
   },
 } satisfies Record<string, Localized>;
 
@@ -84,8 +84,8 @@ function standingOf(work: Case, entry: Entry, final: boolean): [Candidate['statu
     return ['slower', timing ? (timing.beyond_noise ? REASONS.behind : REASONS.noise) : reason];
   }
   if (entry.ms !== null) return ['slower', REASONS.behind];
-  const bestMs = (entry.indexes.length > 0 ? board.best : board.bestRewrite)?.ms ?? lab?.baselineMsFor(entry);
-  if (bestMs && entry.stoppedAtMs >= 0.75 * bestMs) {
+  const bestMs = (entry.indexes.length > 0 ? board.best : board.bestRewrite)?.ms ?? Infinity;
+  if (entry.losses > 0 || entry.stoppedAtMs >= bestMs) {
     const limit = formatMs(entry.stoppedAtMs);
     return ['slower', { en: `It was stopped after ${limit}.`, zh: `运行 ${limit} 后被中止。` }];
   }

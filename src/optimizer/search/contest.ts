@@ -17,8 +17,7 @@ export async function contest(
   for (let finalists = 0; finalists < MOST_FINALISTS; finalists++) {
     await race(trials, field, limits);
     const [leader] = standings(trials, field);
-    if (!leader || leader.confirmation || leader.ms! * trials.board.handicap(leader) >= limits.toBeatMs)
-      return;
+    if (!leader || leader.confirmation || trials.board.cost(leader, leader.ms!) >= limits.toBeatMs) return;
     const finalist = await refine(leader);
     if (finalist.confirmation || (await trials.confirm(finalist))) return;
     settle(leader, finalist.status, finalist.reason);

@@ -1,6 +1,7 @@
 import type { Localized } from '../../support/language.js';
 import { INDEX_WORTH } from '../board.js';
 import { isOut, type Entry, type PlannedIndex } from '../entry.js';
+import { isAmple } from './contest.js';
 import type { IndexStock } from './index-stock.js';
 import type { Trials } from './trials.js';
 
@@ -20,15 +21,17 @@ export async function prune(
   narrow: (index: PlannedIndex) => PlannedIndex | undefined,
 ): Promise<Entry> {
   let kept = pair;
-  // Each loss is counted from the first time, so that many small ones cannot add up.
+  // Each loss is counted from the pair's own time, so that many small ones cannot add up.
+  const isAsFast = (ms: number | null, worth: number) =>
+    ms !== null && (ms <= worth * pair.ms! + NEGLIGIBLE_MS || isAmple(trials, ms));
   async function keepIfAsFast(indexes: readonly PlannedIndex[], worth: number): Promise<boolean> {
     const lighter = trials.board.pair(pair, indexes);
     const limitMs = worth * pair.ms! + NEGLIGIBLE_MS;
     if (lighter.ms === null && lighter.stoppedAtMs < limitMs) await trials.time(lighter, limitMs);
-    if (isOut(lighter) || lighter.ms === null || lighter.ms > limitMs) return false;
+    if (isOut(lighter) || !isAsFast(lighter.ms, worth)) return false;
     // A slow moment for the pair must not cost it an index.
     await trials.time(pair, limitMs);
-    if (lighter.ms > worth * pair.ms! + NEGLIGIBLE_MS) return false;
+    if (!isAsFast(lighter.ms, worth)) return false;
     kept = lighter;
     return true;
   }
@@ -37,7 +40,7 @@ export async function prune(
   for (const index of unhinted().reverse()) {
     const others = kept.indexes.filter((each) => each !== index);
     // Without indexes it would be a rewrite, whose time may be from another server than the twin.
-    if (others.length === 0 && trials.testbed.isTwin) break;
+    if (others.length === 0 && (trials.testbed.isTwin || pair.sql === trials.board.original.sql)) break;
     if (await keepIfAsFast(others, INDEX_WORTH)) index.withdrawn = ADDS_LITTLE;
   }
   for (let index of unhinted()) {

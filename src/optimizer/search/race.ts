@@ -14,10 +14,13 @@ const NEAR = 1.3;
 /** The server cannot usefully stop a statement sooner. */
 const SPRINT_MS = 25;
 const RUN_OFF_SIZE = 3;
+const SECOND_CHANCES = 4;
+/** Of the allowance. */
+const SECOND_CHANCE_SHARE = 0.6;
 
 /** Those that finished, the preferred one first. */
 export function standings({ board }: Trials, field: readonly Entry[]): Entry[] {
-  const cost = (entry: Entry) => entry.ms! * board.handicap(entry);
+  const cost = (entry: Entry) => board.cost(entry, entry.ms!);
   return field.filter((entry) => entry.ms !== null && !isOut(entry)).sort((a, b) => cost(a) - cost(b));
 }
 
@@ -32,6 +35,12 @@ export async function race(trials: Trials, field: readonly Entry[], limits: Race
   const leadMs = () => Math.min(toBeatMs, NEAR * (standings(trials, field)[0]?.ms ?? Infinity));
   const isWaiting = (entry: Entry, limitMs: number) =>
     !isOut(entry) && entry.ms === null && entry.stoppedAtMs < limitMs;
+
+  async function run(entry: Entry, limitMs: number): Promise<void> {
+    const isFull = limitMs >= leadMs();
+    await trials.time(entry, limitMs);
+    if (isFull && entry.ms === null && entry.stoppedAtMs >= limitMs) entry.losses++;
+  }
 
   const fitsWhole = field.length * toBeatMs < allowanceMs;
   const sprintMs = Math.max(SPRINT_MS, (0.3 * allowanceMs) / field.length);
@@ -52,9 +61,14 @@ export async function race(trials: Trials, field: readonly Entry[], limits: Race
       const limitMs = Math.min(capMs, leadMs());
       // What a model or the user proposed is always tried.
       if (!isWaiting(entry, limitMs) || (runs > 0 && spent() > until && isBuiltIn(entry))) continue;
-      await trials.time(entry, limitMs);
+      await run(entry, limitMs);
       runs++;
     }
+  }
+  // A first run may have met cold pages or a busy moment.
+  for (const entry of order.filter((each) => !isOut(each) && each.ms === null).slice(0, SECOND_CHANCES)) {
+    if (entry.losses === 1 && spent() + leadMs() / allowanceMs < SECOND_CHANCE_SHARE)
+      await run(entry, leadMs());
   }
 
   const [leader, ...others] = standings(trials, field);
