@@ -70,6 +70,7 @@ export function headlineOf(report: Report, language: Language): string {
   if (rewritten && indexed) return say('Rewrite it and add an index', '建议改写并添加索引');
   if (rewritten) return say('Rewrite it', '建议改写');
   if (indexed) return say('Add an index', '建议添加索引');
+  if (!report.final) return say('Nothing faster yet', '暂未找到更快的方案');
   const advised = report.indexes.some(({ status }) => status === 'advice');
   return advised ? say('An index may help', '索引可能有帮助') : say('Keep it as it is', '保持原样即可');
 }

@@ -61,7 +61,7 @@ export function answer({ about, report, trusted }: State & { about: About }, sen
   const labels = { before: text.original, after: text.optimized };
   return [
     heading(about, report, send),
-    !report.reason && h('p', {}, report.summary),
+    !report.reason && (report.final || report.need_optimization) && h('p', {}, report.summary),
     h(
       'div',
       { class: 'facts' },

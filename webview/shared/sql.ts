@@ -26,11 +26,7 @@ export function sqlDiff(
   labels: { before: string; after: string },
 ): HTMLElement {
   const [old, fresh] = [tokenize(before), tokenize(after)];
-  const changes = diffArrays(old, fresh, {
-    comparator: (a, b) => a.text === b.text,
-    maxEditLength: MOST_EDITS,
-  });
-  const changed = new Set(changes?.flatMap(({ added, removed, value }) => (added || removed ? value : [])));
+  const changed = changedTokens(linesOf(before, old), linesOf(after, fresh));
   const side = (label: string, mark: 'del' | 'ins', sql: string, tokens: Token[]) =>
     h(
       'div',
@@ -43,6 +39,34 @@ export function sqlDiff(
     { class: 'pair' },
     side(labels.before, 'del', before, old),
     side(labels.after, 'ins', after, fresh),
+  );
+}
+
+function linesOf(sql: string, tokens: readonly Token[]): Token[][] {
+  const lines: Token[][] = [];
+  for (const [at, token] of tokens.entries()) {
+    if (at === 0 || sql.slice(tokens[at - 1]!.end, token.start).includes('\n')) lines.push([]);
+    lines.at(-1)!.push(token);
+  }
+  return lines;
+}
+
+/** Whole lines are matched first. By tokens alone, a moved subquery would make the lines around it look changed. */
+function changedTokens(before: Token[][], after: Token[][]): Set<Token> {
+  const same = (a: Token, b: Token) => a.text === b.text;
+  const sameLine = (a: Token[], b: Token[]) =>
+    a.length === b.length && a.every((token, at) => same(token, b[at]!));
+  const hunks = diffArrays(before, after, { comparator: sameLine, maxEditLength: MOST_EDITS }) ?? [];
+  return new Set(
+    hunks.flatMap(({ added, removed, value }, at) => {
+      const replacement = removed && hunks[at + 1]?.added ? hunks[at + 1]!.value : undefined;
+      if (!replacement) return removed || (added && !hunks[at - 1]?.removed) ? value.flat() : [];
+      const changes = diffArrays(value.flat(), replacement.flat(), {
+        comparator: same,
+        maxEditLength: MOST_EDITS,
+      });
+      return changes?.flatMap((change) => (change.added || change.removed ? change.value : [])) ?? [];
+    }),
   );
 }
 
