@@ -106,6 +106,11 @@ export interface Sharding {
   readonly enforcesUniqueKeys: boolean;
   /** What finds rows by another column without asking every shard. */
   readonly globalLookup: 'global_index' | 'lookup_vindex' | 'lookup_table';
+  /**
+   * What plans a statement: a `router` goes by the conditions as written, an `optimizer` is built for shards and
+   * infers the rest, and a `server` plans as if the rows were its own.
+   */
+  readonly coordinator: 'router' | 'optimizer' | 'server';
   /** The coordinator runs a join as one remote statement for each outer row. */
   readonly probesPerRow: boolean;
   /** Index DDL is not forwarded: it must run on every shard, then on the coordinator. */

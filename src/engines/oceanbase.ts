@@ -88,6 +88,7 @@ export const oceanbase: Engine = {
     defaultIndexScope: (layout) => (layout?.kind === 'sharded' ? 'local_unknown' : 'local'),
     enforcesUniqueKeys: true,
     globalLookup: 'global_index',
+    coordinator: 'optimizer',
     probesPerRow: false,
   },
 };

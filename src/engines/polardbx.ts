@@ -99,6 +99,7 @@ export const polardbx: Engine = {
     defaultIndexScope: (layout) => (layout ? 'local' : 'local_unknown'),
     enforcesUniqueKeys: false,
     globalLookup: 'global_index',
+    coordinator: 'optimizer',
     probesPerRow: false,
   },
 };

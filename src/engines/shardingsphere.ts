@@ -213,6 +213,7 @@ export const shardingsphere: Engine = {
     defaultIndexScope: () => 'local',
     enforcesUniqueKeys: false,
     globalLookup: 'lookup_table',
+    coordinator: 'router',
     probesPerRow: false,
   },
 };

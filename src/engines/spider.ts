@@ -99,6 +99,7 @@ export const spider: Engine = {
     defaultIndexScope: () => 'local',
     enforcesUniqueKeys: false,
     globalLookup: 'lookup_table',
+    coordinator: 'server',
     probesPerRow: true,
     indexesEachShard: true,
   },

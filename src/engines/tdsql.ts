@@ -190,6 +190,7 @@ export const tdsql: Engine = {
     defaultIndexScope: () => 'local',
     enforcesUniqueKeys: false,
     globalLookup: 'global_index',
+    coordinator: 'router',
     probesPerRow: false,
   },
 };

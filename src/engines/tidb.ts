@@ -85,6 +85,7 @@ export const tidb: Engine = {
     defaultIndexScope: (layout) => (layout?.kind === 'sharded' ? 'local' : 'global'),
     enforcesUniqueKeys: true,
     globalLookup: 'global_index',
+    coordinator: 'optimizer',
     probesPerRow: false,
   },
 };

@@ -150,6 +150,7 @@ export const vitess: Engine = {
     defaultIndexScope: () => 'local',
     enforcesUniqueKeys: false,
     globalLookup: 'lookup_vindex',
+    coordinator: 'router',
     probesPerRow: true,
   },
 };

@@ -67,7 +67,11 @@ export function accessesOf(
   const table = source.table!;
   const scan = { cost: rowsOf(table), setUp: 0, seeks: [], order: [] };
   const all = [scan, ...indexes.flatMap((index) => throughIndex(facts, source, index, seeks))];
-  return table.shards ? all.map((access) => remote(facts, table, access, seeks)) : all;
+  if (!table.shards) return all;
+  // A coordinator that takes the rows for its own probes an index whenever it can, whatever a probe costs.
+  const probes = all.filter((access) => access.seeks.some(({ needs }) => needs.length > 0));
+  const forced = facts.context.target.engine.sharding?.coordinator === 'server' && probes.length > 0;
+  return (forced ? probes : all).map((access) => remote(facts, table, access, seeks));
 }
 
 type Layout = ReturnType<typeof layoutOf>;

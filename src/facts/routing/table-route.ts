@@ -19,7 +19,7 @@ export const shardKeysOf = (source: Source): SourceColumn[] =>
   named(source, source.table?.shards?.shard_keys ?? []);
 
 /** Whether the coordinator reads a joined table by one remote statement for each outer row. */
-export const probesPerRow = (facts: Facts): boolean => !!facts.context.target.engine.sharding?.probesPerRow;
+const probesPerRow = (facts: Facts): boolean => !!facts.context.target.engine.sharding?.probesPerRow;
 
 /** The shards that the statement reads one stored table on. */
 export function routeOf(text: Text, source: Source): Route {
@@ -65,7 +65,7 @@ export function routeOf(text: Text, source: Source): Route {
 export const isSingle = (marker: string | undefined): boolean =>
   marker === 'single' || marker === 'coordinator';
 
-function isWritten(facts: Facts, source: Source): boolean {
+export function isWritten(facts: Facts, source: Source): boolean {
   const { block } = source;
   if (block.kind === 'update')
     return block.assignments.some(({ column }) => facts.columnOf(column)?.source === source);

@@ -1,0 +1,32 @@
+import { allowsSetting } from '../../engines/accepts.js';
+import { insertAt } from '../edit.js';
+import { defineRule } from '../rule.js';
+
+/** Level 6 allows hash joins and batched key access, which needs multi-range reads. */
+const SETTINGS = { join_cache_level: '6', optimizer_switch: "'mrr=on'" };
+
+/** How rows are joined changes none of them. The keys of a whole join buffer go to each shard in one statement. */
+export const batchRemoteLookups = defineRule({
+  id: 'batch-remote-lookups',
+  summary: {
+    en: 'Send the keys of a join to the shards in batches, instead of one at a time',
+    zh: '把连接键成批发送给分片，而不是逐个发送',
+  },
+  trigger: 'is_sharded && (has_join || has_in_subquery || has_exists || has_view)',
+  example: {
+    engine: 'spider',
+    before: 'SELECT o.status, i.quantity FROM orders o JOIN order_items i ON i.order_id = o.id',
+    after:
+      "SET STATEMENT join_cache_level = 6, optimizer_switch = 'mrr=on' FOR SELECT o.status, i.quantity FROM orders o JOIN order_items i ON i.order_id = o.id",
+  },
+  match: ({ statement: { root, settings } }) => (settings.length === 0 ? [{ node: root }] : []),
+  guards: {},
+  gain: (_, { context: { target } }) =>
+    Object.entries(SETTINGS).every(([name, value]) => allowsSetting(target.engine, name, value))
+      ? 'steering'
+      : undefined,
+  edits({ node }) {
+    const settings = Object.entries(SETTINGS).map((setting) => setting.join(' = '));
+    return [insertAt(node.start, `SET STATEMENT ${settings.join(', ')} FOR `)];
+  },
+});

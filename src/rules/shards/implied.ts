@@ -1,0 +1,95 @@
+import { isDeterministic } from '../../facts/deterministic.js';
+import type { Facts } from '../../facts/facts.js';
+import { rejectsNull, storesNull } from '../../facts/nulls.js';
+import { valuesLetBy } from '../../facts/routing/key-values.js';
+import { comparedBy, equalTo, termsOn } from '../../facts/routing/links.js';
+import { hasSubquery, isFilter, isPlainSelect, outerJoinOf } from '../../facts/shape.js';
+import type { Source, SourceColumn } from '../../facts/sources.js';
+import { columnType, sameType } from '../../facts/types.js';
+import type { Expression } from '../../sql/tree.js';
+import { contains } from '../../sql/walk.js';
+import { columnSql, sqlOf } from '../text.js';
+
+export const coordinatorOf = (facts: Facts) => facts.context.target.engine.sharding?.coordinator;
+
+/** Whether a term is tested before any outer join can fill the source with NULLs. */
+export function comesFirst(facts: Facts, source: Source, term: Expression): boolean {
+  const outer = outerJoinOf(facts, source);
+  return !outer || contains(outer, term);
+}
+
+/** The terms on a source alone. A row that fails one can be left out before any join. */
+export function ownFilters(facts: Facts, source: Source): Expression[] {
+  return termsOn(facts, source).filter((term) => {
+    const used = facts.sourcesUsedBy(term);
+    if (used.length !== 1 || used[0] !== source || hasSubquery(term) || !isDeterministic(facts, term))
+      return false;
+    return comesFirst(facts, source, term) || rejectsNull(facts, term, (column) => column.source === source);
+  });
+}
+
+/** The column outside an IN subquery that this one is compared with, where rows that match none of its values count for nothing. */
+function comparedOutside(facts: Facts, column: SourceColumn): SourceColumn[] {
+  const { block } = column.source;
+  const holder = facts.parentOf(block);
+  if (
+    holder?.kind !== 'inQuery' ||
+    !isPlainSelect(block, 'distinct', 'groupBy', 'aggregate', 'having', 'orderBy')
+  )
+    return [];
+  if (
+    block.groupBy.length > 0
+      ? !block.groupBy.some((key) => facts.columnOf(key) === column)
+      : !isPlainSelect(block, 'distinct', 'orderBy')
+  )
+    return [];
+  // Elsewhere a NULL on either side makes the answer depend on the rows that do not match.
+  const onlyMatchesCount = !holder.negated && isFilter(facts, holder);
+  return comparedBy(facts, holder).flatMap(([outer, inner]) => {
+    const plain = [outer, inner].every((each) => !storesNull(each) && !each.source.nullExtended);
+    return inner === column && (onlyMatchesCount || plain) && sameType(columnType(outer), columnType(inner))
+      ? outer
+      : [];
+  });
+}
+
+/** The columns of other tables whose value this one has, in every row that counts. */
+export function partnersOf(facts: Facts, column: SourceColumn): SourceColumn[] {
+  const near = equalTo(facts, column);
+  const far = near
+    .filter(({ source }) => source.block === column.source.block)
+    .flatMap((each) => comparedOutside(facts, each))
+    .flatMap((outer) => equalTo(facts, outer));
+  return [...new Set([...near, ...far])].filter(({ source }) => source !== column.source);
+}
+
+/** The filters on a column alone that hold it to some values. */
+export function limitsOn(facts: Facts, column: SourceColumn): Expression[] {
+  return ownFilters(facts, column.source).filter(
+    (term) =>
+      facts.columnsIn(term).every((each) => each === column) &&
+      valuesLetBy(facts, term, column) &&
+      rejectsNull(facts, term, (each) => each === column),
+  );
+}
+
+export interface Carried {
+  readonly sql: string;
+  /** It lists values, as opposed to giving a range. */
+  readonly listed: boolean;
+  readonly from: Expression;
+}
+
+/** What the filters on its partners say about a column, and its own do not. */
+export function carriedTo(facts: Facts, column: SourceColumn): Carried[] {
+  const meaning = (term: Expression, of: SourceColumn) => JSON.stringify(valuesLetBy(facts, term, of));
+  const said = new Set(limitsOn(facts, column).map((term) => meaning(term, column)));
+  return partnersOf(facts, column).flatMap((partner) =>
+    limitsOn(facts, partner).flatMap((from) => {
+      if (said.has(meaning(from, partner))) return [];
+      said.add(meaning(from, partner));
+      const sql = sqlOf(facts, from, (node) => facts.columnOf(node) && columnSql(facts, column));
+      return { sql, from, listed: valuesLetBy(facts, from, partner)!.kind === 'list' };
+    }),
+  );
+}

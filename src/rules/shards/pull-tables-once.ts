@@ -1,0 +1,96 @@
+import type { Facts } from '../../facts/facts.js';
+import type { TextEdit } from '../../sql/edits.js';
+import { quoteName } from '../../sql/quote.js';
+import type { Expression } from '../../sql/tree.js';
+import { conjuncts, contains } from '../../sql/walk.js';
+import { changeOn, changeTerms, insertAt } from '../edit.js';
+import { defineRule } from '../rule.js';
+import { whereSql } from '../subqueries/correlation.js';
+import { sourceSql } from '../text.js';
+import { comesFirst } from './implied.js';
+import { pullSetsOf, type Pull } from './pulls.js';
+
+/** It cuts nothing, but no planner merges a query that has one into its reader. Spider garbles any larger number. */
+const NO_LIMIT = ' LIMIT 9223372036854775807';
+
+const movedBy = (facts: Facts, { source, own }: Pull) =>
+  own.filter((term) => comesFirst(facts, source, term));
+
+/** The reads of a table that are left once its filters have moved. The list of an EXISTS is never read. */
+function readsOf(facts: Facts, pull: Pull) {
+  const moved = movedBy(facts, pull);
+  const unread = facts.parentOf(pull.source.block)?.kind === 'exists';
+  return facts
+    .usesOf(pull.source)
+    .filter(({ node }) => !(unread && node.kind === 'star') && !moved.some((term) => contains(term, node)));
+}
+
+function wrapped(facts: Facts, pull: Pull): TextEdit[] {
+  const { source, own, implied } = pull;
+  const filters = [...own.map((term) => facts.text(term)), ...implied];
+  if (source.node.kind === 'derived' && filters.length === 0)
+    return [insertAt(source.node.query.end, NO_LIMIT)];
+  const read = new Set(readsOf(facts, pull).map(({ column }) => column));
+  const items = source.columns.filter((column) => read.has(column)).map(({ name }) => quoteName(name));
+  return [
+    insertAt(source.node.start, `(SELECT ${items.join(', ') || '1'} FROM `),
+    insertAt(source.node.end, `${whereSql(facts, filters)}${NO_LIMIT}) ${sourceSql(facts, source)}`),
+  ];
+}
+
+function withoutTerms(facts: Facts, remove: readonly Expression[]): TextEdit[] {
+  const holds = (condition?: Expression) => conjuncts(condition).some((term) => remove.includes(term));
+  return [
+    ...facts.all('join').flatMap((join) => (holds(join.on) ? changeOn(facts, join, { remove }) : [])),
+    ...facts.blocks.flatMap((block) => (holds(block.where) ? changeTerms(facts, block, { remove }) : [])),
+  ];
+}
+
+/**
+ * A table can stand for the rows of it that can count, with the columns that are read. Those are fetched by one
+ * statement to each shard and joined on the coordinator, instead of by one statement for each outer row.
+ */
+export const pullTablesOnce = defineRule({
+  id: 'pull-tables-once',
+  summary: {
+    en: 'Fetch each table’s filtered rows from the shards once, instead of once for each outer row',
+    zh: '从分片一次性取回各表过滤后的行，而不是为每个外层行各取一次',
+  },
+  trigger: 'is_sharded && (has_join || has_subquery)',
+  example: {
+    engine: 'spider',
+    before:
+      'SELECT o.status, p.amount FROM orders o LEFT JOIN payments p ON p.order_id = o.id WHERE o.id < 9000',
+    after:
+      'SELECT o.status, p.amount FROM (SELECT id, status FROM orders o WHERE o.id < 9000 LIMIT 9223372036854775807) o LEFT JOIN (SELECT order_id, amount FROM payments p WHERE p.order_id < 9000 LIMIT 9223372036854775807) p ON p.order_id = o.id',
+  },
+  match: (facts) => pullSetsOf(facts).map((pulls) => ({ node: pulls[0]!.source.node, pulls })),
+  guards: {
+    // MATCH, DEFAULT and a database's name need the stored table, and `*` would show an invisible column.
+    columnsAreReadAsValues: ({ pulls }, facts) =>
+      pulls.every((pull) => {
+        const reads = readsOf(facts, pull);
+        const isStarred = reads.some(({ node }) => node.kind === 'star');
+        return reads.every(({ node, column }) => {
+          const parent = facts.parentOf(node);
+          const needsTable = parent?.kind === 'call' && /^(MATCH|DEFAULT)$/.test(parent.name);
+          return (
+            !needsTable &&
+            !(node.kind === 'column' && node.schema) &&
+            !(isStarred && column.stored?.invisible)
+          );
+        });
+      }),
+  },
+  gain: 'possible',
+  edits: ({ pulls }, facts) => [
+    // Where two tables end together, the inner one is closed first.
+    ...pulls
+      .toSorted((one, other) => other.source.node.start - one.source.node.start)
+      .flatMap((pull) => wrapped(facts, pull)),
+    ...withoutTerms(
+      facts,
+      pulls.flatMap((pull) => movedBy(facts, pull)),
+    ),
+  ],
+});
