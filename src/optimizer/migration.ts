@@ -1,14 +1,12 @@
 import type { Language } from '../support/language.js';
 import type { IndexReport } from './candidate.js';
 import type { Report } from './report.js';
+import { ON_EACH_SHARD } from './wording.js';
 
 const WORDS = {
   measured: { en: 'Measured.', zh: '已测量。' },
   unmeasured: { en: 'Not measured.', zh: '未测量。' },
-  eachShard: {
-    en: 'Run it on every shard, then on the coordinator.',
-    zh: '请先在每个分片上执行，再在协调节点上执行。',
-  },
+  eachShard: ON_EACH_SHARD,
   advice: { en: 'Advice only.', zh: '仅供参考。' },
   rollback: { en: 'Rollback:', zh: '回滚：' },
 };

@@ -35,6 +35,11 @@ export const RISK_WORDS: Readonly<Record<keyof Report['risk_assessment'], Locali
   generation: { en: 'Combined', zh: '合并' },
 };
 
+export const ON_EACH_SHARD: Localized = {
+  en: 'Run it on every shard, then on the coordinator.',
+  zh: '请先在每个分片上执行，再在协调节点上执行。',
+};
+
 const EVIDENCE_WORDS: Readonly<Record<Report['evidence']['kind'], Localized>> = {
   none: { en: 'From the statement alone', zh: '仅根据语句本身' },
   ddl: { en: 'From the schema alone', zh: '仅根据表结构' },

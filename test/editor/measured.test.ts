@@ -91,15 +91,21 @@ test('a placeholder is asked for once, and stays in the rewrite', async () => {
   await eventually(() => editor.text('bound.sql')).toMatch(/created_at >= .*total > :least;$/);
 });
 
-test('Cancel stops the query on the server', async () => {
+test('Cancel stops the query on the server, and the case can be resumed after a reload', async () => {
   const running = () =>
     shop.rows(
-      `SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE '%AS end' 'less%' AND id <> CONNECTION_ID() AND time > 0`,
+      `SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE '%AS endless%' AND id <> CONNECTION_ID() AND time > 0`,
     );
   await optimize('slow.sql');
   await eventually(running).toHaveLength(1);
   await editor.view.locator('#cancel').click();
   await eventually(answer).toContain('Cancelled');
+  await eventually(running).toEqual([]);
+
+  await editor.reload();
+  await editor.view.locator('#offer-resume').click();
+  await eventually(running).toHaveLength(1);
+  await editor.page.locator('[id$="shardwise.progress"]').click();
   await eventually(running).toEqual([]);
 });
 
@@ -116,11 +122,7 @@ test('a prompt is shown before it is sent, a wrong rewrite comes with its counte
   await editor.notification('scripted').getByRole('button', { name: 'Send', exact: true }).click();
 
   await editor.notification('After round 1').getByRole('button', { name: 'Finish' }).click();
-  await editor.page
-    .getByRole('tab', { name: /^Shardwise,/ })
-    .or(editor.page.locator('.tab', { hasText: 'Shardwise' }))
-    .first()
-    .click();
+  await editor.page.locator('.tab', { hasText: 'Shardwise' }).click();
   await editor.view.locator('#export').waitFor();
   await editor.view.locator('#tab-candidates').click();
   await editor.view.locator('.status-refuted summary').first().click();

@@ -14,7 +14,7 @@ import { type Child, h, icon } from '../shared/dom.js';
 import { formatCount, language, localize } from '../shared/language.js';
 import { sqlBlock, sqlDiff } from '../shared/sql.js';
 import { badge, button } from '../shared/toolkit.js';
-import { indexCard } from './candidates.js';
+import { indexCard } from './index-card.js';
 import { fact, VERDICT_LOOKS } from './looks.js';
 import { notices, waysToMeasure } from './notices.js';
 

@@ -1,13 +1,14 @@
 import { appliableSql } from '../../src/extension/inspector/offers.js';
 import type { About, Send } from '../../src/extension/inspector/protocol.js';
-import type { Assumption, Candidate, IndexReport } from '../../src/optimizer/candidate.js';
+import type { Assumption, Candidate } from '../../src/optimizer/candidate.js';
 import type { Report } from '../../src/optimizer/report.js';
 import { formatMs, formatSpeedup, spreadOf } from '../../src/optimizer/wording.js';
 import { counterexampleView } from '../shared/counterexample.js';
 import { type Child, h, icon } from '../shared/dom.js';
-import { language, locale, localize } from '../shared/language.js';
+import { language, localize } from '../shared/language.js';
 import { sqlBlock, sqlDiff } from '../shared/sql.js';
-import { badge, button } from '../shared/toolkit.js';
+import { button } from '../shared/toolkit.js';
+import { indexCard } from './index-card.js';
 import { fact, statusBadge } from './looks.js';
 import { askAboutError } from './notices.js';
 
@@ -40,18 +41,6 @@ const text = localize({
     zh: '如需验证，请确认以下查询不返回任何行：',
   },
   withdrawn: { en: 'Withdrawn indexes', zh: '已撤回的索引' },
-  measured: { en: 'Measured', zh: '已测量' },
-  unmeasured: { en: 'Not measured', zh: '未测量' },
-  local: { en: 'local', zh: '本地索引' },
-  global: { en: 'global', zh: '全局索引' },
-  eachShard: {
-    en: 'Run it on every shard, then on the coordinator.',
-    zh: '请先在每个分片上执行，再在协调节点上执行。',
-  },
-  redundant: {
-    en: (names: string) => `It makes ${names} needless.`,
-    zh: (names: string) => `它会使 ${names} 变得多余。`,
-  },
 });
 
 /** What matters most comes first: the answer, what waits for the user, then what was caught. */
@@ -173,38 +162,5 @@ function assumption({ text: claim, check_sql, holds }: Assumption): HTMLElement 
     { class: `notice ${holds === false ? 'bad' : 'warn'}` },
     claim,
     check_sql && [h('p', { class: 'muted' }, check), sqlBlock(check_sql)],
-  );
-}
-
-export function indexCard(index: IndexReport): HTMLElement {
-  const { ddl, status, reason, hit_path, scope, measured, size_bytes, write_cost, makes_redundant } = index;
-  const size =
-    size_bytes &&
-    (size_bytes / 2 ** 20).toLocaleString(locale, {
-      style: 'unit',
-      unit: 'megabyte',
-      maximumSignificantDigits: 2,
-    });
-  const notes = [
-    write_cost,
-    index.on_each_shard && text.eachShard,
-    makes_redundant.length > 0 && text.redundant(makes_redundant.join(', ')),
-  ];
-  return h(
-    'div',
-    { class: 'index' },
-    sqlBlock(ddl),
-    h(
-      'div',
-      { class: 'row' },
-      status === 'chosen'
-        ? badge(measured ? text.measured : text.unmeasured, measured ? 'good' : 'neutral')
-        : statusBadge(status),
-      scope && badge(text[scope]),
-      Boolean(size) && badge(size),
-      h('span', {}, hit_path),
-    ),
-    reason && h('p', {}, reason),
-    status !== 'withdrawn' && h('p', { class: 'muted' }, notes.filter(Boolean).join(' ')),
   );
 }

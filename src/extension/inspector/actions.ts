@@ -26,8 +26,8 @@ export async function act(
   intent: Exclude<Intent, { type: 'select' }>,
 ): Promise<unknown> {
   const { report, origin } = shown;
-  const candidate =
-    'candidate' in intent ? report?.candidates.find(({ id }) => id === intent.candidate) : undefined;
+  const candidateId = 'candidate' in intent ? intent.candidate : undefined;
+  const candidate = report?.candidates.find(({ id }) => id === candidateId);
   const command = (name: string, argument?: unknown) =>
     vscode.commands.executeCommand(`shardwise.${name}`, argument);
   const runAgain = async (change: Partial<Order> = {}) => {
@@ -41,8 +41,7 @@ export async function act(
     case 'apply':
     case 'applyAll':
     case 'preview': {
-      const rewrites =
-        intent.type === 'applyAll' ? rewritesOf(run.cases) : rewritesOf([shown], intent.candidate);
+      const rewrites = intent.type === 'applyAll' ? rewritesOf(run.cases) : rewritesOf([shown], candidateId);
       return rewrites && (intent.type === 'preview' ? previewRewrites : applyRewrites)(shell, rewrites);
     }
     case 'copy':
