@@ -57,9 +57,10 @@ export function routeOf(text: Text, source: Source): Route {
     const route = upTo(shardsHolding(evidence, first), 'key_range');
     if (route.reach !== 'all' || !isJoined(text.facts, keys[0]!)) return route;
   }
-  if (keys.every((key) => isJoined(text.facts, key)))
-    return hasOneKey(text.facts, source, keys) ? upTo(1, 'key_from_join') : all('key_from_join');
-  return all(keys.some((key) => isHidden(text.facts, key)) ? 'key_hidden' : 'no_key_filter');
+  const joined = keys.every((key) => isJoined(text.facts, key));
+  if (joined && hasOneKey(text.facts, source, keys)) return upTo(1, 'key_from_join');
+  if (keys.some((key) => isHidden(text.facts, key))) return all('key_hidden');
+  return all(joined ? 'key_from_join' : 'no_key_filter');
 }
 
 export const isSingle = (marker: string | undefined): boolean =>
