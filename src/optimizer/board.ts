@@ -6,8 +6,9 @@ import { bindsDifferently, type Parameterized } from './placeholders.js';
 export const INDEX_WORTH = 1.2;
 /** Hints go stale as data changes, and other placeholders mean a change to the calling code. */
 const UPKEEP = 1.2;
-/** Of two that tie, the one with fewer changes is easier to review. */
+/** Of two that tie, the one with fewer changes and less text is easier to review. */
 const EACH_RULE = 1.01;
+const EACH_DOUBLING = 1.04;
 const TIE = 1.05;
 const ROUND_TRIP_MS = 1;
 
@@ -103,7 +104,8 @@ export class Board {
 
   #handicap(entry: Entry): number {
     const needsUpkeep = entry.steering || bindsDifferently(this.original, entry);
-    return (needsUpkeep ? UPKEEP : 1) * EACH_RULE ** entry.rules.length;
+    const growth = Math.max(1, entry.sql.length / this.original.sql.length);
+    return (needsUpkeep ? UPKEEP : 1) * EACH_RULE ** entry.rules.length * EACH_DOUBLING ** Math.log2(growth);
   }
 
   #bestOf(entries: readonly Entry[]): Entry | undefined {

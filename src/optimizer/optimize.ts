@@ -15,7 +15,7 @@ import type { Report } from './report.js';
 import { unsupportedReport } from './reporting/unsupported.js';
 import type { OptimizeHost, OptimizeRequest, StatementInput } from './request.js';
 import { readLibrary, type Library } from './rule-match.js';
-import { runCase, type Setting } from './run-case.js';
+import { previewCase, runCase, type Setting } from './run-case.js';
 import { settingsSchema } from './settings.js';
 import { tableContextSchema } from './table-context.js';
 import { STEP_WORDS } from './steps.js';
@@ -122,6 +122,7 @@ async function conduct(
 ): Promise<Report> {
   const { request, host, library, files } = run;
   const { connection, language = 'en' } = request;
+  const { onProgress } = host;
   const store = new CaseStore(state);
   const { catalog, target } = files.context;
   const offline = request.twin ? 'twin' : catalog.relations.length > 0 ? 'ddl' : 'none';
@@ -134,8 +135,10 @@ async function conduct(
     },
     advisorsIn: (folder) => run.advisorsFor(folder, state),
     step: (step, round, message = STEP_WORDS[step][language]) =>
-      host.onProgress?.({ statement, kind: 'step', step, round, message }),
-    publish: (report) => host.onProgress?.({ statement, kind: 'report', report }),
+      onProgress?.({ statement, kind: 'step', step, round, message }),
+    publish: host.stepsOnly
+      ? undefined
+      : onProgress && ((report) => onProgress({ statement, kind: 'report', report })),
   };
 
   let report: Report;
@@ -157,7 +160,7 @@ async function conduct(
   }
   store.save(cases.REPORT_FILE, report);
   await store.update({ status, verdict: report.verdict, speedup: report.speedup });
-  setting.publish(report);
+  setting.publish?.(report);
   return report;
 }
 
@@ -196,9 +199,9 @@ async function withEvidence(
       },
     });
     setting.step('table_context', 1);
-    return await work(
-      await evidenceFromServer(session, input.text, request, store.state.settings.max_tables),
-    );
+    const { max_tables } = store.state.settings;
+    const preview = (evidence: Evidence) => previewCase(setting, evidence);
+    return await work(await evidenceFromServer(session, input.text, request, max_tables, preview));
   } finally {
     session.close();
   }

@@ -90,6 +90,8 @@ export interface OptimizeHost {
   /** Aborting kills the running query. `optimize` cleans up, then rejects with the signal's reason. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (event: Progress) => void;
+  /** Sends no reports on the way, which saves the work of making them. */
+  readonly stepsOnly?: boolean;
   /** Sub-agents to use in place of those of the request's model. `folder` is for their call log. */
   readonly advisors?: (folder: string) => Advisors;
   /** Asked between rounds in interactive mode, with the report so far. */

@@ -33,7 +33,8 @@ export interface Setting {
   readonly signal: AbortSignal;
   readonly advisorsIn: (folder: string) => Advisors | undefined;
   readonly step: (step: Parameters<Case['step']>[0], round: number, detail?: string) => void;
-  readonly publish: (report: Report) => void;
+  /** Absent when the host wants no reports on the way. */
+  readonly publish: ((report: Report) => void) | undefined;
   /** Where an earlier process got to. */
   readonly handoff?: Handoff | undefined;
 }
@@ -42,7 +43,7 @@ export interface Setting {
 export async function runCase(setting: Setting, evidence: Evidence): Promise<Report> {
   const { request, input, store, signal } = setting;
   const work = await openCase(setting, evidence);
-  const { board, facts } = work;
+  const { facts } = work;
   const saveTableContext = () => {
     const { version } = facts.context.target;
     const context = { tables: tablesOf(facts, evidence), version, warnings: [...evidence.warnings] };
@@ -52,9 +53,7 @@ export async function runCase(setting: Setting, evidence: Evidence): Promise<Rep
     } satisfies TableContext);
   };
 
-  if (board.round === 1) await proposeRewrites(work, board.unchanged);
-  work.matched = matchedByGuards(work);
-  await work.publish();
+  await giveFirstAdvice(work);
 
   const { Lab } = evidence.session || request.twin ? await import('./search/lab.js') : { Lab: undefined };
   const lab = Lab && new Lab(work, input, signal);
@@ -75,6 +74,18 @@ export async function runCase(setting: Setting, evidence: Evidence): Promise<Rep
   const report = await reportOf(work, true);
   saveOutcome(store, report);
   return report;
+}
+
+/** First advice from the DDL alone, while statistics are still to be sampled. */
+export async function previewCase(setting: Setting, evidence: Evidence): Promise<void> {
+  if (!setting.publish || setting.handoff) return;
+  await giveFirstAdvice(await openCase({ ...setting, advisorsIn: () => undefined }, evidence));
+}
+
+async function giveFirstAdvice(work: Case): Promise<void> {
+  if (work.board.round === 1) await proposeRewrites(work, work.board.unchanged);
+  work.matched = matchedByGuards(work);
+  await work.publish();
 }
 
 async function openCase(setting: Setting, evidence: Evidence): Promise<Case> {
@@ -121,7 +132,7 @@ async function openCase(setting: Setting, evidence: Evidence): Promise<Case> {
     warnings: [...evidence.warnings, ...warnings],
     rounds: handoff?.rounds ?? [],
     step: (step, detail) => setting.step(step, board.round, detail),
-    publish: async () => (host.onProgress ? setting.publish(await reportOf(work, false)) : undefined),
+    publish: async () => setting.publish?.(await reportOf(work, false)),
     evidence: setting.source,
     distributed: distributedOf(facts, undefined),
     leftAlone: leftAlone?.[language],

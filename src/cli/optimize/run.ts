@@ -30,6 +30,7 @@ export async function runOptimize(
   const reports = await optimize(request, {
     signal,
     onProgress: isSlow ? onProgress : undefined,
+    stepsOnly: true,
     shouldContinue: json ? undefined : (report) => askToContinue(report, signal),
   });
 

@@ -44,6 +44,7 @@ export async function evidenceFromServer(
   sql: string,
   request: OptimizeRequest,
   maxTables: number,
+  beforeSampling?: (evidence: Evidence) => Promise<void>,
 ): Promise<Evidence> {
   const { target, mode, database, timeZone } = session.environment;
   const { root } = parseStatement(sql, mode);
@@ -53,13 +54,6 @@ export async function evidenceFromServer(
   warnings.push(...read.warnings);
 
   const facts = analyse(sql, { catalog: read.catalog, target, mode });
-  const statistics = request.tableContext?.tables ?? (await sample(session, facts, maxTables, warnings));
-  const tables = described.map((table) => ({
-    ...table,
-    ...statistics.find((each) => sameTable(each, table)),
-    ddl: table.ddl,
-  }));
-
   const stated = statedBy(request);
   const discovered = await unlessRefused(
     discoverLayouts(target.engine, session.query, definitions),
@@ -67,13 +61,22 @@ export async function evidenceFromServer(
   );
   const layouts = new Map([...(discovered ?? []), ...(stated.layouts ?? [])]);
   const triggered = isQuery(root) ? [] : await withTriggers(session, facts.tables);
-  const catalog = enrich(read.catalog, target.engine, { tables }, { ...stated, layouts }).mapTables(
-    (table) => ({
+  function evidenceOf(tables: Evidence['tables']): Evidence {
+    const catalog = enrich(read.catalog, target.engine, { tables }, { ...stated, layouts }).mapTables(
+      (table) => ({ ...table, hasTriggers: triggered.some((each) => sameTable(each, table)) }),
+    );
+    return { context: { catalog, target, mode, timeZone }, tables, warnings, session };
+  }
+
+  await beforeSampling?.(evidenceOf(described));
+  const statistics = request.tableContext?.tables ?? (await sample(session, facts, maxTables, warnings));
+  return evidenceOf(
+    described.map((table) => ({
       ...table,
-      hasTriggers: triggered.some((each) => sameTable(each, table)),
-    }),
+      ...statistics.find((each) => sameTable(each, table)),
+      ddl: table.ddl,
+    })),
   );
-  return { context: { catalog, target, mode, timeZone }, tables, warnings, session };
 }
 
 async function sample(session: Session, facts: Facts, maxTables: number, warnings: string[]) {
