@@ -31,7 +31,8 @@ export const dropNeedlessDistinct = defineRule({
     before: 'SELECT DISTINCT o.id, c.name FROM orders o JOIN customers c ON c.id = o.customer_id',
     after: 'SELECT o.id, c.name FROM orders o JOIN customers c ON c.id = o.customer_id',
   },
-  match: (facts) => facts.all('select').flatMap((node) => (node.distinct && node.from ? { node } : [])),
+  match: (facts: Facts) =>
+    facts.all('select').flatMap((node) => (node.distinct && node.from ? { node } : [])),
   guards: {
     repeatsCannotShow: ({ node }, facts) => hasDistinctRows(facts, node) || isReadAsSet(facts, node),
   },

@@ -26,7 +26,13 @@ function overOneRow(facts: Facts, call: Call): string | undefined {
   if (call.name === 'MIN' || call.name === 'MAX')
     return /^(enum|set|bit|other|json)$/.test(family) ? undefined : sql;
   if (call.name !== 'SUM') return undefined;
-  return family === 'decimal' ? sql : family === 'integer' ? `CAST(${sql} AS DECIMAL(42))` : undefined;
+  const parent = facts.parentOf(call);
+  const isCastBack = family === 'integer' && parent?.kind === 'cast' && parent.type === 'SIGNED';
+  return family === 'decimal' || isCastBack
+    ? sql
+    : family === 'integer'
+      ? `CAST(${sql} AS DECIMAL(42))`
+      : undefined;
 }
 
 function* groupedSelects(facts: Facts) {

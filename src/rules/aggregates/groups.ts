@@ -2,6 +2,8 @@ import { isConstant } from '../../facts/deterministic.js';
 import { treatsEqualsAlike } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
 import { isAggregate } from '../../facts/functions.js';
+import { laterUsesOf } from '../../facts/join-graph.js';
+import { aggregatesOf } from '../../facts/shape.js';
 import { same } from '../../facts/same.js';
 import { fixedBy } from '../../facts/unique.js';
 import type { TextEdit } from '../../sql/edits.js';
@@ -49,3 +51,13 @@ export function keepingGroupOrder(facts: Facts, select: Select): TextEdit[] {
   const keys = select.groupBy.filter((key) => !isConstant(facts, facts.meaningOf(key)));
   return setClause(facts, select, 'orderBy', keys.map((key) => movedSql(facts, key)).join(', '));
 }
+
+/** Whether a SELECT reads one of its tables outside its conditions and its aggregates. */
+export const showsColumns = (facts: Facts, select: Select): boolean =>
+  facts
+    .sourcesOf(select.from)
+    .some((source) =>
+      laterUsesOf(facts, source).some(
+        ({ node }) => !aggregatesOf(select).some((call) => contains(call, node)),
+      ),
+    );

@@ -1,7 +1,10 @@
 import type { Rule } from '../rule.js';
+import { aggregateBeforeJoin } from './aggregate-before-join.js';
+import { aggregateEachBranch } from './aggregate-each-branch.js';
 import { dropDistinctArgument } from './drop-distinct-argument.js';
 import { dropNeedlessDistinct } from './drop-needless-distinct.js';
 import { dropSingleRowGroups } from './drop-single-row-groups.js';
+import { extremesToProbes } from './extremes-to-probes.js';
 import { havingToWhere } from './having-to-where.js';
 
 export const AGGREGATE_RULES: readonly Rule[] = [
@@ -9,4 +12,7 @@ export const AGGREGATE_RULES: readonly Rule[] = [
   dropNeedlessDistinct,
   dropDistinctArgument,
   dropSingleRowGroups,
+  extremesToProbes,
+  aggregateBeforeJoin,
+  aggregateEachBranch,
 ];

@@ -17,12 +17,17 @@ import { allOf, anyOf, comparand } from '../text.js';
 function* searchesForBetterRow(facts: Facts) {
   for (const membership of membershipsOf(facts)) {
     const { node, operands, query } = membership;
-    const correlation = operands.length === 0 && isFilter(facts, node) ? probedBy(facts, query) : undefined;
+    const correlation =
+      membership.negated && operands.length === 0 && isFilter(facts, node)
+        ? probedBy(facts, query)
+        : undefined;
     if (correlation?.rest.length !== 1) continue;
     const [first, ...tieBreaks] = disjuncts(correlation.rest[0]!);
     const sides = crossing(facts, correlation.select, first!);
-    if (sides && /^[<>]=?$/.test(sides.operator) && (membership.negated || tieBreaks.length === 0))
-      yield { ...membership, correlation, ...sides, tieBreaks };
+    if (!sides || (sides.operator !== '<' && sides.operator !== '>')) continue;
+    const isBest =
+      isTopLevel(membership) && findsItself(facts, membership.host, correlation, sides.subject, sides.other);
+    if (isBest || tieBreaks.length > 0) yield { node, correlation, ...sides, tieBreaks, isBest };
   }
 }
 
@@ -76,8 +81,7 @@ export const noBetterRowToExtreme = defineRule({
     subqueryIsDeterministic: ({ node }, facts) => isDeterministic(facts, node),
   },
   gain: 'possible',
-  edits(match, facts) {
-    const { node, negated, host, correlation, subject, operator, other, tieBreaks } = match;
+  edits({ node, correlation, subject, operator, other, tieBreaks, isBest }, facts) {
     const side = (each: Expression) => comparand(facts, movedSql(facts, each));
     const where = [
       ...correlation.links.map(({ inner, outer }) => `${side(inner)} = ${side(outer)}`),
@@ -87,9 +91,7 @@ export const noBetterRowToExtreme = defineRule({
       bodySql(facts, { from: correlation.from, where: [...where, ...more] });
     const extreme = `(SELECT ${operator.startsWith('>') ? 'MAX' : 'MIN'}(${movedSql(facts, subject)}) ${rows()})`;
     const beaten = `${extreme} ${operator} ${side(other)}`;
-    if (!negated) return [replace(facts, node, beaten)];
-    const isBest =
-      operator.length === 1 && isTopLevel(match) && findsItself(facts, host, correlation, subject, other);
+
     const ties = tieBreaks.map((term) => facts.text(term));
     const tests = [
       isBest ? `${side(other)} = ${extreme}` : `(${beaten}) IS NOT TRUE`,

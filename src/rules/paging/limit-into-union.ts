@@ -37,7 +37,7 @@ function* pagedUnions(facts: Facts) {
 }
 
 /** Whether the page is the same whichever of two tied rows comes first. */
-function leavesNoTies(facts: Facts, union: SetOperation, positions: readonly number[]): boolean {
+export function leavesNoTies(facts: Facts, union: SetOperation, positions: readonly number[]): boolean {
   if (facts.outputsOf(union).every((_, position) => positions.includes(position))) return true;
   return (
     areTaggedApart(facts, union, positions) &&

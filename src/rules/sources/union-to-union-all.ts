@@ -29,7 +29,7 @@ export const unionToUnionAll = defineRule({
     before: "SELECT 'order', id FROM orders UNION SELECT 'payment', id FROM payments",
     after: "SELECT 'order', id FROM orders UNION ALL SELECT 'payment', id FROM payments",
   },
-  match: (facts) =>
+  match: (facts: Facts) =>
     facts.all('setOperation').flatMap((node) => (node.operator === 'UNION' && !node.all ? { node } : [])),
   guards: {
     repeatsCannotShow: ({ node }, facts) => hasNoRepeats(facts, node) || isReadAsSet(facts, node),

@@ -1,0 +1,96 @@
+import type { Facts } from '../../facts/facts.js';
+import { mayBeNull, mayPassAsNull } from '../../facts/nulls.js';
+import { isPlainSelect } from '../../facts/shape.js';
+import { identifiesResult } from '../../facts/unique.js';
+import type { OrderItem, Select } from '../../sql/tree.js';
+import { removeItems, replaceSpan } from '../edit.js';
+import { defineRule } from '../rule.js';
+import { columnSql } from '../text.js';
+import { indexesSorting, sortsSteadily } from './page.js';
+import { trendOf } from './trend.js';
+
+/** `c IS NULL` of a column that never is, as ORMs write to put NULLs last. */
+function isIdle(facts: Facts, { expression }: OrderItem): boolean {
+  const key =
+    expression.kind === 'case' && !expression.operand && expression.branches.length === 1
+      ? expression.branches[0]!.when
+      : expression;
+  const isFlag =
+    key === expression ||
+    (expression.kind === 'case' &&
+      [expression.branches[0]!.result, expression.otherwise].every((each) => each?.kind === 'literal'));
+  const tested =
+    key.kind === 'is' && key.test === 'NULL'
+      ? key.operand
+      : key.kind === 'call' && key.name === 'ISNULL'
+        ? key.args[0]
+        : undefined;
+  return isFlag && !!tested && !!facts.columnOf(tested) && !mayBeNull(facts, tested);
+}
+
+function* computedSortKeys(facts: Facts) {
+  for (const select of facts.all('select')) {
+    if (
+      !select.limit ||
+      !isPlainSelect(select, 'with', 'orderBy', 'limit') ||
+      !sortsSteadily(facts, select.orderBy)
+    )
+      continue;
+    for (const [at, node] of select.orderBy.entries()) {
+      const trend = facts.columnOf(node.expression) ? undefined : trendOf(facts, node.expression);
+      const next = select.orderBy[at + 1];
+      const isTieBreak = at > 0 && !facts.columnOf(node.expression) && leavesNoTies(facts, select, at);
+      if (trend?.column.source.block === select)
+        yield { node, select, next, trend, descending: node.descending === trend.rising };
+      else if (isTieBreak || (next && isIdle(facts, node)))
+        yield { node, select, next, trend: undefined, descending: false };
+    }
+  }
+}
+
+const leavesNoTies = (facts: Facts, select: Select, keys: number) =>
+  identifiesResult(
+    facts,
+    select,
+    select.orderBy.slice(0, keys).map(({ expression }) => expression),
+  );
+
+/**
+ * Rows sorted by a column are sorted by any function that rises with it. If the function makes ties, a later key
+ * would have settled them in another way. One that falls moves the NULLs to the other end.
+ */
+export const sortByColumn = defineRule({
+  id: 'sort-by-column',
+  summary: {
+    en: 'Sort by the bare column, so that an index can give the order',
+    zh: '直接按列排序，使索引能够提供顺序',
+  },
+  trigger: 'has_order_limit',
+  example: {
+    before: 'SELECT id FROM orders ORDER BY created_at + INTERVAL 8 HOUR DESC, id DESC LIMIT 5',
+    after: 'SELECT id FROM orders ORDER BY orders.created_at DESC, id DESC LIMIT 5',
+  },
+  match: computedSortKeys,
+  guards: {
+    tiesAreSettledAlike: ({ trend, next, descending }, facts) =>
+      !trend ||
+      trend.strict ||
+      !next ||
+      (facts.columnOf(next.expression) === trend.column && next.descending === descending),
+    nullsStayAtTheirEnd: ({ trend }, facts) => !trend || trend.rising || !mayPassAsNull(facts, trend.column),
+  },
+  gain({ node, select, trend, next }, facts) {
+    const columns = select.orderBy.flatMap((item) =>
+      item === node ? (trend?.column ?? []) : [facts.columnOf(item.expression)],
+    );
+    const isIndexed = indexesSorting(facts, select, [...new Set(columns)]).length > 0;
+    const keepsPage =
+      !trend || !!next || identifiesResult(facts, select, [], trend.strict ? [trend.column] : []);
+    // With a filter, the server may walk that index a long way before it finds a row.
+    return isIndexed && keepsPage && !select.where && select.from?.kind === 'table' ? 'sure' : 'possible';
+  },
+  edits: ({ node, select, trend, next, descending }, facts) =>
+    !trend || (next && !trend.strict && facts.columnOf(next.expression) === trend.column)
+      ? removeItems(select.orderBy, (item) => item === node)
+      : [replaceSpan(node, columnSql(facts, trend.column) + (descending ? ' DESC' : ''))],
+});

@@ -1,0 +1,52 @@
+import { isDeterministic } from '../../facts/deterministic.js';
+import type { Facts } from '../../facts/facts.js';
+import { reads } from '../../facts/join-graph.js';
+import { hasSubquery, sidesOf } from '../../facts/shape.js';
+import { columnType, sameType, typeOf } from '../../facts/types.js';
+import type { Expression, Select } from '../../sql/tree.js';
+import { conjuncts } from '../../sql/walk.js';
+import { passesThrough, termsOn, type Inner } from './inner.js';
+
+/** An equality between a column of an inner query and a value of the rows that it is joined to. */
+export interface Link {
+  readonly position: number;
+  readonly other: Expression;
+}
+
+/** The links that pass through the query or, for a guard to refuse, all of them when none does. */
+export function linksOf(facts: Facts, inner: Inner): Link[] {
+  const { source, query } = inner;
+  const links = termsOn(facts, inner)
+    .flatMap(sidesOf)
+    .flatMap(({ subject, operator, other }) => {
+      const column = facts.columnOf(subject);
+      if (operator !== '=' || column?.source !== source) return [];
+      const isJoined = facts.sourcesUsedBy(other).length > 0 && !reads(facts, other, [source]);
+      const isPlain =
+        !hasSubquery(other) &&
+        isDeterministic(facts, other) &&
+        sameType(columnType(column), typeOf(facts, other));
+      return isJoined && isPlain ? { position: column.position, other } : [];
+    });
+  const passing = links.filter(({ position }) => passesThrough(facts, query, position));
+  return passing.length > 0 ? passing : links;
+}
+
+/** Whether an IN subquery already narrows one of a SELECT's columns. */
+export function isListed(facts: Facts, select: Select, position: number): boolean {
+  const { expression, column } = facts.outputsOf(select)[position]!;
+  const read = column ? [column] : facts.columnsIn(expression!);
+  return conjuncts(select.where).some(
+    (term) =>
+      term.kind === 'inQuery' &&
+      !term.negated &&
+      facts.columnsIn(term.operand).some((each) => read.includes(each)),
+  );
+}
+
+/** The guards of a rule that narrows an inner query to the keys of its host's rows. */
+export const NARROWING_GUARDS = {
+  keySelectsWholeGroups: ({ query, links }: Inner & { links: readonly Link[] }, facts: Facts) =>
+    links.every(({ position }) => passesThrough(facts, query, position)),
+  sourceIsDeterministic: ({ query }: Inner, facts: Facts) => isDeterministic(facts, query),
+};
