@@ -1,3 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
+import { mysql } from '../engines/mysql.js';
+import { engineOfDdl } from '../engines/registry.js';
 import type { NamedText } from '../optimizer/request.js';
 import { isTrivia, tokenize, valueOf } from '../sql/lexer.js';
 import { quoteName } from '../sql/quote.js';
@@ -11,8 +14,8 @@ export interface Definition extends NamedText {
   /** The table or view, in lower case. */
   readonly table: string;
   readonly database: string;
-  /** Equal for two statements that differ only in layout, quoting and case. */
-  readonly shape: string;
+  /** From the name on, in lower case: equal for two statements that differ only in layout, quoting and case. */
+  readonly words: readonly string[];
 }
 
 export interface Gathered {
@@ -55,7 +58,7 @@ export function definitionsOf(path: string, statements: readonly ScriptStatement
       action: onTable ? 'change' : actionOf(keys),
       table: words[at] ?? '',
       database: (qualified ? words[at - 2] : database?.toLowerCase()) ?? '',
-      shape: words.slice(at).join(' '),
+      words: words.slice(at),
     };
   });
 }
@@ -69,8 +72,14 @@ function actionOf(keys: readonly string[]): Definition['action'] {
 /**
  * The schema for a statement in the file at `path`, whose `own` tables are taken as it gives them. Any other comes
  * from the nearest file that creates it, followed by its changes in the order of their paths, as migrations run.
+ * With `sql`, only the tables that bear on it are kept.
  */
-export function gather(path: string, own: readonly Definition[], others: readonly Definition[]): Gathered {
+export function gather(
+  path: string,
+  own: readonly Definition[],
+  others: readonly Definition[],
+  sql?: string,
+): Gathered {
   const settled = new Set(own.flatMap(({ action, table }) => (action === 'create' ? table : [])));
   const inOrder = new Intl.Collator('en', { numeric: true });
   const sorted = others
@@ -86,7 +95,7 @@ export function gather(path: string, own: readonly Definition[], others: readonl
     const best = Math.max(...rivals.map(nearness));
     const nearest = rivals.filter((each) => nearness(each) === best);
     const [first] = nearest as [Definition];
-    const agree = nearest.every(({ shape }) => shape === first.shape);
+    const agree = nearest.every(({ words }) => isDeepStrictEqual(words, first.words));
     if (agree) creates.push(first);
     else ambiguous.push({ table: first.table, paths: nearest.map(({ name }) => name) });
     if (!agree || nearest.length < rivals.length) reach.set(first.table, agree ? best : Infinity);
@@ -99,7 +108,31 @@ export function gather(path: string, own: readonly Definition[], others: readonl
   const changes = sorted
     .filter(({ action, name }) => action !== 'create' && (action !== 'drop' || renaming.has(name)))
     .filter((each) => nearness(each) >= (reach.get(each.table) ?? 0));
-  return { sources: scriptsOf([...creates, ...changes, ...own]), ambiguous };
+  const all = [...creates, ...changes, ...own];
+  if (sql === undefined) return { sources: scriptsOf(all), ambiguous };
+  const names = relatedNames(all, sql);
+  // One table that shows the engine stays, so that a table with no shard clause is still read as that engine's.
+  const telling = all.find(({ text }) => engineOfDdl(text) !== mysql);
+  return {
+    sources: scriptsOf(all.filter((each) => each === telling || names.has(each.table))),
+    ambiguous: ambiguous.filter(({ table }) => names.has(table)),
+  };
+}
+
+/** The words of `sql`, and every table that a view, a foreign key or a rename links to one of them. */
+function relatedNames(definitions: readonly Definition[], sql: string): Set<string> {
+  const tables = new Set(definitions.map(({ table }) => table));
+  const links = new Map<string, string[]>();
+  const link = (from: string, to: string) => links.get(from)?.push(to) ?? links.set(from, [to]);
+  for (const { table, words, action } of definitions) {
+    for (const word of words.filter((each) => action === 'rename' || tables.has(each))) {
+      link(table, word);
+      link(word, table);
+    }
+  }
+  const names = new Set(tokenize(sql).map((token) => valueOf(token).toLowerCase()));
+  for (const name of names) for (const linked of links.get(name) ?? []) names.add(linked);
+  return names;
 }
 
 /** Neighbours from one file become one script, each on its own line, so that a warning names the right place. */

@@ -5,10 +5,16 @@ import { schemaOf } from '../../src/extension/schema/tasks.js';
 import { tempFolder } from '../support/cli.js';
 
 /** What the editor would know of each table for the file `own`: its columns, with `?` after a nullable one. */
-async function read(files: Record<string, string | Uint8Array>, own = 'query.sql', unsaved = {}) {
+async function read(
+  files: Record<string, string | Uint8Array>,
+  own = 'query.sql',
+  unsaved = {},
+  sql?: string,
+) {
   const folder = tempFolder(files);
   const schema = await schemaOf({
     own: { path: join(folder, own), text: String(files[own] ?? '') },
+    sql,
     paths: Object.keys(files).map((name) => join(folder, name)),
     unsaved: Object.fromEntries(
       Object.entries<string>(unsaved).map(([name, text]) => [join(folder, name), text]),
@@ -59,6 +65,18 @@ test('a table that two files define differently is left out and named', async ()
   });
   expect(tables).toEqual({ same: 'id?' });
   expect(ambiguous).toMatchObject([{ table: 't', paths: { length: 2 } }]);
+});
+
+test('a statement gets only the tables that bear on it, and no warning about the others', async () => {
+  const files = {
+    'schema.sql': `CREATE TABLE parent (id INT PRIMARY KEY); CREATE TABLE apart (id INT);
+      CREATE TABLE old (p INT, FOREIGN KEY (p) REFERENCES parent (id)); RENAME TABLE old TO child;
+      CREATE VIEW v AS SELECT p FROM child;`,
+    'postgres.sql': 'CREATE TABLE other (at timestamp with time zone);',
+  };
+  const { tables, warnings } = await read(files, 'query.sql', {}, 'SELECT p FROM `V`');
+  expect(tables).toEqual({ parent: 'id', child: 'p?' });
+  expect(warnings).toEqual([]);
 });
 
 test('databases stay apart, unsaved text counts, and a warning has its line', async () => {

@@ -45,6 +45,10 @@ const text = localize({
     en: 'A rewrite that rests on an assumption waits for you under Candidates.',
     zh: '“候选方案”中有一个依赖前提的改写，等待您确认。',
   },
+  untried: {
+    en: 'Candidates has rewrites that may be faster. Only measuring can tell.',
+    zh: '“候选方案”中有可能更快的改写，需实际测量才能确定。',
+  },
   indexesFirst: {
     en: 'It was timed with the indexes below. Create them first.',
     zh: '计时基于下方的索引，请先创建。',
@@ -149,6 +153,9 @@ function facts(report: Report): Child {
       ),
     Boolean(gains) && fact('edit', text.withoutIndex(formatSpeedup(alone?.speedup ?? 1))),
     certainty && isRewritten(report) && fact('shield', certainty.text),
+    !isRewritten(report) &&
+      candidates.some(({ status, sql }) => status === 'unmeasured' && sql !== report.original_sql) &&
+      fact('question', text.untried),
     candidates.some(({ status }) => status === 'conditional') && fact('question', text.conditional),
     fact('database', [evidenceOf(report, language), evidence.connection].filter(Boolean).join(' · ')),
     [evidence.method_reason, baseline?.fallback_reason].map((reason) => reason && fact('info', reason)),

@@ -15,6 +15,7 @@ const text = localize({
   resume: { en: 'Resume', zh: '继续' },
   cleanUp: { en: 'Clean up', zh: '清理' },
   connect: { en: 'Choose a database', zh: '选择数据库' },
+  editConnection: { en: 'Edit the connection', zh: '编辑连接' },
   twin: { en: 'Measure on a local twin', zh: '在本地孪生库上测量' },
   pastePlan: { en: 'Paste an EXPLAIN', zh: '粘贴 EXPLAIN' },
   askSource: { en: 'Ask the source about this error', zh: '在源码中查询此错误' },
@@ -42,7 +43,7 @@ const text = localize({
   },
 });
 
-type Plain = 'again' | 'resume' | 'cleanUp' | 'connect' | 'twin' | 'pastePlan';
+type Plain = 'again' | 'resume' | 'cleanUp' | 'editConnection' | 'connect' | 'twin' | 'pastePlan';
 const offer = (type: Plain, send: Send, icon?: string) =>
   button(text[type], () => send({ type } satisfies Intent), { id: `offer-${type}`, icon });
 
@@ -51,18 +52,22 @@ export function askAboutError(error: string, send: Send): HTMLElement {
 }
 
 /** What went wrong or needs the user, each with the way on. */
-export function notices(
-  { status, error, notes = [], file, id }: About,
-  report: Report | undefined,
-  send: Send,
-): Child {
+export function notices(about: About, report: Report | undefined, send: Send): Child {
+  const { status, error, notes = [], file, id } = about;
   const rerun = (type: Plain) => file !== undefined && offer(type, send);
   const reason = error ?? report?.reason;
   const change = report && placeholderChangeOf(report, language);
   const ranOnServer = report?.evidence.connection !== undefined;
   return [
     status === 'manual_intervention' && notice('bad', reason ?? text[status], offer('cleanUp', send)),
-    status === 'failed' && notice('bad', reason ?? text[status], rerun('again'), rerun('connect')),
+    status === 'failed' &&
+      notice(
+        'bad',
+        reason ?? text[status],
+        rerun('again'),
+        about.connected && offer('editConnection', send),
+        rerun('connect'),
+      ),
     (status === 'cancelled' || status === 'interrupted') &&
       notice('warn', text[status], id !== undefined && rerun('resume'), rerun('again')),
     status === 'completed' && reason && notice('bad', reason, ranOnServer && askAboutError(reason, send)),

@@ -94,6 +94,8 @@ export async function act(
       return command('investigate', { error: intent.error });
     case 'openCall':
       return command('openSessionLogs', { id: intent.id });
+    case 'editConnection':
+      return command(intent.type, activeConnection(shell));
     case 'chooseModel':
     case 'cleanUp':
       return command(intent.type);

@@ -87,7 +87,7 @@ function rowOf({ sql, line, status, report, origin }: Case): Row {
   };
 }
 
-function aboutOf({ sql, line, status, id, error, notes, origin }: Case): About {
+function aboutOf({ sql, line, status, id, error, notes, connected, origin }: Case): About {
   const file = origin && vscode.Uri.parse(origin.uri).path.split('/').at(-1);
   return {
     sql,
@@ -96,6 +96,7 @@ function aboutOf({ sql, line, status, id, error, notes, origin }: Case): About {
     id,
     error,
     notes,
+    connected,
     file,
     whole: origin?.statement.whole ?? false,
     branches: origin?.statement.branches,

@@ -35,6 +35,7 @@ export const intent = z.discriminatedUnion('type', [
       'pastePlan',
       'changeValues',
       'chooseModel',
+      'editConnection',
       'cleanUp',
     ]),
   }),

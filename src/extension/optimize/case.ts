@@ -30,6 +30,8 @@ export interface Case {
   readonly id?: string;
   readonly report?: Report;
   readonly error?: string;
+  /** It was started on the workspace's connection. */
+  readonly connected?: boolean;
   /** What the editor has to add to the report. */
   readonly notes?: readonly string[];
   /** Absent for a case of the command line. */

@@ -42,14 +42,12 @@ export async function requestFor(
   if (twin) shell.requireTrust();
   const access = order.evidence === undefined ? await currentAccess(shell) : undefined;
   const values = access || twin ? await sampleValues(shell, statements, order.askValues) : [];
-  const { sources, shardRules, ambiguous } = await schemaFor(shell, document);
+  const sql = [...statements.map((each) => each.text), ...(proposals ?? [])].join('\n');
+  const { sources, shardRules, ambiguous } = await schemaFor(shell, document, sql);
 
-  const words = new Set(statements.flatMap((each) => each.text.toLowerCase().split(/[^\p{L}\p{N}_$]+/u)));
-  const notes = ambiguous
-    .filter(({ table }) => !access && words.has(table))
-    .map(({ table, paths }) =>
-      text.ambiguous(table, paths.map((path) => vscode.workspace.asRelativePath(path)).join(', ')),
-    );
+  const notes = (access ? [] : ambiguous).map(({ table, paths }) =>
+    text.ambiguous(table, paths.map((path) => vscode.workspace.asRelativePath(path)).join(', ')),
+  );
   const request: OptimizeRequest = {
     statements: statements.map((statement, position) => ({ ...statement, params: values[position] })),
     source: document.uri.fsPath,

@@ -35,7 +35,15 @@ export async function startRun(shell: Shell, order: Order): Promise<void> {
       accepted,
       proposals,
     };
-    return { sql: statement.text, line: statement.line, status: 'waiting', steps: [], origin, notes };
+    return {
+      sql: statement.text,
+      line: statement.line,
+      status: 'waiting',
+      steps: [],
+      origin,
+      notes,
+      connected: request.connection !== undefined,
+    };
   });
   const run = new Run(cases, order.evidence);
 

@@ -34,8 +34,12 @@ export function folderOf(document: vscode.TextDocument): string | undefined {
   return (document.isUntitled ? workspaceOf(document)?.uri : vscode.Uri.joinPath(document.uri, '..'))?.fsPath;
 }
 
-/** The tables that a document and the workspace's schema files define. */
-export async function schemaFor(shell: Shell, document: vscode.TextDocument): Promise<tasks.WorkspaceSchema> {
+/** The tables that a document and the workspace's schema files define: all, or those that bear on `sql`. */
+export async function schemaFor(
+  shell: Shell,
+  document: vscode.TextDocument,
+  sql?: string,
+): Promise<tasks.WorkspaceSchema> {
   const folder = workspaceOf(document);
   const paths = folder ? await schemaFilesIn(shell, folder) : [];
   const unsaved = vscode.workspace.textDocuments
@@ -47,11 +51,16 @@ export async function schemaFor(shell: Shell, document: vscode.TextDocument): Pr
   const schema = await shell.tasks<typeof tasks>('schema').schemaOf({
     own: { path: document.uri.fsPath, text: isTooLarge(document) ? '' : document.getText() },
     paths,
+    sql,
     unsaved: Object.fromEntries(unsaved),
     encoding: ENCODINGS[encoding] ?? encoding.replace(/^windows/, 'windows-'),
   });
   for (const problem of schema.skipped) shell.log.debug(`Not read as a schema file: ${problem}`);
-  return schema;
+  const sources = schema.sources.map(({ name, text }) => ({
+    name: vscode.workspace.asRelativePath(name),
+    text,
+  }));
+  return { ...schema, sources };
 }
 
 function schemaFilesIn(shell: Shell, folder: vscode.WorkspaceFolder): Promise<string[]> {

@@ -33,11 +33,19 @@ export interface SchemaSources {
   /** The text of files with changes that are not saved, by path. */
   readonly unsaved: Readonly<Record<string, string>>;
   readonly encoding?: string;
+  /** Only the tables that bear on this are wanted. */
+  readonly sql?: string;
 }
 
 const cache = new Map<string, { stamp: string; read: Read }>();
 
-export async function schemaOf({ own, paths, unsaved, encoding }: SchemaSources): Promise<WorkspaceSchema> {
+export async function schemaOf({
+  own,
+  paths,
+  unsaved,
+  encoding,
+  sql,
+}: SchemaSources): Promise<WorkspaceSchema> {
   const files: Read[] = [];
   for (const path of paths.filter((each) => each !== own.path)) {
     const text = unsaved[path];
@@ -46,7 +54,7 @@ export async function schemaOf({ own, paths, unsaved, encoding }: SchemaSources)
   const others = files.flatMap(({ definitions = [] }) => definitions);
   const rules = files.flatMap((file) => file.rules ?? []);
   return {
-    ...gather(own.path, definitionsOf(own.path, statementsOf(own.text)), others),
+    ...gather(own.path, definitionsOf(own.path, statementsOf(own.text)), others, sql),
     shardRules: rules.length === 1 ? rules[0] : undefined,
     skipped: files.flatMap(({ problem }) => problem ?? []),
   };

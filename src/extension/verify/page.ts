@@ -30,7 +30,9 @@ export const page: PageDefinition<Address, State, Intent> = {
       try {
         shell.requireTrust();
         const access = await currentAccess(shell);
-        const schemas = access ? [] : (await schemaFor(shell, await documentOf(at))).sources;
+        const schemas = access
+          ? []
+          : (await schemaFor(shell, await documentOf(at), `${original.text}\n${rewrite}`)).sources;
         const input = {
           original,
           candidate: rewrite,
