@@ -20,7 +20,7 @@ const LONGEST_BASELINE_MS = 300_000;
 /** A slower original is not run again. */
 const QUICK_ORIGINAL_MS = 10_000;
 /** Stopping a statement costs more than letting it run this long. */
-const SHORTEST_LIMIT_MS = 25;
+export const SHORTEST_LIMIT_MS = 25;
 /** One run this short is mostly noise, so it is repeated until about this much has been timed. */
 const REPEAT_MS = 12;
 const MOST_REPEATS = 5;

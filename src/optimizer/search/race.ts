@@ -1,3 +1,4 @@
+import { SHORTEST_LIMIT_MS } from '../../gate/referee.js';
 import { isBuiltIn, isOut, type Entry } from '../entry.js';
 import { shapeOf } from './hints.js';
 import type { Trials } from './trials.js';
@@ -11,8 +12,6 @@ export interface RaceLimits {
 
 /** One run is noisy, so a candidate this near the leader is still in the race. */
 const NEAR = 1.3;
-/** The server cannot usefully stop a statement sooner. */
-const SPRINT_MS = 25;
 const RUN_OFF_SIZE = 3;
 const SECOND_CHANCES = 4;
 /** Of the allowance. */
@@ -43,7 +42,7 @@ export async function race(trials: Trials, field: readonly Entry[], limits: Race
   }
 
   const fitsWhole = field.length * toBeatMs < allowanceMs;
-  const sprintMs = Math.max(SPRINT_MS, (0.3 * allowanceMs) / field.length);
+  const sprintMs = Math.max(SHORTEST_LIMIT_MS, (0.3 * allowanceMs) / field.length);
   const heats = [
     { capMs: sprintMs, until: 0.6 },
     { capMs: toBeatMs / 2.5, until: 0.75 },
@@ -67,7 +66,11 @@ export async function race(trials: Trials, field: readonly Entry[], limits: Race
   }
   // A first run may have met cold pages or a busy moment.
   for (const entry of order.filter((each) => !isOut(each) && each.ms === null).slice(0, SECOND_CHANCES)) {
-    if (entry.losses === 1 && spent() + leadMs() / allowanceMs < SECOND_CHANCE_SHARE)
+    if (
+      entry.losses === 1 &&
+      entry.stoppedAtMs < 3 * leadMs() &&
+      spent() + leadMs() / allowanceMs < SECOND_CHANCE_SHARE
+    )
       await run(entry, leadMs());
   }
 

@@ -5,6 +5,7 @@ import type { SearchOutcome } from '../../gate/counterexample/outcome.js';
 import { QUICK_TRIALS, type CounterexampleSearch } from '../../gate/counterexample/search.js';
 import type { Gate } from '../../gate/gate.js';
 import type { Baseline, Trial } from '../../gate/measurements.js';
+import { SHORTEST_LIMIT_MS } from '../../gate/referee.js';
 import type { Localized } from '../../support/language.js';
 import { settle, type Board } from '../board.js';
 import { isOut, type Entry, type PlannedIndex } from '../entry.js';
@@ -50,7 +51,7 @@ export class Trials {
   async time(entry: Entry, limitMs: number): Promise<void> {
     if (!(await this.#screen(entry, entry.byRule ? 'quick' : 'full'))) return;
     const { outcome, ms, reason } = await this.testbed.gate.race(this.#trialOf(entry), limitMs);
-    if (outcome === 'stopped') entry.stoppedAtMs = Math.max(entry.stoppedAtMs, limitMs);
+    if (outcome === 'stopped') entry.stoppedAtMs = Math.max(entry.stoppedAtMs, limitMs, SHORTEST_LIMIT_MS);
     else if (outcome === 'different') settle(entry, 'refuted', reason);
     else if (outcome === 'failed') settle(entry, 'rejected', reason);
     else entry.ms = Math.min(entry.ms ?? Infinity, ms ?? Infinity);
