@@ -28,7 +28,7 @@ describe('with no server', () => {
   });
 
   it.each([
-    [NOT_IN, NOT_IN, /table buyer is not defined.*--schema/],
+    [NOT_IN, NOT_IN, /table buyer is not defined.*CREATE TABLE/],
     [`${NOT_IN}; ${NOT_IN}`, NOT_IN, /first text must hold one .* holds 2/],
     ['SELECT 1', 'SELECT FROM', /second statement cannot be read/],
     ['', 'SELECT 1', /holds none/],

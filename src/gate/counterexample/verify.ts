@@ -67,7 +67,7 @@ export async function verify(request: VerifyRequest): Promise<Verification> {
       !(connection && (name.schema ?? first.database ?? connection.database)),
   );
   if (unknown) {
-    const advice = 'Give its CREATE TABLE with --schema, or its server and database with --db.';
+    const advice = 'Give a schema with its CREATE TABLE, or a connection to its database.';
     throw new UserError([`The table ${unknown.name} is not defined. ${advice}`, ...warnings].join('\n'));
   }
 
