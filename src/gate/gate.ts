@@ -1,6 +1,7 @@
 import { readDefinitions } from '../database/definitions.js';
 import { BudgetError, StatementError, TimeLimitError, unlessRefused } from '../database/failures.js';
 import { Sandbox, type SandboxOptions } from '../database/sandbox/sandbox.js';
+import { measureTraffic, type ShardTraffic } from '../database/sandbox/shard-traffic.js';
 import { TrialIndexes, type BuiltIndex } from '../database/sandbox/trial-indexes.js';
 import { nameOf, sameTable, storedTableRefs } from '../database/table-names.js';
 import type { TableShape } from '../database/table-shapes.js';
@@ -102,7 +103,8 @@ export class Gate {
         switchesIndexes: used.length > 0,
         burdensOriginal: isWrite && used.length > 0,
       });
-      return { ...confirmation, plan: await this.explain(trial) };
+      const shard_traffic = await this.#traffic(trial, confirmation.timing?.candidate_ms);
+      return { ...confirmation, shard_traffic, plan: await this.explain(trial) };
     });
   }
 
@@ -113,8 +115,30 @@ export class Gate {
 
   async #measureBaseline(): Promise<Baseline> {
     const measured = await this.#referee?.baseline();
-    const plan = await unlessRefused(this.#explain({ sql: this.situation.statement.text }));
-    return { ms: null, timed_out: false, ...(measured ?? { fallback_reason: this.methodReason }), plan };
+    const original = { sql: this.situation.statement.text };
+    const plan = await unlessRefused(this.#explain(original));
+    const shard_traffic = await this.#traffic(original, measured?.timed_out ? undefined : measured?.ms);
+    return {
+      ms: null,
+      timed_out: false,
+      ...(measured ?? { fallback_reason: this.methodReason }),
+      plan,
+      shard_traffic,
+    };
+  }
+
+  /** Asking the shards takes a temporary table and one more run, so it needs a sandbox and time to spare. */
+  async #traffic(trial: Trial, ms: number | null | undefined): Promise<ShardTraffic | undefined> {
+    const { sandbox, method } = this;
+    const { session, definitions } = this.situation;
+    const isAffordable = typeof ms === 'number' && 20 * ms < session.budget.remainingMs;
+    if (!sandbox || method === 'stand_in' || !isAffordable || !session.engine.sharded) return undefined;
+    const outcome = await orFailure(async () => {
+      const { text } = await this.#prepare(trial);
+      const run = () => sandbox.session.run(text, { limitMs: 2000 + 5 * ms });
+      return { traffic: await measureTraffic(sandbox, definitions, run) };
+    });
+    return 'traffic' in outcome ? outcome.traffic : undefined;
   }
 
   async #explain(trial: Trial): Promise<Plan> {

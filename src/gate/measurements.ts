@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { shardTrafficSchema } from '../database/sandbox/shard-traffic.js';
 import type { IndexDefinition } from '../engines/engine.js';
 import { planSchema } from '../engines/plan.js';
 import { timingSchema } from './timing.js';
@@ -31,6 +32,7 @@ export const baselineSchema = z.object({
   /** Rows returned, or matched by a write. */
   rows: z.number().optional(),
   rows_examined: z.number().optional(),
+  shard_traffic: shardTrafficSchema.optional(),
   plan: planSchema.optional(),
   fallback_reason: localized.optional(),
 });
@@ -51,6 +53,7 @@ export const confirmationSchema = z.object({
   reason: localized.optional(),
   timing: timingSchema.optional(),
   rows_examined: z.number().optional(),
+  shard_traffic: shardTrafficSchema.optional(),
   plan: planSchema.optional(),
 });
 export type Confirmation = z.infer<typeof confirmationSchema>;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { distributedContextSchema } from '../catalog/shard-evidence.js';
+import { shardTrafficSchema } from '../database/sandbox/shard-traffic.js';
 import { planSchema } from '../engines/plan.js';
 import { shardRoutingSchema } from '../facts/routing/routing.js';
 import { methodSchema } from '../gate/measurements.js';
@@ -119,6 +120,8 @@ function sideSchema() {
   return z.object({
     plan: planSchema.optional(),
     rows_examined: z.number().optional(),
+    /** Measured, on a Spider sandbox. */
+    shard_traffic: shardTrafficSchema.optional(),
     shard_routing: shardRoutingSchema.optional(),
   });
 }

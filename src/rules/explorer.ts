@@ -23,7 +23,8 @@ export class Form {
   }
 
   get offers(): readonly Offer[] {
-    return (this.#offers ??= offersFor(this.facts));
+    const isShaped = this.path.some(({ rule }) => rule.last);
+    return (this.#offers ??= offersFor(this.facts).filter(({ gain }) => !isShaped || gain === 'steering'));
   }
 
   get cost(): number {

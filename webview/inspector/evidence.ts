@@ -24,6 +24,10 @@ const text = localize({
     en: (count: number) => `${count} ${count === 1 ? 'shard' : 'shards'} touched`,
     zh: (count: number) => `访问 ${count} 个分片`,
   },
+  pulled: {
+    en: (rows: string, statements: string) => `${rows} rows pulled by ${statements} statements`,
+    zh: (rows: string, statements: string) => `${statements} 条语句取回 ${rows} 行`,
+  },
   evidence: { en: 'Shard evidence', zh: '分片信息' },
   table: { en: 'Table', zh: '表' },
   key: { en: 'Shard key', zh: '分片键' },
@@ -61,10 +65,12 @@ export function plans(report: Report, send: Send): Child {
   const side = (name: (typeof SIDES)[number]) => {
     const plan = name === 'before' ? before : after;
     if (!plan) return false;
-    const [rows, shards] = [report[name].rows_examined, shardsTouchedBy(plan)];
+    const { rows_examined: rows, shard_traffic: traffic } = report[name];
+    const shards = traffic?.shards_touched ?? shardsTouchedBy(plan);
     const figures = [
       rows !== undefined && text.examined(formatCount(rows)),
       shards !== undefined && text.touched(shards),
+      traffic && text.pulled(formatCount(traffic.rows_pulled), formatCount(traffic.remote_statements)),
     ];
     return h(
       'div',

@@ -20,6 +20,8 @@ export const COST = {
   /** One statement to one shard, and one row from it. */
   remoteCall: 600,
   remoteRow: 3,
+  /** One key of a statement that looks up many. */
+  batchedKey: 40,
 };
 
 export interface SortKey {
@@ -155,6 +157,9 @@ export function combinedShare(seeks: readonly Seek[]): number {
   return [...byPartner.values()].reduce((product, share) => product * share, 1);
 }
 
+const sendsBatches = ({ statement }: Facts) =>
+  statement.settings.some(({ name, value }) => sameName(name, 'join_cache_level') && Number(value) >= 5);
+
 /** Adds a call to each shard that may hold the rows. */
 function remote(facts: Facts, { shards }: Table, access: Access, seeks: readonly Seek[]): Access {
   const { shard_keys: keys, shard_count: count = 4 } = shards!;
@@ -167,5 +172,7 @@ function remote(facts: Facts, { shards }: Table, access: Access, seeks: readonly
   if (perRow && routed && !facts.context.target.engine.sharding?.probesPerRow) return access;
   const dives = Math.max(1, ...access.seeks.map((seek) => (seek.setUp === undefined ? 1 : seek.dives)));
   const scanned = routed && keys.length > 0 && access.seeks.length === 0 ? access.cost / count : access.cost;
-  return { ...access, cost: scanned + dives * COST.remoteCall * (routed ? 1 : count) };
+  const joins = perRow || access.seeks.some(({ setUp }) => setUp !== undefined);
+  const call = joins && sendsBatches(facts) ? COST.batchedKey : COST.remoteCall;
+  return { ...access, cost: scanned + dives * call * (routed ? 1 : count) };
 }

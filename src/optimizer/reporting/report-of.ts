@@ -68,12 +68,14 @@ export async function reportOf(work: Case, final: boolean): Promise<Report> {
     before: {
       plan: baseline?.plan,
       rows_examined: baseline?.rows_examined,
+      shard_traffic: baseline?.shard_traffic,
       shard_routing: shardRoutingOf(facts),
     },
     after: {
       plan: entry?.plan,
       rows_examined:
         entry?.onTwin && work.request.connection ? undefined : entry?.confirmation?.rows_examined,
+      shard_traffic: entry?.confirmation?.shard_traffic,
       shard_routing: shardRoutingOf(after),
     },
     indexes,

@@ -48,12 +48,13 @@ export function summaryOf(work: Case, { entry, statement, indexes }: Answer): st
 
 /** Where the original's time goes, from its plan, or with none from what the advisors saw. */
 export function bottleneckOf(work: Case, { statement, indexes }: Answer): string {
-  const { plan, rows, rows_examined } = work.baseline ?? {};
+  const { plan, rows, rows_examined, shard_traffic: traffic } = work.baseline ?? {};
   const steps = plan ? stepsOf(plan.root) : [];
   const size = ({ estimated_rows = 0 }: PlanStep) => estimated_rows;
   const [widest] = steps.filter(({ table }) => table !== undefined).sort((a, b) => size(b) - size(a));
   const has = (flag: PlanStep['flags'][number]) => steps.some(({ flags }) => flags.includes(flag));
-  const shards = Math.max(0, ...steps.map(({ shards_touched = 0 }) => shards_touched));
+  const shards =
+    traffic?.shards_touched ?? Math.max(0, ...steps.map(({ shards_touched = 0 }) => shards_touched));
   const found = inLanguage(work, [
     (widest?.kind === 'full_scan' || widest?.kind === 'index_scan') && {
       en: `It scans ${widest.table}${size(widest) > 0 ? ` (about ${count(size(widest))} rows)` : ''}.`,
@@ -69,6 +70,10 @@ export function bottleneckOf(work: Case, { statement, indexes }: Answer): string
       zh: '数据在分片间搬运。',
     },
     shards > 1 && { en: `It goes to ${shards} shards.`, zh: `访问 ${shards} 个分片。` },
+    traffic && {
+      en: `It sends the shards ${count(traffic.remote_statements)} statements and pulls ${count(traffic.rows_pulled)} rows.`,
+      zh: `向分片发送 ${count(traffic.remote_statements)} 条语句，取回 ${count(traffic.rows_pulled)} 行。`,
+    },
     rows !== undefined &&
       rows_examined !== undefined && {
         en: `It examines ${count(rows_examined)} rows for a result of ${count(rows)}.`,

@@ -1,9 +1,10 @@
 import { allowsSetting } from '../../engines/accepts.js';
 import { insertAt } from '../edit.js';
 import { defineRule } from '../rule.js';
+import { isProbed } from './pulls.js';
 
-/** Level 6 allows hash joins and batched key access, which needs multi-range reads. */
-const SETTINGS = { join_cache_level: '6', optimizer_switch: "'mrr=on'" };
+/** Level 6 allows hash joins and batched key access, which needs multi-range reads. A split derived table is run for each row. */
+const SETTINGS = { join_cache_level: '6', optimizer_switch: "'mrr=on,split_materialized=off'" };
 
 /** How rows are joined changes none of them. The keys of a whole join buffer go to each shard in one statement. */
 export const batchRemoteLookups = defineRule({
@@ -13,13 +14,18 @@ export const batchRemoteLookups = defineRule({
     zh: '把连接键成批发送给分片，而不是逐个发送',
   },
   trigger: 'is_sharded && (has_join || has_in_subquery || has_exists || has_view)',
+  last: true,
   example: {
     engine: 'spider',
     before: 'SELECT o.status, i.quantity FROM orders o JOIN order_items i ON i.order_id = o.id',
     after:
-      "SET STATEMENT join_cache_level = 6, optimizer_switch = 'mrr=on' FOR SELECT o.status, i.quantity FROM orders o JOIN order_items i ON i.order_id = o.id",
+      "SET STATEMENT join_cache_level = 6, optimizer_switch = 'mrr=on,split_materialized=off' FOR SELECT o.status, i.quantity FROM orders o JOIN order_items i ON i.order_id = o.id",
   },
-  match: ({ statement: { root, settings } }) => (settings.length === 0 ? [{ node: root }] : []),
+  match(facts) {
+    const { root, settings } = facts.statement;
+    const probes = facts.sources.some((source) => (source.table ?? source.view) && isProbed(facts, source));
+    return probes && settings.length === 0 ? [{ node: root }] : [];
+  },
   guards: {},
   gain: (_, { context: { target } }) =>
     Object.entries(SETTINGS).every(([name, value]) => allowsSetting(target.engine, name, value))

@@ -2,7 +2,6 @@ import type { Rule } from '../rule.js';
 import { batchRemoteLookups } from './batch-remote-lookups.js';
 import { carryKeyFilter } from './carry-key-filter.js';
 import { distinctOnShards } from './distinct-on-shards.js';
-import { groupWithoutIndex } from './group-without-index.js';
 import { joinOnShardKeys } from './join-on-shard-keys.js';
 import { listShardKeys } from './list-shard-keys.js';
 import { pullTablesOnce } from './pull-tables-once.js';
@@ -16,5 +15,4 @@ export const SHARD_RULES: readonly Rule[] = [
   distinctOnShards,
   pullTablesOnce,
   batchRemoteLookups,
-  groupWithoutIndex,
 ];

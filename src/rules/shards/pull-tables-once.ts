@@ -57,6 +57,7 @@ export const pullTablesOnce = defineRule({
     zh: '从分片一次性取回各表过滤后的行，而不是为每个外层行各取一次',
   },
   trigger: 'is_sharded && (has_join || has_subquery)',
+  last: true,
   example: {
     engine: 'spider',
     before:

@@ -5,7 +5,7 @@ import { isWritten, routeOf } from '../../facts/routing/table-route.js';
 import { isPlainSelect, isRecursive } from '../../facts/shape.js';
 import type { Source, SourceColumn } from '../../facts/sources.js';
 import { columnType, hasDate } from '../../facts/types.js';
-import type { Expression } from '../../sql/tree.js';
+import type { Expression, Node } from '../../sql/tree.js';
 import { isBlock, isQuery, ownNodes } from '../../sql/walk.js';
 import { whereSql } from '../subqueries/correlation.js';
 import { columnSql } from '../text.js';
@@ -24,10 +24,10 @@ export interface Pull {
 const SMALL_RATIO = 3;
 
 /** Whether the coordinator may read the source once for each row of another table. */
-function isProbed(facts: Facts, source: Source): boolean {
+export function isProbed(facts: Facts, source: Source): boolean {
   const { block } = source;
   if (!isBlock(block)) return false;
-  const joinsSubquery = (node: Facts['nodes'][number]) => node.kind === 'inQuery' && !node.negated;
+  const joinsSubquery = (node: Node) => node.kind === 'inQuery' && !node.negated;
   const isListed = facts.parentOf(block)?.kind === 'inQuery' && isPlainSelect(block, 'distinct');
   return (
     block.from?.kind === 'join' ||
