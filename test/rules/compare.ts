@@ -63,7 +63,7 @@ export async function compareOnServer(
 
   if (placeholders.length === 0) {
     await database.query(`EXPLAIN ${text}`);
-    const refusal = await database.query(`EXPLAIN ${sql}`).then(
+    const refusal = await database.query(sql.replace(/^(SET STATEMENT .*? FOR )?/, '$&EXPLAIN ')).then(
       () => undefined,
       (error: Error) => error,
     );

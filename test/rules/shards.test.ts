@@ -26,12 +26,12 @@ checkRule(carryKeyFilter, {
   fires: [
     {
       ...TDSQL,
-      sql: 'SELECT a.id FROM a JOIN b USING (k) WHERE a.k = ?',
-      want: 'SELECT a.id FROM a JOIN b USING (k) WHERE a.k = ? AND b.k = ?',
+      sql: 'SELECT a.id FROM a JOIN b USING (k) WHERE a.k = :k',
+      want: 'SELECT a.id FROM a JOIN b USING (k) WHERE a.k = :k AND b.k = :k',
     },
     { ...TDSQL, sql: 'SELECT id, (SELECT COUNT(*) FROM b WHERE b.k = a.k) AS n FROM a WHERE k = 1 OR k = 2' },
     { ...TDSQL, sql: 'SELECT id FROM a WHERE k IN (1, 2) AND k NOT IN (SELECT k FROM b WHERE n > 0)' },
-    { ...TDSQL, sql: 'SELECT a.id, b.n FROM a LEFT JOIN b ON b.k = a.k AND a.k > 1 WHERE b.n = 1' },
+    { ...TDSQL, sql: 'SELECT a.id, b.n FROM a LEFT JOIN b ON b.k = a.k WHERE a.k > 1 AND b.n IS NULL' },
     'SELECT o.id FROM orders o JOIN (SELECT order_id, SUM(amount) AS paid FROM payments GROUP BY order_id) p ON p.order_id = o.id WHERE o.id BETWEEN 2 AND 5',
     'SELECT id FROM customers WHERE id > 1 AND id IN (SELECT customer_id FROM events)',
   ],

@@ -83,7 +83,11 @@ export interface Carried {
 /** What the filters on its partners say about a column, and its own do not. */
 export function carriedTo(facts: Facts, column: SourceColumn): Carried[] {
   const meaning = (term: Expression, of: SourceColumn) => JSON.stringify(valuesLetBy(facts, term, of));
-  const said = new Set(limitsOn(facts, column).map((term) => meaning(term, column)));
+  const { query } = column.source;
+  const inner = query?.kind === 'select' ? facts.outputsOf(query)[column.position]?.column : undefined;
+  const said = new Set(
+    [column, inner ?? []].flat().flatMap((each) => limitsOn(facts, each).map((term) => meaning(term, each))),
+  );
   return partnersOf(facts, column).flatMap((partner) =>
     limitsOn(facts, partner).flatMap((from) => {
       if (said.has(meaning(from, partner))) return [];

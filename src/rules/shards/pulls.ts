@@ -74,7 +74,7 @@ const carriedSql = (facts: Facts, { columns }: Source) =>
 function boundsOn(facts: Facts, column: SourceColumn): string[] {
   const type = columnType(column);
   if (!(type.family === 'integer' || hasDate(type)) || !leadsIndex(column)) return [];
-  if (limitsOn(facts, column).length + carriedTo(facts, column).length > 0) return [];
+  if ([column, ...partnersOf(facts, column)].some((each) => limitsOn(facts, each).length > 0)) return [];
   return partnersOf(facts, column)
     .flatMap((partner) => {
       const { source } = partner;
