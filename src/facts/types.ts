@@ -152,6 +152,7 @@ const RESULTS: readonly (readonly [RegExp, TypeFamily])[] = [
 function callType(facts: Facts, { name, args }: tree.Call): ValueType {
   const family = RESULTS.find(([names]) => names.test(name))?.[1];
   if (family) return { family };
+  if (name === 'DATE_FORMAT' && args[1] && typeOf(facts, args[1]) === LOOSE_TEXT) return { ...LOOSE_TEXT };
   if (name === 'COALESCE' || name === 'IFNULL') return commonType(facts, args);
   if (name === 'IF') return commonType(facts, args.slice(1));
   const first = args[0] ? typeOf(facts, args[0]) : UNKNOWN;

@@ -4,6 +4,8 @@ import { inequalityToExtreme } from '../../src/rules/subqueries/inequality-to-ex
 import { inlineSameRow } from '../../src/rules/subqueries/inline-same-row.js';
 import { membershipToJoin } from '../../src/rules/subqueries/membership-to-join.js';
 import { splitSubqueryOr } from '../../src/rules/subqueries/split-subquery-or.js';
+import { extremeKeyToLookup } from '../../src/rules/subqueries/extreme-key-to-lookup.js';
+import { firstRowToExists } from '../../src/rules/subqueries/first-row-to-exists.js';
 import { checkRule } from './check-rule.js';
 
 checkRule(inToExists, {
@@ -53,6 +55,7 @@ checkRule(existsToIn, {
 
 checkRule(membershipToJoin, {
   fires: [
+    'SELECT id FROM orders WHERE customer_id < 3 AND (customer_id, total) IN (SELECT customer_id, MAX(total) FROM orders GROUP BY customer_id)',
     'SELECT * FROM orders WHERE id IN (SELECT MAX(id) FROM orders GROUP BY customer_id)',
     'SELECT c.id FROM customers c WHERE c.id IN (SELECT customer_id FROM orders UNION ALL SELECT customer_id FROM events)',
     "UPDATE customers c SET tier = 'gold' WHERE EXISTS (SELECT 1 FROM orders o WHERE o.customer_id = c.id AND o.total > 1)",
@@ -123,4 +126,30 @@ checkRule(splitSubqueryOr, {
   leavesAlone: [
     'SELECT (SELECT COUNT(DISTINCT type) FROM events e WHERE e.customer_id = c.id OR e.id = c.id) FROM customers c',
   ],
+});
+
+checkRule(extremeKeyToLookup, {
+  fires: [
+    "SELECT id FROM events WHERE type = 'a' AND id NOT IN (SELECT MIN(id) FROM events WHERE product_id = 1 GROUP BY customer_id)",
+  ],
+  blockedBy: {
+    keyIsUniqueAndPresent:
+      'SELECT id FROM orders WHERE id > 0 AND total IN (SELECT MAX(total) FROM orders GROUP BY customer_id)',
+    termIsDeterministic: {
+      sql: 'SELECT id FROM orders WHERE id > 0 AND id IN (SELECT MAX(id) FROM orders WHERE RAND() < 0.5 GROUP BY customer_id)',
+      unseen: 'the original disagrees with itself',
+    },
+  },
+});
+
+checkRule(firstRowToExists, {
+  fires: [],
+  blockedBy: {
+    valueIsNeverNull:
+      'SELECT c.id FROM customers c WHERE (SELECT shipped_at FROM orders WHERE customer_id = c.id ORDER BY id LIMIT 1) IS NULL',
+    filterIsDeterministic: {
+      sql: 'SELECT id FROM customers WHERE (SELECT id FROM orders WHERE RAND() < 0.5 LIMIT 1) IS NULL',
+      unseen: 'the original disagrees with itself',
+    },
+  },
 });

@@ -14,10 +14,11 @@ import { quoteNumber } from '../../src/rules/predicates/quote-number.js';
 import { setToInList } from '../../src/rules/predicates/set-to-in-list.js';
 import { splitConcatenation } from '../../src/rules/predicates/split-concatenation.js';
 import { unfoldConditional } from '../../src/rules/predicates/unfold-conditional.js';
+import { spreadComparison } from '../../src/rules/predicates/spread-comparison.js';
 import { checkRule } from './check-rule.js';
 
 const CASED =
-  'CREATE TABLE tokens (id INT PRIMARY KEY, token VARCHAR(9) COLLATE utf8mb4_bin, czech VARCHAR(9) COLLATE utf8mb4_czech_ci, KEY (token), KEY (czech))';
+  'CREATE TABLE tokens (id INT PRIMARY KEY, token VARCHAR(9) COLLATE utf8mb4_0900_bin, czech VARCHAR(9) COLLATE utf8mb4_czech_ci, KEY (token), KEY (czech))';
 
 checkRule(isolateColumn, {
   fires: [
@@ -48,7 +49,7 @@ checkRule(isolateColumn, {
   leavesAlone: [
     'SELECT id FROM orders WHERE MONTH(created_at) = 2',
     'SELECT id FROM orders WHERE id + customer_id = 5',
-    "SELECT id FROM orders WHERE DATE_FORMAT(created_at, '%m-%Y') = '02-2024'",
+    "SELECT id FROM orders WHERE DATE_FORMAT(created_at, '%m-%Y') > '02-2024'",
     'SELECT id FROM orders WHERE order_no + 1 = 5',
     "SELECT DATE(created_at) = '2024-06-15' FROM orders",
   ],
@@ -263,5 +264,20 @@ checkRule(filtersImpliedByOr, {
       sql: 'SELECT o.id, c.email FROM orders o JOIN customers c ON c.id = o.customer_id WHERE (c.id > RAND() * 3 AND o.id = 1) OR c.id = 5',
       unseen: 'the original disagrees with itself',
     },
+  },
+});
+
+checkRule(spreadComparison, {
+  fires: [
+    'SELECT c.id FROM customers c JOIN events e ON c.id IN (e.customer_id, e.product_id)',
+    "SELECT id FROM orders WHERE GREATEST(created_at, shipped_at) >= '2024-06-15'",
+    'SELECT id FROM events WHERE LEAST(customer_id, product_id) > 1',
+  ],
+  blockedBy: {
+    termIsDeterministic: {
+      sql: 'SELECT id FROM orders WHERE (SELECT id FROM payments ORDER BY RAND() LIMIT 1) IN (id, customer_id)',
+      unseen: 'the original disagrees with itself',
+    },
+    valuesHaveOneType: 'SELECT id FROM orders WHERE GREATEST(order_no, address) < 10',
   },
 });

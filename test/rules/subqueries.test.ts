@@ -5,6 +5,9 @@ import { extremeToExists } from '../../src/rules/subqueries/extreme-to-exists.js
 import { firstRowToJoin } from '../../src/rules/subqueries/first-row-to-join.js';
 import { lookupToJoin } from '../../src/rules/subqueries/lookup-to-join.js';
 import { runningAggregateToWindow } from '../../src/rules/subqueries/running-aggregate-to-window.js';
+import { onSubqueryToWhere } from '../../src/rules/subqueries/on-subquery-to-where.js';
+import { aggregateByOuterValues } from '../../src/rules/subqueries/aggregate-by-outer-values.js';
+import { previousRowToWindow } from '../../src/rules/subqueries/previous-row-to-window.js';
 import { checkRule } from './check-rule.js';
 
 const DOCUMENTS = 'CREATE TABLE documents (id INT PRIMARY KEY, body JSON)';
@@ -69,6 +72,7 @@ checkRule(extremeToExists, {
 
 checkRule(aggregateSubqueriesToJoin, {
   fires: [
+    "SELECT * FROM customers c LEFT JOIN orders o ON o.id = (SELECT MAX(id) FROM orders WHERE customer_id = c.id) WHERE c.country = 'US'",
     "SELECT c.*, (SELECT COUNT(*) FROM orders o WHERE o.customer_id = c.id) AS n, (SELECT COALESCE(SUM(x.total), 0) FROM orders x WHERE c.id = x.customer_id AND x.status = 'paid') AS paid FROM customers c WHERE c.country = 'US' AND c.id < 9",
     'SELECT c.id FROM customers c WHERE (SELECT COUNT(*) FROM orders o WHERE o.customer_id = c.id) < 2',
     'SELECT c.id FROM customers c WHERE (SELECT COUNT(DISTINCT status) FROM orders o WHERE o.customer_id = c.id) >= 2',
@@ -103,6 +107,7 @@ checkRule(aggregateSubqueriesToJoin, {
 
 checkRule(runningAggregateToWindow, {
   fires: [
+    'SELECT o.id, (SELECT COUNT(*) FROM orders x WHERE DATE(x.created_at) <= DATE(o.created_at)) AS so_far FROM orders o',
     'SELECT o.id, (SELECT COUNT(*) + 1 FROM orders x WHERE x.customer_id = o.customer_id AND x.shipped_at > o.shipped_at) AS place FROM orders o',
     'SELECT o.id, (SELECT COUNT(DISTINCT x.total) FROM orders x WHERE x.total >= o.total) AS place FROM orders o',
     "SELECT o.id, (SELECT SUM(x.total) FROM orders x WHERE x.status = 'paid' AND (x.created_at < o.created_at OR (x.created_at = o.created_at AND x.id <= o.id))) AS so_far FROM orders o",
@@ -133,13 +138,14 @@ checkRule(runningAggregateToWindow, {
 
 checkRule(firstRowToJoin, {
   fires: [
+    'SELECT (SELECT total FROM orders o WHERE o.customer_id = c.id ORDER BY created_at LIMIT 1) AS first FROM customers c',
     'SELECT c.id, (SELECT status FROM orders o WHERE o.customer_id = c.id ORDER BY created_at DESC, id LIMIT 1) AS a, (SELECT x.total FROM orders x WHERE x.customer_id = c.id ORDER BY x.created_at DESC, x.id LIMIT 1) AS b FROM customers c',
     'SELECT id FROM orders o WHERE id = (SELECT id FROM orders WHERE customer_id = o.customer_id ORDER BY id DESC LIMIT 1, 1)',
   ],
   blockedBy: {
     subqueryIsDeterministic: {
-      sql: 'SELECT (SELECT total FROM orders o WHERE o.customer_id = c.id ORDER BY created_at LIMIT 1) FROM customers c',
-      unseen: 'either tied row is a right answer',
+      sql: 'SELECT (SELECT total FROM orders o WHERE o.customer_id = c.id AND RAND() < 0.5 ORDER BY id LIMIT 1) FROM customers c',
+      unseen: 'the original disagrees with itself',
     },
     keysHaveOneType:
       'SELECT c.id, (SELECT o.id FROM orders o WHERE o.order_no = c.id ORDER BY o.id LIMIT 1) AS x FROM customers c',
@@ -166,4 +172,57 @@ checkRule(lookupToJoin, {
       'SELECT id FROM orders WHERE (SELECT 1 FROM customers c WHERE c.id = customer_id) = 1',
   },
   leavesAlone: ['SELECT (SELECT name FROM customers c WHERE c.id = o.customer_id) FROM orders o'],
+});
+
+checkRule(onSubqueryToWhere, {
+  fires: [],
+  blockedBy: {
+    termIsDeterministic: {
+      sql: 'SELECT c.id FROM customers c JOIN orders o ON o.id = (SELECT MAX(x.id) FROM orders x WHERE x.total = o.total AND RAND() < 0.5)',
+      unseen: 'the original disagrees with itself',
+    },
+  },
+});
+
+checkRule(aggregateByOuterValues, {
+  fires: [
+    "SELECT c.id, (SELECT COUNT(*) FROM events e WHERE e.customer_id = c.referrer_id OR c.referrer_id IS NULL) AS n FROM customers c WHERE c.country = 'US'",
+    'SELECT id FROM categories WHERE (SELECT COUNT(*) FROM reviews WHERE product_id IN (SELECT id FROM products WHERE category_id = categories.id)) < 2',
+    'SELECT c.id, (SELECT MAX(o.id) FROM orders o WHERE BINARY o.address = c.name) AS latest FROM customers c',
+  ],
+  blockedBy: {
+    subqueryIsDeterministic: {
+      sql: 'SELECT (SELECT SUM(o.id) FROM orders o WHERE o.id < c.id AND RAND() < 0.5) FROM customers c',
+      unseen: 'the original disagrees with itself',
+    },
+    hostTakesAJoin:
+      'UPDATE products p SET stock = (SELECT COUNT(*) FROM reviews r WHERE r.id < p.id) ORDER BY p.id LIMIT 1',
+    aggregatesIgnoreRowOrder: {
+      sql: 'SELECT (SELECT GROUP_CONCAT(o.id) FROM orders o WHERE o.id < c.id) FROM customers c',
+      unseen: 'the order depends on the plan',
+    },
+  },
+});
+
+checkRule(previousRowToWindow, {
+  fires: [
+    'SELECT o.id, (SELECT x.total FROM orders x WHERE x.customer_id = o.customer_id AND (x.shipped_at, x.id) > (o.shipped_at, o.id) ORDER BY x.shipped_at, x.id LIMIT 1) AS following FROM orders o WHERE o.total > 1',
+  ],
+  blockedBy: {
+    subqueryIsDeterministic: {
+      sql: 'SELECT (SELECT RAND() + x.id FROM orders x WHERE x.id < o.id ORDER BY x.id DESC LIMIT 1) FROM orders o',
+      unseen: 'the original disagrees with itself',
+    },
+    keysHaveOneType: {
+      schema: DOCUMENTS,
+      sql: 'SELECT (SELECT x.id FROM documents x WHERE x.body = d.body AND x.id < d.id ORDER BY x.id DESC LIMIT 1) FROM documents d',
+      unseen: 'only large documents group otherwise than they compare',
+    },
+    hostTakesAJoin:
+      'SELECT DISTINCT o.id FROM orders o ORDER BY (SELECT x.id FROM orders x WHERE x.id < o.id ORDER BY x.id DESC LIMIT 1)',
+    keysSortAsTheyCompare:
+      'SELECT o.id, (SELECT x.id FROM orders x WHERE (x.status, x.id) < (o.status, o.id) ORDER BY x.status DESC, x.id DESC LIMIT 1) AS last FROM orders o',
+    noRowsTie:
+      'SELECT o.id, (SELECT x.total FROM orders x WHERE x.total < o.total ORDER BY x.total DESC LIMIT 1) AS last FROM orders o',
+  },
 });

@@ -22,8 +22,13 @@ export interface Alternatives {
 function entriesOf(facts: Facts, term: Expression): SourceColumn[] {
   const bare = (nodes: readonly Expression[]) => nodes.flatMap((node) => facts.columnOf(node) ?? []);
   switch (term.kind) {
-    case 'and':
-      return conjuncts(term).flatMap((each) => entriesOf(facts, each));
+    case 'and': {
+      // Many rows are NULL, so IS NULL leads only where nothing else can.
+      const others = conjuncts(term)
+        .filter(({ kind }) => kind !== 'is')
+        .flatMap((each) => entriesOf(facts, each));
+      return others.length > 0 ? others : conjuncts(term).flatMap((each) => entriesOf(facts, each));
+    }
     case 'or':
       return entriesOf(facts, term.terms[0]!).filter((column) =>
         term.terms.every((each) => entriesOf(facts, each).includes(column)),

@@ -7,7 +7,7 @@ import { conditionOf } from './ranges/condition.js';
 import { stringOf } from './ranges/periods.js';
 import { before, rangesOf, type Range } from './ranges/range.js';
 import { leadingPartOf } from './ranges/time-steps.js';
-import { parseTime, shifted, type Value } from './ranges/value.js';
+import { datePartOf, parseTime, shifted, type Value } from './ranges/value.js';
 import { exposing, filterTests, gainOfExposing } from './tests.js';
 
 const UNITS: Partial<Record<number, string>> = { 4: 'YEAR', 7: 'MONTH', 10: 'DAY', 13: 'HOUR', 16: 'MINUTE' };
@@ -30,11 +30,23 @@ function numbersOf(prefix: string, digits: number): Range[] {
   ).flat();
 }
 
+/** The value whose own text starts as that of `node` does, for this many characters. */
+function writtenOut(node: Expression, length: number): Expression {
+  if (node.kind === 'cast' && node.type === 'CHAR') return node.operand;
+  const format = node.kind === 'call' && node.name === 'DATE_FORMAT' ? stringOf(node.args[1]) : undefined;
+  const inner =
+    format && '%Y-%m-%d'.startsWith(format) && node.kind === 'call' ? node.args[0] : datePartOf(node);
+  return inner && length <= (format?.length ?? 8) + 2 ? inner : node;
+}
+
 function exposed(facts: Facts, node: Expression, subject: Expression, prefix: string, open: boolean) {
-  const inner = subject.kind === 'cast' && subject.type === 'CHAR' ? subject.operand : subject;
+  const inner = writtenOut(subject, prefix.length);
   const column = facts.columnOf(inner);
   const type = typeOf(facts, inner);
-  const isInteger = type.family === 'integer' && !type.zerofill;
+  const isInteger =
+    (inner === subject || (subject.kind === 'cast' && subject.type === 'CHAR')) &&
+    type.family === 'integer' &&
+    !type.zerofill;
   const ranges = isInteger
     ? numbersOf(prefix, open ? (DIGITS[type.name ?? ''] ?? 20) : 0)
     : hasDate(type) && open

@@ -14,6 +14,7 @@ import { prefixToRange } from './prefix-to-range.js';
 import { quoteNumber } from './quote-number.js';
 import { setToInList } from './set-to-in-list.js';
 import { splitConcatenation } from './split-concatenation.js';
+import { spreadComparison } from './spread-comparison.js';
 import { unfoldConditional } from './unfold-conditional.js';
 
 export const PREDICATE_RULES: readonly Rule[] = [
@@ -28,6 +29,7 @@ export const PREDICATE_RULES: readonly Rule[] = [
   quoteNumber,
   numberSpellings,
   expandRowComparison,
+  spreadComparison,
   factorOr,
   orToInList,
   orToUnion,

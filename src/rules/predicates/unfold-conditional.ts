@@ -150,6 +150,9 @@ export const unfoldConditional = defineRule({
     if (ways.length === 0 || ways.some((terms) => terms.length === 0) || aggregatesOf(found.node).length > 0)
       return undefined;
     if (ways.length === 1 && ways[0]!.length === 1) return 'sure';
+    // A bound that was kept from overflowing is best left as one value.
+    if (found.branches.some(({ result }) => result.kind === 'literal' && result.type === 'timestamp'))
+      return undefined;
     if (hasSubquery(found.node)) return ways.length === 1 ? 'possible' : undefined;
     const columns = [...new Set(facts.columnsIn(found.node))];
     return columns.length === 1 && isSeekable(facts, columns[0]!) ? 'sure' : 'possible';

@@ -3,12 +3,12 @@ import { aggregatesOf } from '../../facts/shape.js';
 import { testsOf } from '../predicates/tests.js';
 import { defineRule } from '../rule.js';
 import { allOf, anyOf } from '../text.js';
-import { joining } from '../writes/joining.js';
 import { aggregateSql, ignoresRowOrder, isOneAggregateRow, joinedValue } from './aggregate-value.js';
 import { narrowings } from './carried-filters.js';
 import { groupsOf, inNamesOf, kinOf, leadsAnIndex, shapeOf, whereSql } from './correlation.js';
 import {
   JOINED_SCALAR_GUARDS,
+  joiningAt,
   JoinedTable,
   kinOrAlone,
   replacing,
@@ -26,9 +26,9 @@ function* aggregateKin(facts: Facts) {
   const keyOf = (scalar: Scalar) =>
     scalar.select.groupBy.length > 0 ? String(scalar.node.start) : kinOrAlone(scalar, kinOf(facts, scalar));
   for (const scalars of groupsOf(aggregates, keyOf)) {
-    const [{ node, host, links }] = scalars as [Scalar];
+    const [{ node, links }] = scalars as [Scalar];
     if (links.length === 0 && scalars.length === 1) continue;
-    for (const narrowing of narrowings(facts, host, links)) yield { node, scalars, narrowing };
+    for (const narrowing of narrowings(facts, scalars[0]!)) yield { node, scalars, narrowing };
   }
 }
 
@@ -95,6 +95,6 @@ export const aggregateSubqueriesToJoin = defineRule({
     ];
     const keys = [...new Set(model.links.map(({ inner }) => facts.text(inner)))].join(', ');
     const query = `SELECT ${table.items} FROM ${model.from}${whereSql(facts, filters)}${keys && ` GROUP BY ${keys}`}`;
-    return [...joining(facts, model.host, 'LEFT JOIN', `(${query}) ${table.alias}`, on), ...values];
+    return [...joiningAt(facts, model, `(${query}) ${table.alias}`, on), ...values];
   },
 });

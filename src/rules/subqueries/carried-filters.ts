@@ -7,6 +7,7 @@ import { conjuncts, contains } from '../../sql/walk.js';
 import { testsOf } from '../predicates/tests.js';
 import { comparand, sqlOf } from '../text.js';
 import { whereSql, type Link } from './correlation.js';
+import type { Scalar } from './scalar.js';
 
 // A subquery that is worked out for all keys at once needs only the keys that the rows outside can have.
 
@@ -32,7 +33,7 @@ export const copiedFilters = (facts: Facts, host: Block, links: readonly Link[])
   filtersOf(facts, host).flatMap((term) => copyOf(facts, term, links) ?? []);
 
 /** An IN that keeps the keys of the rows which pass the host's other filters. Undefined when it has none. */
-export function keysFilter(facts: Facts, host: Block, links: readonly Link[]): string | undefined {
+function keysFilter(facts: Facts, host: Block, links: readonly Link[]): string | undefined {
   const { from } = host;
   const isOwn = (node: Expression) => facts.sourcesUsedBy(node).every(({ block }) => block === host);
   if (!from || links.length === 0 || !links.every(({ outer }) => isOwn(outer))) return undefined;
@@ -64,7 +65,9 @@ export function keysFilter(facts: Facts, host: Block, links: readonly Link[]): s
 }
 
 /** The ways to narrow a subquery that are worth a race: by the host's keys, and by copies of its filters alone. */
-export function narrowings(facts: Facts, host: Block, links: readonly Link[]): string[][] {
+export function narrowings(facts: Facts, { host, links, join }: Scalar): string[][] {
+  // In ON, a wrong value for a row that fails the filters could leave a row of NULLs that passes them.
+  if (join && facts.sourcesOf(join.left).some(({ nullExtended }) => nullExtended)) return [[]];
   const copied = copiedFilters(facts, host, links);
   const keys = keysFilter(facts, host, links);
   return keys ? [[...copied, keys], copied] : [copied];

@@ -123,7 +123,7 @@ export function inNamesOf(facts: Facts, model: Select, select: Select, node: Nod
 const leading = (facts: Facts, column: Node) => /^[\s(]*/.exec(facts.text(column))![0].length;
 
 export const whereSql = (facts: Facts, terms: readonly string[]): string =>
-  terms.length > 0 ? ` WHERE ${allOf(facts, terms)}` : '';
+  terms.length > 0 ? ` WHERE ${allOf(facts, [...new Set(terms)])}` : '';
 
 /** Whether an expression is the first column of an index, so that rows with one value of it are found at once. */
 export function leadsAnIndex(facts: Facts, node: Expression): boolean {

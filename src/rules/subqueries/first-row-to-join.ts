@@ -1,8 +1,9 @@
+import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { hasSubquery, isPlainSelect, limitOf } from '../../facts/shape.js';
-import { defineRule } from '../rule.js';
+import { childrenOf, findAll } from '../../sql/walk.js';
+import { defineRule, type Assumption } from '../rule.js';
 import { sqlOf } from '../text.js';
-import { joining } from '../writes/joining.js';
 import { narrowings } from './carried-filters.js';
 import {
   groupsOf,
@@ -17,6 +18,7 @@ import {
 import {
   baseName,
   JOINED_SCALAR_GUARDS,
+  joiningAt,
   JoinedTable,
   kinOrAlone,
   readAt,
@@ -54,11 +56,30 @@ function* firstRows(facts: Facts) {
     scalarsOf(facts).filter((scalar) => isFirstRow(facts, scalar)),
     keyOf,
   )) {
-    const [{ node, host, links }] = scalars as [Scalar];
+    const [{ node, links }] = scalars as [Scalar];
     const isLookedUp = links.some(({ inner }) => leadsAnIndex(facts, inner));
     if (lateral && isLookedUp && scalars.length > 1) yield { node, scalars, narrowing: undefined };
-    if (windows) for (const narrowing of narrowings(facts, host, links)) yield { node, scalars, narrowing };
+    if (windows) for (const narrowing of narrowings(facts, scalars[0]!)) yield { node, scalars, narrowing };
   }
+}
+
+function noTies(facts: Facts, { select, links, local, from }: Scalar): Assumption {
+  const keys = [...links.map(({ inner }) => inner), ...select.orderBy.map(({ expression }) => expression)];
+  const list = keys.map((key) => sqlOf(facts, key)).join(', ');
+  const known = local
+    .filter((term) => findAll(term, 'placeholder').length === 0)
+    .map((term) => facts.text(term));
+  const common =
+    facts.all('commonTable').length > 0 &&
+    'clauses' in facts.statement.root &&
+    facts.statement.root.clauses.with;
+  return {
+    statement: {
+      en: `No two rows agree on ${list}. Of two that do, either may be picked, by the original too.`,
+      zh: `没有两行的 ${list} 相同；若相同，则可能取到其中任意一行，原语句也是如此。`,
+    },
+    check: `${common ? `${facts.text(common)} ` : ''}SELECT 1 FROM ${from}${whereSql(facts, known)} GROUP BY ${list} HAVING COUNT(*) > 1 LIMIT 1`,
+  };
 }
 
 /** The first row of each key is the one that ROW_NUMBER calls 1. With ties, each subquery may pick another row. */
@@ -76,12 +97,18 @@ export const firstRowToJoin = defineRule({
       'SELECT p.id, reviews_first.first_rating AS latest FROM products p LEFT JOIN (SELECT r.rating AS first_rating, r.product_id AS product_id_key, ROW_NUMBER() OVER (PARTITION BY r.product_id ORDER BY r.id DESC) AS place FROM reviews r) reviews_first ON reviews_first.product_id_key = p.id AND reviews_first.place = 1',
   },
   match: firstRows,
-  guards: JOINED_SCALAR_GUARDS,
+  guards: {
+    ...JOINED_SCALAR_GUARDS,
+    subqueryIsDeterministic: ({ scalars }, facts) =>
+      scalars.every(({ select }) => childrenOf(select).every((part) => isDeterministic(facts, part))),
+  },
+  assumes: ({ scalars }, facts) =>
+    scalars.every(({ node }) => isDeterministic(facts, node)) ? undefined : noTies(facts, scalars[0]!),
   gain: ({ scalars }, facts) =>
     scalars.length === 1 && runsOnce(facts, scalars[0]!) ? undefined : 'possible',
   edits({ scalars, narrowing }, facts) {
     const model = scalars[0]!;
-    const { select, links, host } = model;
+    const { select, links } = model;
     const table = new JoinedTable(facts, `${tableName(facts, model)}_first`);
     const values = scalars.map((scalar) => {
       const column = table.column(
@@ -96,7 +123,7 @@ export const firstRowToJoin = defineRule({
     if (!narrowing) {
       const rows = facts.text({ start: select.clauses.from!.start, end: (select.where ?? select.from).end });
       const query = `SELECT ${table.items} ${rows} ORDER BY ${order} ${facts.text(select.limit!)}`;
-      return [...joining(facts, host, 'LEFT JOIN', `LATERAL (${query}) ${table.alias}`, ['TRUE']), ...values];
+      return [...joiningAt(facts, model, `LATERAL (${query}) ${table.alias}`, ['TRUE']), ...values];
     }
     const on = table.keys(links);
     const partition = links.map(({ inner }) => facts.text(inner)).join(', ');
@@ -105,6 +132,6 @@ export const firstRowToJoin = defineRule({
     );
     const filters = [...model.local.map((term) => facts.text(term)), ...narrowing];
     const query = `SELECT ${table.items} FROM ${model.from}${whereSql(facts, filters)}`;
-    return [...joining(facts, host, 'LEFT JOIN', `(${query}) ${table.alias}`, on), ...values];
+    return [...joiningAt(facts, model, `(${query}) ${table.alias}`, on), ...values];
   },
 });

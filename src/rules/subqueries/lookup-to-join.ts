@@ -5,12 +5,12 @@ import { matchesAtMostOnce } from '../../facts/unique.js';
 import { conjuncts } from '../../sql/walk.js';
 import { defineRule } from '../rule.js';
 import { allOf, nameMaker, sqlOf } from '../text.js';
-import { joining } from '../writes/joining.js';
 import { quoteName } from '../../sql/quote.js';
 import type { Expression } from '../../sql/tree.js';
 import { groupsOf, isRowValue, shapeOf } from './correlation.js';
 import {
   JOINED_SCALAR_GUARDS,
+  joiningAt,
   readAt,
   replacing,
   runsOnce,
@@ -36,8 +36,13 @@ function isLookup(facts: Facts, { select, links, host }: Scalar): boolean {
 }
 
 function* lookups(facts: Facts) {
-  const keyOf = ({ host, select }: Scalar) =>
-    [host.start, shapeOf(facts, select, select.from), shapeOf(facts, select, select.where!)].join('|');
+  const keyOf = ({ host, select, join }: Scalar) =>
+    [
+      host.start,
+      join?.keyword.start,
+      shapeOf(facts, select, select.from),
+      shapeOf(facts, select, select.where!),
+    ].join('|');
   for (const scalars of groupsOf(
     scalarsOf(facts).filter((scalar) => isLookup(facts, scalar)),
     keyOf,
@@ -94,7 +99,7 @@ export const lookupToJoin = defineRule({
       conjuncts(model.select.where).map((term) => renamed(model, term)),
     );
     return [
-      ...joining(facts, model.host, 'LEFT JOIN', `${table} ${alias}`, [on]),
+      ...joiningAt(facts, model, `${table} ${alias}`, [on]),
       ...scalars.map((scalar) =>
         replacing(
           facts,

@@ -1,6 +1,7 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { mayBeNull, outputMayBeNull } from '../../facts/nulls.js';
+import { same } from '../../facts/same.js';
 import { isPlainSelect, leavesOf } from '../../facts/shape.js';
 import { outputType, sameType, typeOf } from '../../facts/types.js';
 import { quoteName } from '../../sql/quote.js';
@@ -77,9 +78,20 @@ function keysTable(facts: Facts, { plain, links, operands, query, host }: Found)
         : { name: quoteName(given) },
     );
   const aliases = outputs.flatMap(({ name, item }) => (item ? insertAt(item.end, ` AS ${name}`) : []));
+  const grouped = isPlainSelect(query, 'groupBy', 'aggregate', 'having', 'distinct') ? query : undefined;
+  const keyLinks = operands.flatMap((outer, at) => {
+    const inner = facts.outputsOf(query)[at]!.expression;
+    return inner && grouped?.groupBy.some((key) => same(facts, key, inner)) ? { inner, outer } : [];
+  });
+  const narrowing = grouped ? changeTerms(facts, grouped, { add: copiedFilters(facts, host, keyLinks) }) : [];
   const keys = operands.map((operand, at) => table.column(outputs[at]!.name, `${baseName(operand)}_key`));
   const on = operands.map((operand, at) => `${keys[at]} = ${comparand(facts, sqlOf(facts, operand))}`);
-  return { table, on, from: `(${edited(facts, query, aliases)}) ${name('listed')}`, key: keys[0]! };
+  return {
+    table,
+    on,
+    from: `(${edited(facts, query, [...aliases, ...narrowing])}) ${name('listed')}`,
+    key: keys[0]!,
+  };
 }
 
 /** Joined to the distinct keys, each row meets at most one, and meets one exactly when the subquery has a match. */

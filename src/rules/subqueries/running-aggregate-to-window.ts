@@ -1,20 +1,16 @@
 import type { Facts } from '../../facts/facts.js';
-import { mayBeNull } from '../../facts/nulls.js';
-import { canonical, same } from '../../facts/same.js';
-import { aggregatesOf, filtersOf, hasSubquery } from '../../facts/shape.js';
-import type { Source } from '../../facts/sources.js';
-import { typeOf } from '../../facts/types.js';
+import { same } from '../../facts/same.js';
+import { aggregatesOf } from '../../facts/shape.js';
 import type { Call, Expression } from '../../sql/tree.js';
 import { defineRule } from '../rule.js';
-import { comparand } from '../text.js';
-import { joining } from '../writes/joining.js';
 import { aggregateSql, ignoresRowOrder, isOneAggregateRow, joinedValue } from './aggregate-value.js';
-import { narrowings } from './carried-filters.js';
 import { whereSql } from './correlation.js';
-import { runningOrderOf, type Mirrors, type RunningOrder } from './running-order.js';
+import type { RunningOrder } from './running-order.js';
+import { keysSortAsTheyCompare, overSql, runningRowsOf } from './running-rows.js';
 import {
   JOINED_SCALAR_GUARDS,
   JoinedTable,
+  joiningAt,
   replacing,
   runsOnce,
   scalarsOf,
@@ -22,51 +18,24 @@ import {
   type Scalar,
 } from './scalar.js';
 
-const relationOf = ({ table, common, view }: Source) => table ?? common ?? view;
-
 function* runningAggregates(facts: Facts) {
   for (const scalar of scalarsOf(facts)) {
-    const { node, host, select, links, rest } = scalar;
-    if (rest.length === 0 || select.groupBy.length > 0 || !isOneAggregateRow(facts, scalar)) continue;
-    const [own, another] = facts.sourcesOf(select.from) as [Source, Source?];
-    const [twin] = facts.sourcesUsedBy(rest[0]!).filter((source) => source.block === host);
-    if (another || !twin || !relationOf(own) || relationOf(own) !== relationOf(twin)) continue;
-    if (own.node.kind === 'table' && own.node.partitions.length > 0) continue;
-    const shape = (each: Expression, source: Source) =>
-      canonical(facts, each, (read) => (read === source ? 'row' : undefined));
-    const mirrors: Mirrors = (inner, outer) =>
-      facts.sourcesUsedBy(inner).includes(own) &&
-      !hasSubquery(inner) &&
-      shape(inner, own) === shape(outer, twin);
-    const order = runningOrderOf(facts, rest, mirrors);
-    if (!order || !links.every(({ inner, outer }) => mirrors(inner, outer))) continue;
-    // The row outside needs a group of its own, so a filter that it may fail cannot remove rows.
-    const shared = scalar.local.filter((term) =>
-      filtersOf(facts, host).some((filter) => mirrors(term, filter)),
-    );
-    yield { node, scalars: [scalar], order, shared, narrowing: narrowings(facts, host, links)[0]! };
+    const rows = scalar.select.groupBy.length === 0 && runningRowsOf(facts, scalar);
+    if (rows && isOneAggregateRow(facts, scalar)) yield { node: scalar.node, scalars: [scalar], ...rows };
   }
 }
 
 const isOfKey = (facts: Facts, { keys }: RunningOrder, { args }: Call) =>
   keys.length === 1 && args.length === 1 && same(facts, args[0]!, keys[0]!.inner);
 
-function windowSql(
-  facts: Facts,
-  { links }: Scalar,
-  { keys, inclusive, reach }: RunningOrder,
-  neighbour: boolean,
-): string {
-  const partition =
-    links.length > 0 ? `PARTITION BY ${links.map(({ inner }) => facts.text(inner)).join(', ')} ` : '';
-  const order = keys
-    .map(({ inner, descending }) => facts.text(inner) + (descending ? ' DESC' : ''))
-    .join(', ');
-  const end = inclusive ? 'CURRENT ROW' : '1 PRECEDING';
-  const frame = reach
-    ? `RANGE BETWEEN ${reach} PRECEDING`
+function windowSql(facts: Facts, scalar: Scalar, order: RunningOrder, neighbour: boolean): string {
+  const end = order.inclusive ? 'CURRENT ROW' : '1 PRECEDING';
+  const frame = order.reach
+    ? `RANGE BETWEEN ${order.reach} PRECEDING`
     : `ROWS BETWEEN ${neighbour ? end : 'UNBOUNDED PRECEDING'}`;
-  return `OVER (${partition}ORDER BY ${order} ${frame} AND ${end})`;
+  // ONLY_FULL_GROUP_BY does not know a grouped expression when it meets it again in a window.
+  const spell = (key: Expression) => (facts.columnOf(key) ? facts.text(key) : `MIN(${facts.text(key)})`);
+  return `OVER (${overSql(facts, scalar, order, spell)} ${frame} AND ${end})`;
 }
 
 /**
@@ -96,21 +65,13 @@ export const runningAggregateToWindow = defineRule({
           ignoresRowOrder(facts, scalar!, call) &&
           (!call.distinct || (call.name === 'COUNT' && isOfKey(facts, order, call))),
       ),
-    // An ENUM compares as text and sorts by position. A NULL in a later key sorts, but does not compare.
-    keysSortAsTheyCompare: ({ order: { keys } }, facts) =>
-      keys.every(
-        ({ inner }, position) =>
-          facts.columnOf(inner) &&
-          !['enum', 'set', 'json', 'other'].includes(typeOf(facts, inner).family) &&
-          (position === 0 || !mayBeNull(facts, inner)),
-      ),
+    keysSortAsTheyCompare,
   },
   gain: ({ scalars }, facts) =>
     facts.context.target.features.windows && !runsOnce(facts, scalars[0]!) ? 'possible' : undefined,
-  edits({ scalars, order, shared, narrowing }, facts) {
+  edits({ scalars, order, only, filters }, facts) {
     const scalar = scalars[0]!;
     const keys = [...scalar.links, ...order.keys];
-    const only = scalar.local.filter((term) => !shared.includes(term)).map((term) => facts.text(term));
     const table = new JoinedTable(facts, `${tableName(facts, scalar)}_running`);
     const on = table.keys(keys);
     const value = joinedValue(facts, scalar, table, (call, name) => {
@@ -119,17 +80,8 @@ export const runningAggregateToWindow = defineRule({
       const over = windowSql(facts, scalar, order, nearest && only.length === 0);
       return name === 'COUNT' ? `CAST(SUM(${folded}) ${over} AS SIGNED)` : `${name}(${folded}) ${over}`;
     });
-    const first = order.keys[0]!.inner;
-    const filters = [
-      ...shared.map((term) => facts.text(term)),
-      ...(mayBeNull(facts, first) ? [`${comparand(facts, facts.text(first))} IS NOT NULL`] : []),
-      ...narrowing,
-    ];
     const groups = keys.map(({ inner }) => facts.text(inner)).join(', ');
     const query = `SELECT ${table.items} FROM ${scalar.from}${whereSql(facts, filters)} GROUP BY ${groups}`;
-    return [
-      ...joining(facts, scalar.host, 'LEFT JOIN', `(${query}) ${table.alias}`, on),
-      replacing(facts, scalar, value),
-    ];
+    return [...joiningAt(facts, scalar, `(${query}) ${table.alias}`, on), replacing(facts, scalar, value)];
   },
 });

@@ -5,11 +5,11 @@ import { same } from '../../facts/same.js';
 import { hasSubquery, isGrouped } from '../../facts/shape.js';
 import { hasLooseColumns, identifiesRows } from '../../facts/unique.js';
 import type { TextEdit } from '../../sql/edits.js';
-import type { Block, Expression, Subquery } from '../../sql/tree.js';
-import { contains, findAll, unwrap } from '../../sql/walk.js';
-import { replace } from '../edit.js';
+import type { Block, Expression, Join, Subquery } from '../../sql/tree.js';
+import { contains, findAll, joinsOf, unwrap } from '../../sql/walk.js';
+import { insertAt, keepStars, replace } from '../edit.js';
 import { comparand, nameMaker, sqlOf } from '../text.js';
-import { takesJoin } from '../writes/joining.js';
+import { joining, takesJoin } from '../writes/joining.js';
 import { correlationOf, linksAreTyped, type Correlation, type Link } from './correlation.js';
 
 /** A subquery that gives one value, and the block that it could become a table of. */
@@ -17,6 +17,8 @@ export interface Scalar extends Correlation {
   readonly node: Subquery;
   readonly host: Block;
   readonly value: Expression;
+  /** The join in whose ON it stands. It reads only that join's left side, so a table can go in between. */
+  readonly join?: Join;
 }
 
 export function scalarsOf(facts: Facts): Scalar[] {
@@ -26,14 +28,19 @@ export function scalarsOf(facts: Facts): Scalar[] {
     if (select.kind !== 'select' || !host || select.items.length > 1) return [];
     const value = facts.outputsOf(select)[0]?.expression;
     const correlation = correlationOf(facts, select);
-    const inClause = contains(host, node) && !['on', 'from', 'with'].includes(facts.placeOf(node) ?? 'from');
-    return value && correlation && inClause ? { ...correlation, node, host, value } : [];
+    const place = facts.placeOf(node);
+    if (!value || !correlation || !contains(host, node) || !place || place === 'from' || place === 'with')
+      return [];
+    if (place !== 'on') return { ...correlation, node, host, value };
+    const join = joinsOf(host.from).find(({ on }) => on && contains(on, node));
+    const readsLeft = facts.sourcesUsedBy(node).every((source) => join && contains(join.left, source.node));
+    return join && join.type !== 'right' && readsLeft ? { ...correlation, node, host, value, join } : [];
   });
 }
 
 /** Whether the subquery is evaluated once for each group of its host, rather than for each row. */
-function isPerGroup(facts: Facts, { node, host }: Scalar): boolean {
-  if (host.kind !== 'select' || !isGrouped(host) || facts.placeOf(node) === 'where') return false;
+function isPerGroup(facts: Facts, { node, host, join }: Scalar): boolean {
+  if (join || host.kind !== 'select' || !isGrouped(host) || facts.placeOf(node) === 'where') return false;
   const around = [node, ...facts.ancestorsOf(node)].filter((each) => contains(host, each));
   const isKey = (each: (typeof around)[number]) =>
     host.groupBy.some(
@@ -73,8 +80,8 @@ export interface Kin {
 export const runsOnce = (facts: Facts, { host }: Scalar): boolean => identifiesRows(facts, host, []);
 
 /** A subquery inside it could hide the table names that its kin's would be changed to. */
-export const kinOrAlone = ({ select }: Scalar, kin: string): string =>
-  hasSubquery(select) ? String(select.start) : kin;
+export const kinOrAlone = ({ select, join }: Scalar, kin: string): string =>
+  hasSubquery(select) ? String(select.start) : `${kin}${join?.keyword.start}`;
 
 /** Builds the select list of a derived table, and gives the names by which its host reads it. */
 export class JoinedTable {
@@ -85,8 +92,9 @@ export class JoinedTable {
   constructor(
     private readonly facts: Facts,
     base: string,
+    name = nameMaker(facts),
   ) {
-    this.#name = nameMaker(facts);
+    this.#name = name;
     this.alias = this.#name(base);
   }
 
@@ -118,5 +126,19 @@ export const tableName = (facts: Facts, { select }: Pick<Correlation, 'select'>)
 /** A column of the joined table where a subquery stood. In a group it has one value, which MAX picks. */
 export const readAt = (facts: Facts, scalar: Scalar, column: string): string =>
   isPerGroup(facts, scalar) ? `MAX(${column})` : column;
+
+/** Outer-joins a table where the subquery can read it. */
+export function joiningAt(
+  facts: Facts,
+  { host, join }: Scalar,
+  table: string,
+  on: readonly string[],
+): TextEdit[] {
+  if (!join) return joining(facts, host, 'LEFT JOIN', table, on);
+  return [
+    ...keepStars(facts, host),
+    insertAt(join.left.end, ` LEFT JOIN ${table} ON ${on.join(' AND ') || 'TRUE'}`),
+  ];
+}
 
 export const replacing = (facts: Facts, { node }: Scalar, sql: string): TextEdit => replace(facts, node, sql);

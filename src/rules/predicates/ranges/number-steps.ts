@@ -39,7 +39,18 @@ function exactStep(facts: Facts, node: Expression, varies: Varies): Step | undef
   const keeps = node.type.startsWith('UNSIGNED')
     ? unsigned
     : node.type.startsWith('SIGNED') && !(unsigned && name === 'bigint');
-  return keeps && family === 'integer' ? scaling(node.operand, new Fraction(1)) : undefined;
+  if (keeps && family === 'integer') return scaling(node.operand, new Fraction(1));
+  const [, digits, places = 0] =
+    /^DECIMAL \( (\d+)(?: , (\d+))? \)$/.exec(
+      node.type.startsWith('SIGNED') ? 'DECIMAL ( 18 )' : node.type,
+    ) ?? [];
+  if (!digits || family !== 'decimal') return undefined;
+  const unit = new Fraction(10).pow(-Number(places));
+  const { inner, invert } = rounding(node.operand, 'ROUND', unit, unit);
+  // A cast gives its greatest value for all that is beyond it.
+  const most = new Fraction(10).pow(Number(digits) - Number(places)).sub(1);
+  const isWithin = (cut?: Cut) => !cut || !!cut.value.number?.abs().lt(most);
+  return { inner, invert: (range) => (isWithin(range.low) && isWithin(range.high) ? invert(range) : [{}]) };
 }
 
 function arithmetic(facts: Facts, { operator, left, right }: Binary, varies: Varies): Step | undefined {

@@ -6,9 +6,9 @@ import { around, before, isPoint, monotonic, type Cut, type Outwards, type Step 
 import {
   DAY,
   dayOf,
-  isParameter,
   isTime,
   parseTime,
+  readsAsDate,
   shifted,
   timeValue,
   valueOf,
@@ -51,9 +51,9 @@ export const periodCut = (start: Value | undefined, unit: string, { after }: Cut
 
 export function dayCut(cut: Cut, outwards: Outwards): Cut | undefined {
   const { value, after } = cut;
-  if (!isTime(value) && !isParameter(value)) return undefined;
+  if (!isTime(value) && !readsAsDate(value)) return undefined;
   const day = dayOf(value);
-  if (!value.tame) {
+  if (!value.tame || !isTime(value)) {
     // The day after 9999-12-31 is NULL.
     const end: Value = { ...day, sql: `TIMESTAMP(${day.sql}, '23:59:59.999999')`, type: 'instant' };
     return around(outwards > 0 ? end : day, outwards);

@@ -25,10 +25,12 @@ import {
   plus,
   shifted,
   shiftOf,
+  timeOf,
   valueOf,
   type Shift,
   type Value,
 } from './value.js';
+import { builtFormatOf, writtenDateStep } from './written-dates.js';
 
 const ISO_FORMAT = '%Y-%m-%d %H:%i:%s';
 const FORMAT_LENGTHS: Partial<Record<number, number>> = { 4: 2, 7: 5, 10: 8, 13: 11, 16: 14 };
@@ -60,6 +62,12 @@ function stepOf(facts: Facts, node: Expression, varies: Varies): Step | undefine
   if (dated) return monotonic(dated, dayCut);
   const shift = shiftOf(node);
   if (shift) return varies(shift.amount) ? undefined : shiftStep(facts, shift);
+  const built = builtFormatOf(facts, node);
+  if (built)
+    return formatStep(facts, built.inner, built.format) ?? writtenDateStep(built.inner, built.format);
+  const widened = node.kind === 'cast' && node.type === 'DATETIME' ? typeOf(facts, node.operand) : undefined;
+  if (node.kind === 'cast' && widened && !widened.scale)
+    return monotonic(node.operand, (cut) => (isTime(cut.value) ? cut : undefined));
   const leading = leadingPartOf(node);
   if (leading) {
     const length = FORMAT_LENGTHS[leading.length];
@@ -74,7 +82,10 @@ function stepOf(facts: Facts, node: Expression, varies: Varies): Step | undefine
     case 'YEAR_MONTH':
       return formatStep(facts, first, '%Y%m');
     case 'DATE_FORMAT':
-      return formatStep(facts, first, stringOf(second) ?? '');
+      return (
+        formatStep(facts, first, stringOf(second) ?? '') ??
+        writtenDateStep(first, stringOf(second)?.replace('%q', '?') ?? '')
+      );
     case 'YEARWEEK':
       return second && varies(second) ? undefined : yearWeekStep(facts, node);
     case 'LAST_DAY':
@@ -103,13 +114,6 @@ function fromDays(days: Value | undefined): Value | undefined {
   const isThisEra = days?.tame && /^TO_DAYS\(.*\)( [+-] \d{1,5})*$/i.test(days.sql);
   return isThisEra ? { sql: `FROM_DAYS(${days.sql})`, type: 'day', tame: true } : undefined;
 }
-
-const timeOf = (value: Value): Value | undefined =>
-  isTime(value)
-    ? value
-    : isParameter(value)
-      ? { sql: `TIMESTAMP(${value.sql})`, type: 'instant', tame: false }
-      : undefined;
 
 /** Adding months stops at a month's end, which loses up to three days. */
 function movedCut(

@@ -67,6 +67,15 @@ function ofEquality(facts: Facts, subject: Expression, texts: readonly string[])
   return name === 'TRIM' || name === 'LTRIM' ? { inner, prefixes: [...texts, ' '] } : undefined;
 }
 
+/** The first part of `CONCAT(c, ', ', …)` reaches at least to the first comma. */
+function ofConcatenation(node: Expression, start: string): Found {
+  const [inner, next] = node.kind === 'call' && node.name === 'CONCAT' ? node.args : [];
+  const mark = stringOf(next)?.[0];
+  return inner && mark && /[ ,.:/|-]/.test(mark) && /^[ -~]*$/.test(start)
+    ? { inner, prefixes: [start.split(mark)[0]!.trimEnd()] }
+    : undefined;
+}
+
 function ofTest(facts: Facts, { subject, operator, values }: Test): Found {
   if (
     subject.kind === 'call' &&
@@ -114,7 +123,10 @@ export function* prefixesIn(facts: Facts): Iterable<Prefixes> {
     if (!inner || !text || !isFilter(facts, node)) continue;
     if (node.kind === 'like' && node.operator === 'LIKE') {
       const start = /^[^%_\\]*/.exec(text)![0].trimEnd();
-      const found = start && !node.escape ? ofEquality(facts, inner, [start]) : undefined;
+      const found =
+        start && !node.escape
+          ? (ofEquality(facts, inner, [start]) ?? ofConcatenation(inner, start))
+          : undefined;
       if (found) yield { node, ...found, whole: false };
     } else {
       const prefixes = ofPattern(text);
