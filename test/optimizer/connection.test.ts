@@ -17,8 +17,8 @@ import {
 } from './support.js';
 
 const db = await scratchDatabase(`${SLOW_SCHEMA}; ${SLOW_ROWS};
-  CREATE TABLE codes (id INT PRIMARY KEY, code VARCHAR(12) COLLATE utf8mb4_bin NOT NULL, KEY by_code (code));
-  INSERT INTO codes SELECT id, CONCAT('k', id) FROM visits; ANALYZE TABLE codes`);
+  CREATE TABLE codes (id INT PRIMARY KEY, code VARCHAR(12) NOT NULL, KEY by_code (code));
+  INSERT INTO codes SELECT id, -id FROM visits; ANALYZE TABLE codes`);
 const url = await db.readOnlyUrl();
 const plain = ['--db', url];
 const own = (sql: string) => ['--candidate', tempFile(sql)];
@@ -94,11 +94,11 @@ describe('on a read-only connection', () => {
   });
 
   test('holds a conditional rewrite back until its assumption is accepted and checked', async () => {
-    const sql = "SELECT id FROM codes WHERE LOWER(code) = 'k123'";
+    const sql = 'SELECT id FROM codes WHERE code = -123';
     const flags = [...plain, '--no-indexes'];
     const { report } = await optimizeText(sql, flags);
     const offered = report.candidates.find(({ status }) => status === 'conditional')!;
-    expect(report.optimized_sql).toContain('LOWER');
+    expect(report.optimized_sql).not.toBe(offered.sql);
     expect(offered.assumptions).toMatchObject([{ holds: true, check_sql: expect.stringContaining('codes') }]);
 
     const accept = [...flags, '--accept', offered.assumptions[0]!.rule];
@@ -106,8 +106,8 @@ describe('on a read-only connection', () => {
       optimized_sql: offered.sql,
       certainty: { level: 'conditional' },
     });
-    await db.query("INSERT INTO codes VALUES (0, 'K9')");
-    expect((await optimizeText(sql, accept)).report.optimized_sql).toContain('LOWER');
+    await db.query("INSERT INTO codes VALUES (0, '-09')");
+    expect((await optimizeText(sql, accept)).report.optimized_sql).not.toBe(offered.sql);
   });
 
   test('runs placeholders with sample values, and keeps them in the result', async () => {

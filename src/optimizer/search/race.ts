@@ -15,7 +15,7 @@ const NEAR = 1.3;
 const RUN_OFF_SIZE = 3;
 const SECOND_CHANCES = 4;
 /** Of the allowance. */
-const SECOND_CHANCE_SHARE = 0.6;
+const SECOND_CHANCE_SHARE = 0.5;
 
 /** Those that finished, the preferred one first. */
 export function standings({ board }: Trials, field: readonly Entry[]): Entry[] {
@@ -29,12 +29,14 @@ export function standings({ board }: Trials, field: readonly Entry[]): Entry[] {
  */
 export async function race(trials: Trials, field: readonly Entry[], limits: RaceLimits): Promise<void> {
   const { toBeatMs, allowanceMs } = limits;
-  const started = performance.now();
-  const spent = () => (performance.now() - started) / allowanceMs;
+  const started = trials.spentMs;
+  const spent = () => (trials.spentMs - started) / allowanceMs;
   const leadMs = () => Math.min(toBeatMs, NEAR * (standings(trials, field)[0]?.ms ?? Infinity));
   const isWaiting = (entry: Entry, limitMs: number) =>
     !isOut(entry) && entry.ms === null && entry.stoppedAtMs < limitMs;
 
+  // A run may end early, so half of its limit is counted.
+  const fits = (limitMs: number, share: number) => spent() + limitMs / 2 / allowanceMs <= share;
   async function run(entry: Entry, limitMs: number): Promise<void> {
     const isFull = limitMs >= leadMs();
     await trials.time(entry, limitMs);
@@ -44,8 +46,8 @@ export async function race(trials: Trials, field: readonly Entry[], limits: Race
   const fitsWhole = field.length * toBeatMs < allowanceMs;
   const sprintMs = Math.max(SHORTEST_LIMIT_MS, (0.3 * allowanceMs) / field.length);
   const heats = [
-    { capMs: sprintMs, until: 0.6 },
-    { capMs: toBeatMs / 2.5, until: 0.75 },
+    { capMs: sprintMs, until: 0.5 },
+    { capMs: toBeatMs / 2.5, until: 0.7 },
   ].filter(({ capMs }, at) => !fitsWhole && (at === 0 || capMs > 2 * sprintMs));
 
   let order = field;
@@ -55,22 +57,16 @@ export async function race(trials: Trials, field: readonly Entry[], limits: Race
         trials,
         field.filter((entry) => isWaiting(entry, leadMs())),
       );
-    let runs = 0;
     for (const entry of order) {
       const limitMs = Math.min(capMs, leadMs());
       // What a model or the user proposed is always tried.
-      if (!isWaiting(entry, limitMs) || (runs > 0 && spent() > until && isBuiltIn(entry))) continue;
+      if (!isWaiting(entry, limitMs) || (!fits(limitMs, until) && isBuiltIn(entry))) continue;
       await run(entry, limitMs);
-      runs++;
     }
   }
   // A first run may have met cold pages or a busy moment.
   for (const entry of order.filter((each) => !isOut(each) && each.ms === null).slice(0, SECOND_CHANCES)) {
-    if (
-      entry.losses === 1 &&
-      entry.stoppedAtMs < 3 * leadMs() &&
-      spent() + leadMs() / allowanceMs < SECOND_CHANCE_SHARE
-    )
+    if (entry.losses === 1 && entry.stoppedAtMs < 3 * leadMs() && fits(leadMs(), SECOND_CHANCE_SHARE))
       await run(entry, leadMs());
   }
 

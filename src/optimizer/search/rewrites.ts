@@ -8,6 +8,8 @@ import type { Trials } from './trials.js';
 /** Under this gain, a statement that lost the race may yet win with a hint. */
 const MODEST_SPEEDUP = 15;
 const MOST_LOSERS_HINTED = 2;
+/** Of the allowance, which all rounds share: what a race gets when those before it have used it up. */
+const LEAST_SHARE = 0.15;
 
 /** Rewrites on the indexes that exist, then hints. A connection may be production, so the races are short. */
 export async function searchRewritesOn(
@@ -16,16 +18,15 @@ export async function searchRewritesOn(
   fresh: readonly Entry[],
 ): Promise<void> {
   const { board, baseline, testbed } = trials;
-  const allowanceMs = (testbed.gate.measuresIndexes ? 3 : 1) * (1200 + 3.5 * baseline.ms);
-  const started = performance.now();
+  const allowanceMs = (testbed.gate.measuresIndexes ? 2 : 1) * (1300 + 5 * baseline.ms);
   const limitsUpTo = (share: number) => ({
     toBeatMs: timeToBeat(trials, board.bestRewrite),
-    allowanceMs: Math.max(0.15 * allowanceMs, share * allowanceMs - (performance.now() - started)),
+    allowanceMs: Math.max(LEAST_SHARE * allowanceMs, share * allowanceMs - trials.spentMs),
   });
   const withStatus = (wanted: Entry['status']) =>
     fresh.filter(({ status, indexes }) => status === wanted && indexes.length === 0);
   const field = withStatus('pending');
-  await contest(trials, field, limitsUpTo(0.65));
+  await contest(trials, field, limitsUpTo(0.6));
 
   async function steer(bases: readonly Proposal[]): Promise<void> {
     const hinted: Entry[] = [];

@@ -39,6 +39,7 @@ const BROKEN_ASSUMPTION: Localized = {
 
 /** Takes candidates through the gate's stages on one testbed, and notes the outcome on each. */
 export class Trials {
+  #spentMs = 0;
   readonly #screenings = new Map<string, SearchOutcome>();
 
   constructor(
@@ -47,10 +48,15 @@ export class Trials {
     readonly baseline: Baseline & { ms: number },
   ) {}
 
+  /** The time spent running candidates on the real data. */
+  get spentMs(): number {
+    return this.#spentMs;
+  }
+
   /** One run, stopped at `limitMs`. An entry keeps its shortest time: noise only ever adds. */
   async time(entry: Entry, limitMs: number): Promise<void> {
     if (!(await this.#screen(entry, entry.byRule ? 'quick' : 'full'))) return;
-    const { outcome, ms, reason } = await this.testbed.gate.race(this.#trialOf(entry), limitMs);
+    const { outcome, ms, reason } = await this.#timed((gate) => gate.race(this.#trialOf(entry), limitMs));
     if (outcome === 'stopped') entry.stoppedAtMs = Math.max(entry.stoppedAtMs, limitMs, SHORTEST_LIMIT_MS);
     else if (outcome === 'different') settle(entry, 'refuted', reason);
     else if (outcome === 'failed') settle(entry, 'rejected', reason);
@@ -60,7 +66,7 @@ export class Trials {
   /** The full search for a counterexample, then timing in turns with the original. False when it proves wrong. */
   async confirm(entry: Entry): Promise<boolean> {
     if (!(await this.#screen(entry, 'full')) || !(await this.checkAssumptions(entry))) return false;
-    const confirmation = await this.testbed.gate.confirm(this.#trialOf(entry));
+    const confirmation = await this.#timed((gate) => gate.confirm(this.#trialOf(entry)));
     Object.assign(entry, { confirmation, plan: confirmation.plan, onTwin: this.testbed.isTwin });
     if (confirmation.outcome === 'different') settle(entry, 'refuted', confirmation.reason);
     if (confirmation.outcome === 'failed') settle(entry, 'rejected', confirmation.reason);
@@ -82,6 +88,11 @@ export class Trials {
 
   explain(statement: Parameterized, indexes: readonly PlannedIndex[] = []): Promise<Plan | undefined> {
     return this.testbed.gate.explain(this.#trialOf({ ...statement, indexes }));
+  }
+
+  async #timed<Outcome>(work: (gate: Gate) => Promise<Outcome>): Promise<Outcome> {
+    const started = performance.now();
+    return work(this.testbed.gate).finally(() => (this.#spentMs += performance.now() - started));
   }
 
   #trialOf(entry: Parameterized & Pick<Entry, 'indexes'>): Trial {
