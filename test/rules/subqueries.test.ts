@@ -192,13 +192,13 @@ checkRule(aggregateByOuterValues, {
   ],
   blockedBy: {
     subqueryIsDeterministic: {
-      sql: 'SELECT (SELECT SUM(o.id) FROM orders o WHERE o.id < c.id AND RAND() < 0.5) FROM customers c',
+      sql: 'SELECT (SELECT SUM(o.id) FROM orders o WHERE o.customer_id = c.id AND o.id < c.id AND RAND() < 0.5) FROM customers c',
       unseen: 'the original disagrees with itself',
     },
     hostTakesAJoin:
-      'UPDATE products p SET stock = (SELECT COUNT(*) FROM reviews r WHERE r.id < p.id) ORDER BY p.id LIMIT 1',
+      'UPDATE products p SET stock = (SELECT COUNT(*) FROM reviews r WHERE r.product_id = p.id AND r.id < p.id) ORDER BY p.id LIMIT 1',
     aggregatesIgnoreRowOrder: {
-      sql: 'SELECT (SELECT GROUP_CONCAT(o.id) FROM orders o WHERE o.id < c.id) FROM customers c',
+      sql: 'SELECT (SELECT GROUP_CONCAT(o.id) FROM orders o WHERE o.customer_id = c.id AND o.id < c.id) FROM customers c',
       unseen: 'the order depends on the plan',
     },
   },

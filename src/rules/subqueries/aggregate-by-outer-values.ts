@@ -5,7 +5,7 @@ import { aggregatesOf, filtersOf, hasSubquery } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
 import { columnType, equalMeansIdentical } from '../../facts/types.js';
 import { rowKeyOf } from '../../facts/unique.js';
-import { contains } from '../../sql/walk.js';
+import { contains, findAll } from '../../sql/walk.js';
 import { defineRule } from '../rule.js';
 import { columnSql, nameMaker, sqlOf } from '../text.js';
 import { aggregateSql, ignoresRowOrder, isOneAggregateRow, joinedValue } from './aggregate-value.js';
@@ -66,7 +66,13 @@ export const aggregateByOuterValues = defineRule({
     aggregatesIgnoreRowOrder: ({ scalars: [scalar] }, facts) =>
       aggregatesOf(scalar!.value).every((call) => ignoresRowOrder(facts, scalar!, call)),
   },
-  gain: ({ scalars }, facts) => (runsOnce(facts, scalars[0]!) ? undefined : 'possible'),
+  gain({ scalars: [scalar], terms }, facts) {
+    // With no equality to hash on, the join pairs every row with every value, as the subquery did.
+    const hashes =
+      scalar!.links.length > 0 ||
+      terms.some((term) => findAll(term, 'comparison').some(({ operator }) => operator === '='));
+    return hashes && !runsOnce(facts, scalar!) ? 'possible' : undefined;
+  },
   edits({ scalars, terms, source, read, keys }, facts) {
     const scalar = scalars[0]!;
     const name = nameMaker(facts);

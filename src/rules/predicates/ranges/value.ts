@@ -207,5 +207,8 @@ function isRealDay(text: string): boolean {
 /** A value as a time, if it is one. */
 export function timeOf(value: Value): Value | undefined {
   if (isTime(value)) return value;
-  return readsAsDate(value) ? { sql: `TIMESTAMP(${value.sql})`, type: 'instant', tame: false } : undefined;
+  // Beside a time of day, 20240229 is a number, and far less than 20240101000000.
+  return readsAsDate(value) && !value.number
+    ? { sql: `TIMESTAMP(${value.sql})`, type: 'instant', tame: false }
+    : undefined;
 }
