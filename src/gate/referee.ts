@@ -24,6 +24,9 @@ export const SHORTEST_LIMIT_MS = 25;
 /** One run this short is mostly noise, so it is repeated until about this much has been timed. */
 const REPEAT_MS = 12;
 const MOST_REPEATS = 5;
+/** A gain this large is given this much more time to stand out from the noise. */
+const PROMISING_GAIN = 1.4;
+const PATIENCE = 2.5;
 
 const NO_BASELINE_RESULT = undecided(
   'The original did not finish, so the results could not be compared on the real data.',
@@ -105,7 +108,10 @@ export class Referee {
     const time = async (each: Entrant) => (await this.#observe(await each(), { limitMs, timeOnly: true })).ms;
     while (retimes && wantsAnotherRound(rounds)) {
       const nextMs = rounds[0]!.originalMs + rounds[0]!.candidateMs;
-      const overspends = this.budget.spentMs - startedAtMs + nextMs > allowedMs && rounds.length > 1;
+      const { beyond_noise, speedup } = timingOf(rounds);
+      const patience = !beyond_noise && speedup >= PROMISING_GAIN ? PATIENCE : 1;
+      const overspends =
+        this.budget.spentMs - startedAtMs + nextMs > patience * allowedMs && rounds.length > 1;
       if (overspends || 2 * nextMs > this.budget.remainingMs) break;
       // Whichever runs second finds warmer caches, so they take turns.
       const originalFirst = rounds.length % 2 === 1;

@@ -27,6 +27,9 @@ const NOISE_MARGINS = [2, 1.15, 1.1, 1.05];
 const NOISE_MS = 0.1;
 /** From this many rounds on, their agreeing on a gain is evidence enough, however they spread. */
 const MANY_ROUNDS = 7;
+/** A gain that both the median round and the shortest times show needs no unanimous rounds. */
+const CLEAR_GAIN = 1.5;
+const CLEAR_ROUNDS = 5;
 const MOST_ROUNDS = 15;
 /** Quick statements are timed for at least this long, to settle the figure as well as the verdict. */
 const SETTLE_MS = 200;
@@ -47,12 +50,17 @@ export function timingOf(rounds: readonly Round[], atLeast = false): Timing {
   const candidateMs = median(rounds.map((round) => round.candidateMs));
   const margin = NOISE_MARGINS[Math.min(rounds.length, NOISE_MARGINS.length) - 1]!;
   const outweighsSpread = low >= NOISE_MARGINS[0]! || low > high / low || rounds.length >= MANY_ROUNDS;
+  const shortest = (side: keyof Round) => Math.min(...rounds.map((round) => round[side]));
+  // A busy machine spoils single rounds, but it only ever adds time.
+  const isClearGain =
+    rounds.length >= CLEAR_ROUNDS &&
+    Math.min(median(ratios), shortest('originalMs') / shortest('candidateMs')) >= CLEAR_GAIN;
   return {
     speedup: rounded(median(ratios)),
     low: rounded(low),
     high: rounded(high),
     at_least: atLeast,
-    beyond_noise: low > margin && outweighsSpread && originalMs - candidateMs > NOISE_MS,
+    beyond_noise: ((low > margin && outweighsSpread) || isClearGain) && originalMs - candidateMs > NOISE_MS,
     original_ms: rounded(originalMs),
     candidate_ms: rounded(candidateMs),
     rounds: rounds.length,
