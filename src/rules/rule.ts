@@ -32,6 +32,8 @@ interface Description {
   readonly summary: Localized;
   /** A fingerprint expression that holds for every statement the rule can match. */
   readonly trigger: string;
+  /** The ids of rules that would only turn its result back. The search does not try them after it. */
+  readonly undoneBy?: readonly string[];
   /** It shapes the whole statement for one plan, so only hints are tried after it. */
   readonly last?: true;
   /** On the example shop, unless it brings a `schema`. Tests check that the rule turns one into the other. */
@@ -73,10 +75,10 @@ export interface Rule<Guard extends string = string> extends Description {
 export function defineRule<Found extends Match, Guard extends string>(
   definition: Definition<Found, Guard>,
 ): Rule<Guard> {
-  const { id, summary, trigger, example, last } = definition;
+  const { id, summary, trigger, undoneBy, example, last } = definition;
   const guards = Object.keys(definition.guards) as Guard[];
   const rule: Rule<Guard> = {
-    ...{ id, summary, trigger, example, last, guards },
+    ...{ id, summary, trigger, undoneBy, example, last, guards },
     *offers(facts, skipped) {
       for (const match of definition.match(facts)) {
         if (!guards.every((guard) => guard === skipped || definition.guards[guard](match, facts))) continue;

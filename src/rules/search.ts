@@ -56,7 +56,8 @@ export function searchRewrites(original: Facts): Search {
         Math.min(one.choices, 2) - Math.min(other.choices, 2) || one.form.cost - other.form.cost,
     );
     const { form, choices } = pending.shift()!;
-    for (const offer of form.offers.filter((each) => !isSure(each))) {
+    const undoing = form.path.flatMap(({ rule }) => rule.undoneBy ?? []);
+    for (const offer of form.offers.filter((each) => !isSure(each) && !undoing.includes(each.rule.id))) {
       const next = explorer.step(form, offer);
       if (!next) continue;
       keep(next, choices + 1);

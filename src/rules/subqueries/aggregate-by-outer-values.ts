@@ -53,6 +53,7 @@ export const aggregateByOuterValues = defineRule({
     zh: '把聚合子查询与其依赖的去重取值做一次连接，一并算出结果',
   },
   trigger: 'has_scalar_subq && has_aggregate',
+  undoneBy: ['grouped-join-to-subqueries'],
   example: {
     before:
       'SELECT p.id, (SELECT SUM(i.quantity) FROM order_items i WHERE i.product_id = p.id AND i.unit_price < p.price) AS sold FROM products p',

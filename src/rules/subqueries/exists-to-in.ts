@@ -61,6 +61,7 @@ export const existsToIn = defineRule({
     zh: '一次性构建匹配键的列表，而不是逐行搜索',
   },
   trigger: 'has_exists',
+  undoneBy: ['in-to-exists'],
   example: {
     before:
       'SELECT p.id, EXISTS (SELECT 1 FROM reviews r WHERE r.product_id = p.id) AS rated FROM products p',

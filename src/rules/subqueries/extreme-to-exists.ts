@@ -40,6 +40,7 @@ export const extremeToExists = defineRule({
     zh: '查找任意一条越过界限的行，而不是为每一行求最大值或最小值',
   },
   trigger: 'has_min_max && has_scalar_subq',
+  undoneBy: ['inequality-to-extreme'],
   example: {
     before:
       'SELECT id FROM customers c WHERE (SELECT MAX(total) FROM orders o WHERE o.customer_id = c.id) > 5',

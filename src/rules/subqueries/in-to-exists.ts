@@ -65,6 +65,7 @@ export const inToExists = defineRule({
     zh: '逐值查找，而不是构建 IN 或 NOT IN 子查询的完整列表',
   },
   trigger: 'has_in_subquery || has_any_all',
+  undoneBy: ['exists-to-in'],
   example: {
     before: 'SELECT c.id FROM customers c WHERE c.id NOT IN (SELECT o.customer_id FROM orders o)',
     after:

@@ -70,6 +70,7 @@ export const inequalityToExtreme = defineRule({
     zh: '与子查询的最大值或最小值比较，而不是与其每一行比较',
   },
   trigger: 'has_exists || has_any_all',
+  undoneBy: ['extreme-to-exists'],
   example: {
     before: 'SELECT id FROM orders WHERE id < ANY (SELECT order_id FROM payments)',
     after: 'SELECT id FROM orders WHERE id < (SELECT MAX(order_id) FROM payments)',

@@ -102,6 +102,7 @@ export const membershipToJoin = defineRule({
     zh: '与子查询去重后的键做连接，使查找可以从这些键开始',
   },
   trigger: 'has_in_subquery || has_exists || has_any_all',
+  undoneBy: ['join-to-exists', 'anti-join-to-not-exists'],
   example: {
     before: "DELETE FROM events WHERE customer_id IN (SELECT id FROM customers WHERE country = 'NZ')",
     after:
