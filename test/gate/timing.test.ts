@@ -13,11 +13,16 @@ describe('telling a gain from noise', () => {
     [[1.2, 1.9], false],
     [[1.5, 0.97, 1.4], false],
     [[1.02, 1.03, 1.02, 1.04, 1.03], false],
-    [[2.4, 0.9, 3.1, 2.2, 2.6], true],
-    [[1.3, 0.9, 3.1, 1.2, 2.6], false],
     [[0.6, 1.2, 1.25, 1.3, 1.3, 1.4, 2.5], true],
   ])('ratios %j: %s', (ratios, beyondNoise) => {
     expect(timingOf(rounds(ratios)).beyond_noise).toBe(beyondNoise);
+  });
+
+  test('one spoiled round does not hide a clear gain, and one lucky round makes none', () => {
+    const against = (originalMs: number, times: number[]) =>
+      timingOf(times.map((candidateMs) => ({ originalMs, candidateMs }))).beyond_noise;
+    expect(against(240, [100, 270, 90, 110, 95])).toBe(true);
+    expect(against(240, [230, 270, 90, 200, 250])).toBe(false);
   });
 
   test('a gain smaller than a round trip is none', () => {
