@@ -80,3 +80,6 @@ export function checkRule<Guard extends string>(
     });
   });
 }
+
+/** A blocked statement that calls RAND(). */
+export const random = (sql: string): Blocked => ({ sql, unseen: 'the original disagrees with itself' });

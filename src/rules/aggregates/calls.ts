@@ -39,3 +39,14 @@ export function valueOnNulls(
   if (node.kind !== 'call' || !/^(COALESCE|IFNULL)$/.test(node.name)) return undefined;
   return nullOrZero(node.args.find((arg) => !becomesNull(facts, arg, isNull)));
 }
+
+/** The condition under which a row adds to an aggregate. With `zero`, the other rows add 0 instead of nothing. */
+export function conditionOf(facts: Facts, { name, args: [arg, another], distinct }: Call) {
+  if (!arg || another || !/^(COUNT|SUM|MIN|MAX|AVG)$/.test(name)) return undefined;
+  const takesZero = name === 'SUM' && !distinct && isExact(typeOf(facts, arg));
+  if (/^(comparison|between|inList|like|is|and|or)$/.test(arg.kind)) return takesZero ? { when: arg, zero: true } : undefined;
+  const { branches: [branch, second] = [], otherwise } = conditionalOf(arg) ?? {};
+  const other = nullOrZero(otherwise);
+  if (!branch || second || !other || (other === 'zero' && !takesZero)) return undefined;
+  return { when: branch.when, result: branch.result, zero: other === 'zero' };
+}

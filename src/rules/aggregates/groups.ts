@@ -40,14 +40,16 @@ export function isPerGroup(facts: Facts, select: Select, root: Node): boolean {
   return holds(root);
 }
 
-/** MariaDB, and MySQL before 8, sort by GROUP BY. A rule that drops the grouping keeps that order. */
-export function keepingGroupOrder(facts: Facts, select: Select): TextEdit[] {
+/** MariaDB, and MySQL before 8, sort by GROUP BY. */
+export function sortsByGroups(facts: Facts): boolean {
   const { engine, features } = facts.context.target;
-  const sorts =
-    /^(mariadb|spider)$/.test(engine.name) ||
-    (/^(mysql|tdsql)$/.test(engine.name) && !features.invisibleIndexes);
+  return /^(mariadb|spider)$/.test(engine.name) || (/^(mysql|tdsql)$/.test(engine.name) && !features.invisibleIndexes);
+}
+
+/** A rule that drops the grouping keeps the order that it gave. */
+export function keepingGroupOrder(facts: Facts, select: Select): TextEdit[] {
   const isSeen = !facts.parentOf(select) || select.limit;
-  if (!sorts || !isSeen || select.orderBy.length > 0) return [];
+  if (!sortsByGroups(facts) || !isSeen || select.orderBy.length > 0) return [];
   const keys = select.groupBy.filter((key) => !isConstant(facts, facts.meaningOf(key)));
   return setClause(facts, select, 'orderBy', keys.map((key) => movedSql(facts, key)).join(', '));
 }

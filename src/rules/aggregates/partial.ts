@@ -5,7 +5,7 @@ import type { Facts } from '../../facts/facts.js';
 import { isAggregate } from '../../facts/functions.js';
 import { reads } from '../../facts/join-graph.js';
 import { mayBeNull } from '../../facts/nulls.js';
-import { aggregatesOf, hasSubquery } from '../../facts/shape.js';
+import { aggregatesOf, filtersOf, hasSubquery } from '../../facts/shape.js';
 import type { Source, SourceColumn } from '../../facts/sources.js';
 import { isExact, typeOf } from '../../facts/types.js';
 import type { Call, Expression, Node, Select } from '../../sql/tree.js';
@@ -104,12 +104,17 @@ const isCombined = (facts: Facts, split: Split, node: Node) =>
   facts.blockOf(node) === split.select &&
   combined(facts, split, node, () => 'partial') !== undefined;
 
-/** A computed grouping key that the inside tables can work out by themselves. */
+function isJoinedBy(facts: Facts, select: Select, node: Expression): boolean {
+  const parent = facts.parentOf(node)!;
+  return parent.kind === 'comparison' && filtersOf(facts, select).includes(parent) && !hasSubquery(node) && typeOf(facts, node).family !== 'other';
+}
+
+/** A computed grouping or join key that the inside tables can work out by themselves. */
 const isOwnKey = (facts: Facts, { select, inside, optional }: Split, node: Node) =>
   !optional &&
   isExpression(node) &&
   !facts.bindingOf(node) &&
-  isAmong(facts, node, select.groupBy) &&
+  (isAmong(facts, node, select.groupBy) || isJoinedBy(facts, select, node)) &&
   reads(facts, node, inside) &&
   readsOnly(facts, node, inside) &&
   survivesStorage(node);

@@ -3,24 +3,15 @@ import { branchesAgree, survivesStorage } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
 import { isPlainSelect } from '../../facts/shape.js';
 import { isUniqueOutput } from '../../facts/unique.js';
-import type { Query, SetOperation } from '../../sql/tree.js';
+import type { SetOperation } from '../../sql/tree.js';
 import { unwrap } from '../../sql/walk.js';
 import { hasDistinctRows } from '../aggregates/drop-needless-distinct.js';
 import { replaceSpan, setClause } from '../edit.js';
 import { outputSql, settingDistinct } from '../restate.js';
 import { defineRule } from '../rule.js';
-import { areTaggedApart } from '../sources/branches.js';
+import { areTaggedApart, sortedPositions } from '../sources/branches.js';
 import { edited } from '../text.js';
 import { isNearTheTop, rowsReadSql } from './page.js';
-
-/** The positions of the columns that a set operation is sorted by. Undefined when a key is computed. */
-function sortedPositions(facts: Facts, query: Query): number[] | undefined {
-  const outputs = facts.outputsOf(query);
-  const positions = query.orderBy.map(({ expression }) =>
-    outputs.findIndex((output) => output === facts.bindingOf(expression)?.output),
-  );
-  return positions.includes(-1) ? undefined : positions;
-}
 
 function* pagedUnions(facts: Facts) {
   for (const query of [...facts.all('setOperation'), ...facts.all('parenthesized')]) {

@@ -1,18 +1,22 @@
 import type { Rule } from '../rule.js';
 import { boundByFirstKey } from './bound-by-first-key.js';
 import { deferredJoin } from './deferred-join.js';
+import { latestGroupsFirst } from './latest-groups-first.js';
 import { limitBeforeJoin } from './limit-before-join.js';
 import { limitEachValue } from './limit-each-value.js';
 import { limitIntoSource } from './limit-into-source.js';
 import { limitIntoUnion } from './limit-into-union.js';
 import { sortByColumn } from './sort-by-column.js';
+import { subqueriesAfterLimit } from './subqueries-after-limit.js';
 
 export const PAGING_RULES: readonly Rule[] = [
-  sortByColumn,
-  limitIntoSource,
-  limitIntoUnion,
-  limitBeforeJoin,
-  deferredJoin,
-  boundByFirstKey,
-  limitEachValue,
+sortByColumn,
+limitIntoSource,
+limitIntoUnion,
+limitBeforeJoin,
+subqueriesAfterLimit,
+deferredJoin,
+boundByFirstKey,
+limitEachValue,
+latestGroupsFirst,
 ];

@@ -1,7 +1,9 @@
 import { branchesAgree } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
 import { leavesOf } from '../../facts/shape.js';
+import type { TextEdit } from '../../sql/edits.js';
 import type { Expression, Query, SetOperation } from '../../sql/tree.js';
+import { replaceSpan } from '../edit.js';
 
 /** What is left of a plain literal in any collation, so that two with different results are never equal. */
 export function tagOf(value: Expression | undefined): string | undefined {
@@ -30,3 +32,15 @@ export function areTaggedApart(facts: Facts, union: SetOperation, positions: rea
       .every((other) => own.every((leaf) => differ(leaf, other))),
   );
 }
+
+/** The positions of the columns that a set operation is sorted by. Undefined when a key is computed. */
+export function sortedPositions(facts: Facts, query: Query): number[] | undefined {
+  const outputs = facts.outputsOf(query);
+  const positions = query.orderBy.map(({ expression }) => outputs.findIndex((output) => output === facts.bindingOf(expression)?.output));
+  return positions.includes(-1) ? undefined : positions;
+}
+
+/** Puts one SELECT in place of a set operation's branches. Its ORDER BY names the same columns there. */
+export const asOneSelect = ({ branches }: SetOperation, sql: string): TextEdit[] => [
+  replaceSpan({ start: branches[0]!.start, end: branches.at(-1)!.end }, sql),
+];

@@ -4,7 +4,11 @@ import { reads } from '../../facts/join-graph.js';
 import { hasSubquery, sidesOf } from '../../facts/shape.js';
 import { columnType, sameType, typeOf } from '../../facts/types.js';
 import type { Expression, Select } from '../../sql/tree.js';
-import { conjuncts } from '../../sql/walk.js';
+import type { SourceColumn } from '../../facts/sources.js';
+import type { TextEdit } from '../../sql/edits.js';
+import { quoteName } from '../../sql/quote.js';
+import { columnSql, edited } from '../text.js';
+import { isNarrowed } from './key-list.js';
 import { passesThrough, termsOn, type Inner } from './inner.js';
 
 /** An equality between a column of an inner query and a value of the rows that it is joined to. */
@@ -35,13 +39,19 @@ export function linksOf(facts: Facts, inner: Inner): Link[] {
 /** Whether an IN subquery already narrows one of a SELECT's columns. */
 export function isListed(facts: Facts, select: Select, position: number): boolean {
   const { expression, column } = facts.outputsOf(select)[position]!;
-  const read = column ? [column] : facts.columnsIn(expression!);
-  return conjuncts(select.where).some(
-    (term) =>
-      term.kind === 'inQuery' &&
-      !term.negated &&
-      facts.columnsIn(term.operand).some((each) => read.includes(each)),
-  );
+  return isNarrowed(facts, select, column ? [column] : facts.columnsIn(expression!));
+}
+
+/** A column's SQL once `makingRoomFor` has renamed its table. */
+export function renamedColumnSql(facts: Facts, column: SourceColumn, renames: readonly TextEdit[]): string {
+  const { node } = column.source;
+  const renamed = renames.find(({ start }) => start >= node.start && start <= node.end);
+  return renamed ? `${renamed.text.trim()}.${quoteName(column.name)}` : columnSql(facts, column);
+}
+
+export function renamedOutputSql(facts: Facts, select: Select, position: number, renames: readonly TextEdit[]): string {
+  const { expression, column } = facts.outputsOf(select)[position]!;
+  return expression ? edited(facts, expression, renames) : renamedColumnSql(facts, column!, renames);
 }
 
 /** The guards of a rule that narrows an inner query to the keys of its host's rows. */

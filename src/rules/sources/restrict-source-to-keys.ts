@@ -6,9 +6,8 @@ import { defineRule } from '../rule.js';
 import { comparand } from '../text.js';
 import { driverOf } from './driver.js';
 import { innersOf, isStored, meansTheSameAt, selectsOf } from './inner.js';
+import { rowSql } from './key-list.js';
 import { isListed, linksOf, NARROWING_GUARDS } from './links.js';
-
-const rowSql = (values: readonly string[]) => (values.length > 1 ? `(${values.join(', ')})` : values[0]!);
 
 function* narrowlyJoinedSources(facts: Facts) {
   for (const inner of innersOf(facts)) {

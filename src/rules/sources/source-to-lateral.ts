@@ -1,16 +1,13 @@
 import type { Facts } from '../../facts/facts.js';
 import { joinGraphOf, needsOf, sourcesIn, tablesReadBy, type Member } from '../../facts/join-graph.js';
-import type { TextEdit } from '../../sql/edits.js';
-import { quoteName } from '../../sql/quote.js';
-import type { Select } from '../../sql/tree.js';
 import { changeTerms, replaceSpan } from '../edit.js';
-import { bodyOf, movedSql, outputSql, restated } from '../restate.js';
+import { bodyOf, movedSql, restated } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { makingRoomFor } from '../subqueries/membership.js';
 import { comparand, edited } from '../text.js';
 import { driverOf } from './driver.js';
 import { derivedSql, droppingCommon, innersOf, isStored, selectsOf, standsInPlace } from './inner.js';
-import { isListed, linksOf, NARROWING_GUARDS } from './links.js';
+import { isListed, linksOf, NARROWING_GUARDS, renamedOutputSql } from './links.js';
 import { rankingOf } from './ranking.js';
 
 /** The members with `moved` after all that it will read. Undefined when one that it passes depends on it. */
@@ -50,14 +47,6 @@ function* joinedSources(facts: Facts) {
   }
 }
 
-function keySql(facts: Facts, select: Select, position: number, renames: readonly TextEdit[]): string {
-  const output = facts.outputsOf(select)[position]!;
-  if (output.expression) return edited(facts, output.expression, renames);
-  const { source, name } = output.column!;
-  const renamed = renames.find(({ start }) => start >= source.node.start && start <= source.node.end);
-  return renamed ? `${renamed.text.trim()}.${quoteName(name)}` : outputSql(facts, output);
-}
-
 /** Each row of the host is joined only to the groups with its own key, so the source may be run for that key alone. */
 export const sourceToLateral = defineRule({
   id: 'source-to-lateral',
@@ -87,7 +76,7 @@ export const sourceToLateral = defineRule({
     const correlations = selects.flatMap((select) =>
       changeTerms(facts, select, {
         add: links.map(({ position, other }) =>
-          [keySql(facts, select, position, renames), movedSql(facts, other)]
+          [renamedOutputSql(facts, select, position, renames), movedSql(facts, other)]
             .map((side) => comparand(facts, side))
             .join(' = '),
         ),

@@ -1,0 +1,76 @@
+import type { Facts } from '../../facts/facts.js';
+import { isAggregate } from '../../facts/functions.js';
+import { selectGraphs } from '../../facts/join-graph.js';
+import { mayPassAsNull } from '../../facts/nulls.js';
+import { hasSubquery, isPlainSelect } from '../../facts/shape.js';
+import type { SourceColumn } from '../../facts/sources.js';
+import { columnType } from '../../facts/types.js';
+import { rowKeyOf } from '../../facts/unique.js';
+import { quoteName } from '../../sql/quote.js';
+import { groupedColumns } from '../aggregates/groups.js';
+import { changeTerms } from '../edit.js';
+import { isRepeatable } from '../joins/probes.js';
+import { bodyOf, bodySql, movedSql, NewTable } from '../restate.js';
+import { defineRule } from '../rule.js';
+import { amongKeysSql, isNarrowed, matchesItsOwnKey } from '../sources/key-list.js';
+import { columnSql, nameMaker } from '../text.js';
+import { indexesSorting, isNearTheTop, rowsReadSql } from './page.js';
+
+function* groupsByExtreme(facts: Facts) {
+  for (const graph of selectGraphs(facts)) {
+    const { block, terms } = graph;
+    const { from, limit, groupBy, orderBy: [first] } = block;
+    const rows = limit && isNearTheTop(limit) && rowsReadSql(facts, limit);
+    if (!rows || !first || from?.kind !== 'table' || from.partitions.length > 0 || !isPlainSelect(block, 'with', 'groupBy', 'aggregate', 'orderBy', 'limit')) continue;
+    const call = facts.meaningOf(first.expression);
+    const column = isAggregate(call) && call.name === (first.descending ? 'MAX' : 'MIN') ? facts.columnOf(call.args[0]!) : undefined;
+    const id = column && rowKeyOf(facts, column.source);
+    const keys = groupedColumns(facts, block);
+    const isPlain = !terms.some(hasSubquery) && facts.sourcesUsedBy(block).length === 0 && !isNarrowed(facts, block, groupBy);
+    if (id?.length === 1 && isPlain && keys.length > 0 && keys.length === groupBy.length && !/^(enum|set|bit|json|other|float)$/.test(columnType(column!).family))
+      yield { node: first, graph, table: from, column: column!, id: id[0]!, keys, rows };
+  }
+}
+
+/**
+ * Read from the end of the index, the first n rows that lead their own groups give the page's last MAX. Only a
+ * group with a row that far can be on the page.
+ */
+export const latestGroupsFirst = defineRule({
+  id: 'latest-groups-first',
+  summary: {
+    en: 'Find the groups with the greatest or least value from an index, and aggregate only those',
+    zh: '通过索引找出最大值或最小值所在的分组，只聚合这些分组',
+  },
+  trigger: 'has_min_max && has_group_by && has_order_limit',
+  example: {
+    before: 'SELECT o.customer_id FROM orders o GROUP BY o.customer_id ORDER BY MAX(o.id) DESC LIMIT 2',
+    after:
+      'SELECT o.customer_id FROM orders o WHERE o.customer_id IN (SELECT o.customer_id FROM orders o WHERE o.id >= (SELECT MIN(leaders.o_id) FROM (SELECT o.id AS o_id FROM orders o WHERE o.id = (SELECT peer.id FROM orders peer WHERE peer.customer_id = o.customer_id ORDER BY peer.id DESC LIMIT 1) ORDER BY o.id DESC LIMIT 2) leaders)) GROUP BY o.customer_id ORDER BY MAX(o.id) DESC LIMIT 2',
+  },
+  match: groupsByExtreme,
+  guards: {
+    keysAndValueAreNeverNull: ({ graph: { block }, column }, facts) =>
+      !mayPassAsNull(facts, column) && block.groupBy.every((key) => matchesItsOwnKey(facts, block, key)),
+    queryIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
+  },
+  gain: ({ graph: { block }, column, keys }, facts) =>
+    [column, keys[0]].every((each) => indexesSorting(facts, block, [each]).length > 0) ? 'possible' : undefined,
+  edits({ node: { descending }, graph, table, column, id, keys, rows }, facts) {
+    const direction = descending ? ' DESC' : '';
+    const alias = nameMaker(facts)('peer');
+    const peer = ({ name }: SourceColumn) => `${alias}.${quoteName(name)}`;
+    const peers = bodySql(facts, {
+      from: `${facts.text({ start: table.start, end: table.name.end })} ${alias}`,
+      where: [...keys.map((key) => `${peer(key)} = ${columnSql(facts, key)}`), ...graph.terms.map((term) => movedSql(facts, term, { column: peer }))],
+    });
+    const order = [...new Set([column, id])].map((each) => peer(each) + direction).join(', ');
+    const leads = `${columnSql(facts, id)} = (SELECT ${peer(id)} ${peers} ORDER BY ${order} LIMIT 1)`;
+    const leaders = new NewTable(facts, 'leaders');
+    const edge = `${descending ? 'MIN' : 'MAX'}(${leaders.column(column)})`;
+    const { from, where } = bodyOf(facts, graph.block, graph);
+    const top = `SELECT ${leaders.items} ${bodySql(facts, { from, where: [...where, leads] })} ORDER BY ${columnSql(facts, column)}${direction} LIMIT ${rows}`;
+    const reaches = `${columnSql(facts, column)} ${descending ? '>=' : '<='} (SELECT ${edge} FROM (${top}) ${leaders.alias})`;
+    return changeTerms(facts, graph.block, { add: [amongKeysSql(facts, graph, graph.block.groupBy, [reaches])] });
+  },
+});

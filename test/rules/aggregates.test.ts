@@ -1,0 +1,106 @@
+import { aggregateBeforeJoin } from '../../src/rules/aggregates/aggregate-before-join.js';
+import { aggregateEachBranch } from '../../src/rules/aggregates/aggregate-each-branch.js';
+import { dropDistinctArgument } from '../../src/rules/aggregates/drop-distinct-argument.js';
+import { dropNeedlessDistinct } from '../../src/rules/aggregates/drop-needless-distinct.js';
+import { dropSingleRowGroups } from '../../src/rules/aggregates/drop-single-row-groups.js';
+import { extremesToProbes } from '../../src/rules/aggregates/extremes-to-probes.js';
+import { havingToWhere } from '../../src/rules/aggregates/having-to-where.js';
+import { checkRule, random } from './check-rule.js';
+import { LEAGUE } from './league.js';
+
+const ORDERS = 'customers c JOIN orders o ON o.customer_id = c.id';
+const LINES = 'order_items i JOIN products p ON p.id = i.product_id';
+
+checkRule(havingToWhere, {
+  fires: [
+    "SELECT DATE(created_at) AS day, COUNT(*) FROM orders WHERE total > 0 GROUP BY day HAVING day > '2024-01-01' AND COUNT(*) > 0",
+    `SELECT c.id, c.name, SUM(o.total) FROM ${ORDERS} GROUP BY c.id HAVING name LIKE 'a%'`,
+    'SELECT id AS k FROM orders HAVING k > 1',
+  ],
+  blockedBy: {
+    termDropsWholeGroups: [
+      'SELECT COUNT(*) FROM orders HAVING 1 = 0',
+      'SELECT customer_id, COUNT(*) FROM orders GROUP BY customer_id WITH ROLLUP HAVING customer_id IS NULL',
+      "SELECT name, COUNT(*) FROM customers GROUP BY name HAVING BINARY name = 'a'",
+    ],
+    termIsDeterministic: random('SELECT status, COUNT(*) FROM orders GROUP BY status HAVING RAND() < 0.5'),
+  },
+});
+
+checkRule(dropNeedlessDistinct, {
+  fires: ['SELECT MAX(total) FROM (SELECT DISTINCT total FROM orders) t'],
+  blockedBy: {
+    repeatsCannotShow: [
+      `SELECT DISTINCT c.id FROM ${ORDERS}`,
+      { sql: 'SELECT COUNT(*) FROM (SELECT DISTINCT licence FROM players) t', schema: LEAGUE },
+    ],
+  },
+  leavesAlone: ['SELECT DISTINCT id FROM orders'],
+});
+
+checkRule(dropDistinctArgument, {
+  fires: ['SELECT c.id, COUNT(DISTINCT o.id) FROM customers c LEFT JOIN orders o ON o.customer_id = c.id GROUP BY c.id'],
+  blockedBy: { valueCannotRepeat: `SELECT COUNT(DISTINCT c.id) FROM ${ORDERS}` },
+});
+
+checkRule(dropSingleRowGroups, {
+  fires: [
+    `SELECT i.id, SUM(i.quantity) AS units, SUM(p.price), COUNT(*), COUNT(p.rating_avg) FROM ${LINES} GROUP BY i.id HAVING units > 0 ORDER BY 2, 1`,
+  ],
+  blockedBy: {
+    groupsHaveOneRow: { sql: 'SELECT licence, COUNT(*) FROM players GROUP BY licence', schema: LEAGUE },
+    havingIsDeterministic: random('SELECT id, COUNT(*) FROM orders GROUP BY id HAVING RAND() < 0.5'),
+  },
+});
+
+checkRule(extremesToProbes, {
+  fires: [
+    'SELECT MIN(DATE(paid_at)) AS first_day, DATEDIFF(MAX(paid_at), MIN(paid_at)) FROM payments',
+    `SELECT COALESCE(MAX(1 - o.customer_id), 0) FROM ${ORDERS} WHERE c.tier = 'vip'`,
+    "SELECT MIN(customer_id) FROM events WHERE type = 'a'",
+  ],
+  blockedBy: {
+    columnSortsAsItCompares: {
+      sql: 'SELECT MIN(size) FROM shirts WHERE id > 0',
+      schema: "CREATE TABLE shirts (id INT, size ENUM('small', 'large'), KEY (size))",
+    },
+    queryIsDeterministic: random('SELECT MAX(id) FROM orders WHERE total > RAND()'),
+  },
+  leavesAlone: [
+    'SELECT MAX(created_at) FROM orders',
+    'SELECT MAX(id) FROM orders WHERE customer_id = 7',
+    'SELECT MAX(MONTH(created_at)) FROM orders',
+  ],
+});
+
+checkRule(aggregateBeforeJoin, {
+  fires: [
+    `SELECT p.name, COUNT(*), AVG(i.quantity), SUM(i.quantity * p.price), SUM(p.stock), MAX(p.price) FROM ${LINES} WHERE i.unit_price > 0 GROUP BY p.name HAVING COUNT(*) > 0`,
+    `SELECT COUNT(*), MIN(o.total) FROM ${ORDERS} WHERE c.tier = 'vip'`,
+    `SELECT c.country, YEAR(o.created_at) AS year, COUNT(DISTINCT o.customer_id), COUNT(o.shipped_at) FROM ${ORDERS} GROUP BY 1, year`,
+    `SELECT c.id, c.name, SUM(i.quantity) FROM ${ORDERS} JOIN order_items i ON i.order_id = o.id GROUP BY c.id`,
+    "SELECT c.tier, COUNT(*), COUNT(o.id), SUM(o.total), SUM(IF(o.status = 'paid', 1, 0)) FROM customers c LEFT JOIN orders o ON o.customer_id = c.id AND o.total > 0 GROUP BY c.tier",
+    { sql: aggregateBeforeJoin.example.before, engine: 'spider' },
+  ],
+  blockedBy: {
+    aggregatesCanBeCombined: `SELECT p.name, SUM(i.quantity + p.stock) FROM ${LINES} GROUP BY p.name`,
+    keysAreReadAsGrouped: `SELECT SUM(o.total) FROM customers c JOIN orders o ON BINARY o.address = c.name`,
+    queryIsDeterministic: random(`SELECT SUM(o.total) FROM ${ORDERS} AND c.id > RAND()`),
+  },
+  leavesAlone: ['SELECT SUM(p.price) FROM products p JOIN categories g ON g.id = p.id'],
+});
+
+const MONEY = "(SELECT 'in' AS way, status AS state, order_no AS ref, total FROM orders UNION ALL SELECT 'out', status, txn_ref, amount FROM payments)";
+
+checkRule(aggregateEachBranch, {
+  fires: [
+    `WITH t AS ${MONEY} SELECT way, COUNT(*), AVG(total), MAX(ref) FROM t WHERE total > 0 GROUP BY way`,
+    `SELECT COUNT(*) FROM ${MONEY} t`,
+  ],
+  blockedBy: {
+    aggregatesCanBeCombined: `SELECT VAR_POP(total) FROM ${MONEY} t`,
+    keysAreReadAsGrouped: `SELECT COUNT(*) FROM ${MONEY} t JOIN customers c ON BINARY t.ref = c.name`,
+    queryIsDeterministic: random(`SELECT COUNT(*) FROM ${MONEY} t WHERE total > RAND()`),
+    branchesHaveOneType: 'SELECT MAX(id) FROM (SELECT id FROM orders UNION ALL SELECT txn_ref FROM payments) t',
+  },
+});

@@ -1,0 +1,99 @@
+import { boundByFirstKey } from '../../src/rules/paging/bound-by-first-key.js';
+import { deferredJoin } from '../../src/rules/paging/deferred-join.js';
+import { limitBeforeJoin } from '../../src/rules/paging/limit-before-join.js';
+import { limitEachValue } from '../../src/rules/paging/limit-each-value.js';
+import { limitIntoSource } from '../../src/rules/paging/limit-into-source.js';
+import { limitIntoUnion } from '../../src/rules/paging/limit-into-union.js';
+import { sortByColumn } from '../../src/rules/paging/sort-by-column.js';
+import { checkRule, random } from './check-rule.js';
+import { LEAGUE } from './league.js';
+
+const LINES = 'orders o LEFT JOIN order_items i ON i.order_id = o.id';
+
+checkRule(deferredJoin, {
+  fires: [
+    'SELECT * FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.total > 0 ORDER BY c.name, o.id LIMIT 1, 2',
+    'SELECT o.address AS a FROM orders o FORCE INDEX (idx_orders_no) LEFT JOIN customers c ON c.id = o.customer_id WHERE c.id IS NULL ORDER BY o.total, o.id LIMIT 2',
+    { sql: 'SELECT * FROM orders ORDER BY total, id, customer_id LIMIT 1, 2', engine: 'spider' },
+  ],
+  blockedBy: { pageIsDeterministic: random('SELECT * FROM orders ORDER BY RAND() LIMIT 5') },
+  leavesAlone: [
+    'SELECT * FROM orders ORDER BY created_at DESC LIMIT 20',
+    'SELECT id FROM orders ORDER BY created_at LIMIT 9000, 20',
+    `SELECT * FROM ${LINES} ORDER BY o.id LIMIT 9000, 20`,
+  ],
+});
+
+checkRule(limitBeforeJoin, {
+  fires: [
+    `SELECT o.*, i.id FROM ${LINES} WHERE o.total > 0 ORDER BY o.total DESC, o.id LIMIT 1, 2`,
+    'SELECT o.id, SUM(i.quantity) FROM order_items i JOIN orders o ON o.id = i.order_id AND i.quantity > 1 GROUP BY o.id ORDER BY o.created_at, 1 LIMIT 1, 1',
+    `SELECT DISTINCT o.id, o.total FROM ${LINES} ORDER BY o.total, o.id LIMIT 2`,
+    'SELECT id, (SELECT COUNT(*) FROM orders o WHERE o.customer_id = c.id) FROM customers c ORDER BY name, id LIMIT 2',
+    { sql: 'SELECT g.id, p.licence FROM goals g JOIN players p ON p.id = g.player_id ORDER BY g.minute, g.id LIMIT 2', schema: LEAGUE },
+    { sql: `SELECT o.id, i.id FROM ${LINES} ORDER BY o.id LIMIT 1`, engine: 'spider' },
+  ],
+  blockedBy: {
+    rowsDoNotMerge: `SELECT o.status, COUNT(*) FROM ${LINES} GROUP BY o.status ORDER BY o.status LIMIT 2`,
+    pageIsDeterministic: random(`SELECT o.id FROM ${LINES} ORDER BY o.id + RAND() LIMIT 1, 2`),
+  },
+  leavesAlone: [
+    `SELECT o.id FROM ${LINES} WHERE i.id IS NULL ORDER BY o.id LIMIT 1, 2`,
+    `SELECT o.id FROM ${LINES} GROUP BY o.id HAVING COUNT(*) > 1 ORDER BY o.id LIMIT 2`,
+    `SELECT o.id FROM ${LINES} ORDER BY o.id LIMIT ?, ?`,
+  ],
+});
+
+checkRule(limitIntoUnion, {
+  fires: [
+    'SELECT total FROM orders UNION (SELECT amount * 2 FROM payments ORDER BY id) ORDER BY total DESC LIMIT 1, 2',
+    "(SELECT 'a' AS kind, id FROM orders UNION ALL SELECT 'b', id FROM payments) ORDER BY kind, id LIMIT 2",
+  ],
+  blockedBy: {
+    branchesSortAlike: 'SELECT status FROM orders UNION ALL SELECT status FROM payments ORDER BY 1 LIMIT 1',
+    branchesAreDeterministic: random('SELECT id, RAND() FROM orders UNION ALL SELECT id, 1 FROM payments ORDER BY 1 LIMIT 1'),
+  },
+  leavesAlone: ['SELECT id FROM orders UNION ALL SELECT id FROM payments ORDER BY 1 LIMIT ? OFFSET ?'],
+});
+
+const IDS = '(SELECT id FROM orders UNION SELECT id FROM payments)';
+
+checkRule(limitIntoSource, {
+  fires: [`WITH t AS ${IDS} SELECT * FROM t ORDER BY id DESC LIMIT 1, 1`],
+  blockedBy: {
+    hostKeepsEveryRow: `SELECT * FROM ${IDS} t WHERE id > 1 ORDER BY id LIMIT 1`,
+    sourceIsDeterministic: random('SELECT * FROM (SELECT DISTINCT id, RAND() r FROM orders) t ORDER BY id LIMIT 1'),
+  },
+});
+
+checkRule(sortByColumn, {
+  fires: [
+    "SELECT DATE_FORMAT(created_at, '%Y-%m-%d') AS day FROM orders ORDER BY day DESC LIMIT 2",
+    'SELECT id FROM orders ORDER BY created_at IS NULL, -total, id LIMIT 2',
+    'SELECT id FROM orders ORDER BY id, LENGTH(address) LIMIT 2',
+  ],
+  blockedBy: {
+    tiesAreSettledAlike: 'SELECT id FROM orders ORDER BY DATE(created_at), id LIMIT 2',
+    nullsStayAtTheirEnd: 'SELECT id FROM events ORDER BY -customer_id, id LIMIT 2',
+  },
+  leavesAlone: ["SELECT id FROM orders ORDER BY DATE_FORMAT(created_at, '%d-%m-%Y') LIMIT 2"],
+});
+
+checkRule(boundByFirstKey, {
+  fires: [
+    'SELECT o.id FROM orders o JOIN customers c ON c.id = o.customer_id ORDER BY DATE(o.created_at), c.name, o.id LIMIT 1, 1',
+    'SELECT id FROM orders ORDER BY CAST(created_at AS DATE) DESC, total, id LIMIT 2',
+  ],
+  blockedBy: {
+    firstKeyIsNeverNull: 'SELECT id FROM events ORDER BY customer_id, type, id LIMIT 2',
+    pageIsDeterministic: random('SELECT id FROM orders WHERE total > RAND() ORDER BY created_at, total LIMIT 2'),
+  },
+  leavesAlone: ['SELECT id FROM orders ORDER BY created_at, id LIMIT 2'],
+});
+
+checkRule(limitEachValue, {
+  fires: ['SELECT * FROM orders WHERE customer_id IN (1, 2, 1) AND total > 0 ORDER BY id DESC LIMIT 1, 2'],
+  blockedBy: {
+    pageIsDeterministic: random('SELECT * FROM orders WHERE customer_id IN (1, 2) AND total > RAND() ORDER BY id LIMIT 2'),
+  },
+});

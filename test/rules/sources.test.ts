@@ -1,0 +1,179 @@
+import { copyFilterIntoSource } from '../../src/rules/sources/copy-filter-into-source.js';
+import { dropUnusedOrder } from '../../src/rules/sources/drop-unused-order.js';
+import { firstRankToExtreme } from '../../src/rules/sources/first-rank-to-extreme.js';
+import { inlineSource } from '../../src/rules/sources/inline-source.js';
+import { mergeSource } from '../../src/rules/sources/merge-source.js';
+import { pruneUnusedColumns } from '../../src/rules/sources/prune-unused-columns.js';
+import { pushFilterIntoSource } from '../../src/rules/sources/push-filter-into-source.js';
+import { rankEachPartition } from '../../src/rules/sources/rank-each-partition.js';
+import { rankToLimit } from '../../src/rules/sources/rank-to-limit.js';
+import { restrictSourceToKeys } from '../../src/rules/sources/restrict-source-to-keys.js';
+import { sourceToLateral } from '../../src/rules/sources/source-to-lateral.js';
+import { unionToUnionAll } from '../../src/rules/sources/union-to-union-all.js';
+import { checkRule, random } from './check-rule.js';
+import { LEAGUE } from './league.js';
+
+const TOTALS = '(SELECT customer_id, COUNT(*) AS n FROM orders GROUP BY customer_id)';
+const ACTIVITY = '(SELECT customer_id, created_at FROM orders UNION SELECT customer_id, created_at FROM events)';
+const numbered = (window: string, call = 'ROW_NUMBER()', rest = '') =>
+  `(SELECT o.*, ${call} OVER (${window}) AS rn FROM orders o${rest})`;
+
+checkRule(pushFilterIntoSource, {
+  fires: [
+    `WITH t AS ${ACTIVITY} SELECT * FROM t WHERE customer_id IN (1, 2) OR created_at IS NULL`,
+    `SELECT * FROM customers c LEFT JOIN ${TOTALS} t ON t.customer_id = c.id AND t.customer_id > 1`,
+    `SELECT * FROM ${numbered('PARTITION BY status ORDER BY id')} t WHERE status = 'paid'`,
+    "SELECT * FROM (SELECT DATE(created_at) AS day, COUNT(*) n FROM orders GROUP BY day) t WHERE day >= '2024-01-01'",
+    `SELECT * FROM ${TOTALS} t WHERE customer_id IN (SELECT id FROM customers WHERE tier = 'vip')`,
+  ],
+  blockedBy: {
+    filterSelectsWholeGroups: [
+      `SELECT * FROM ${numbered('ORDER BY id')} t WHERE customer_id > 1`,
+      'SELECT * FROM (SELECT id FROM orders ORDER BY id LIMIT 1) t WHERE id > 1',
+    ],
+    filterTreatsEqualsAlike: "SELECT n FROM (SELECT name, COUNT(*) n FROM customers GROUP BY name) t WHERE BINARY name = 'a'",
+    filterIsDeterministic: random(`SELECT * FROM ${TOTALS} t WHERE customer_id > RAND()`),
+  },
+  leavesAlone: [`SELECT * FROM customers c LEFT JOIN ${TOTALS} t ON t.customer_id = c.id WHERE t.customer_id IS NULL`],
+});
+
+const NARROWING = {
+  keySelectsWholeGroups: `SELECT c.id, t.rn FROM customers c JOIN ${numbered('ORDER BY id')} t ON t.customer_id = c.id WHERE c.id > 1`,
+  sourceIsDeterministic: random(
+    'SELECT t.n FROM customers c JOIN (SELECT customer_id, SUM(RAND()) n FROM orders GROUP BY 1) t ON t.customer_id = c.id WHERE c.id > 1',
+  ),
+};
+
+checkRule(copyFilterIntoSource, {
+  fires: [
+    `SELECT t.* FROM reviews r, customers c, ${ACTIVITY} t WHERE t.customer_id = c.id AND c.id = r.customer_id AND r.customer_id IN (1, 2)`,
+  ],
+  blockedBy: NARROWING,
+  leavesAlone: [`SELECT * FROM ${TOTALS} t LEFT JOIN customers c ON t.customer_id = c.id AND c.id = 1`],
+});
+
+checkRule(restrictSourceToKeys, {
+  fires: [
+    `WITH t AS ${ACTIVITY} SELECT * FROM customers c LEFT JOIN t ON t.customer_id = c.id WHERE c.id IN (SELECT customer_id FROM reviews)`,
+    `SELECT t.n FROM reviews r JOIN products p ON p.id = r.product_id JOIN ${TOTALS} t ON t.customer_id = r.customer_id WHERE p.stock > 0`,
+    `SELECT t.n FROM (SELECT id FROM customers ORDER BY id LIMIT 2) c LEFT JOIN ${TOTALS} t ON t.customer_id = c.id`,
+    `SELECT t.n FROM reviews r LEFT JOIN customers c ON c.id = r.id AND c.tier = 'vip' LEFT JOIN ${TOTALS} t ON t.customer_id = c.id`,
+    `UPDATE customers c JOIN ${TOTALS} t ON t.customer_id = c.id SET c.referrer_id = t.n WHERE c.referrer_id IS NULL`,
+  ],
+  blockedBy: NARROWING,
+  leavesAlone: [
+    `SELECT t.n FROM customers c JOIN ${TOTALS} t ON t.customer_id = c.id`,
+    `WITH t AS ${TOTALS}, c AS (SELECT id FROM customers WHERE id > 1) SELECT t.n FROM c JOIN t ON t.customer_id = c.id`,
+  ],
+});
+
+checkRule(sourceToLateral, {
+  fires: [
+    `WITH t AS ${TOTALS} SELECT * FROM t, customers c WHERE t.customer_id = c.id AND c.id > 1`,
+    `SELECT orders.id, t.* FROM orders LEFT JOIN ${ACTIVITY} t ON t.customer_id = orders.customer_id WHERE orders.total > 0`,
+    `SELECT o.id, t.rn FROM customers o JOIN ${numbered('PARTITION BY customer_id ORDER BY id')} t ON t.customer_id = o.id AND t.rn < 3`,
+    `UPDATE customers c JOIN ${TOTALS} t ON t.customer_id = c.id SET c.referrer_id = t.n WHERE c.id > 1`,
+  ],
+  blockedBy: NARROWING,
+  leavesAlone: [{ sql: sourceToLateral.example.before, engine: 'mariadb' }],
+});
+
+checkRule(rankToLimit, {
+  fires: [
+    `SELECT id, rn FROM ${numbered('ORDER BY total DESC, id')} t WHERE rn BETWEEN 2 AND 3`,
+    `SELECT c.id, t.* FROM customers c LEFT JOIN LATERAL ${numbered('PARTITION BY customer_id ORDER BY id', undefined, ' WHERE customer_id = c.id')} t ON t.rn <= 2`,
+    'SELECT t.* FROM (SELECT customer_id, ROW_NUMBER() OVER w AS rn FROM orders GROUP BY 1 WINDOW w AS (ORDER BY COUNT(*), customer_id)) t WHERE rn = 1',
+  ],
+  blockedBy: {
+    noOtherWindowNeedsTheRows:
+      'SELECT * FROM (SELECT COUNT(*) OVER () n, ROW_NUMBER() OVER (ORDER BY id) rn, id FROM orders) t WHERE rn <= 2',
+    sourceIsDeterministic: random(`SELECT id FROM ${numbered('ORDER BY id + RAND()')} t WHERE rn = 1`),
+  },
+  leavesAlone: [
+    `SELECT id FROM ${numbered('ORDER BY total', 'RANK()')} t WHERE rn = 1`,
+    `SELECT id FROM ${numbered('PARTITION BY status ORDER BY id')} t WHERE rn = 1`,
+  ],
+});
+
+checkRule(rankEachPartition, {
+  fires: [
+    `WITH t AS ${numbered('PARTITION BY coupon_code, status ORDER BY id DESC')} SELECT * FROM customers c JOIN t ON t.id = c.id WHERE rn = 1`,
+  ],
+  blockedBy: {
+    sourceIsDeterministic: random(`SELECT id FROM ${numbered('PARTITION BY status ORDER BY RAND()')} t WHERE rn = 1`),
+  },
+});
+
+checkRule(firstRankToExtreme, {
+  fires: [
+    `SELECT * FROM ${numbered('PARTITION BY coupon_code ORDER BY shipped_at DESC, id', undefined, ' WHERE total > 0')} t WHERE rn = 1`,
+    `SELECT id FROM ${numbered('ORDER BY total', 'DENSE_RANK()')} t WHERE rn < 2`,
+  ],
+  blockedBy: {
+    noOtherWindowNeedsTheRows:
+      'SELECT * FROM (SELECT COUNT(*) OVER () n, RANK() OVER (ORDER BY id) rn FROM orders) t WHERE rn = 1',
+    sourceIsDeterministic: random(`SELECT id FROM ${numbered('ORDER BY id', 'RANK()', ' WHERE RAND() < 0.5')} t WHERE rn = 1`),
+    extremeSortsFirst: [
+      `SELECT id FROM ${numbered('ORDER BY shipped_at', 'RANK()')} t WHERE rn = 1`,
+      `SELECT id FROM ${numbered('ORDER BY status', 'RANK()')} t WHERE rn = 1`,
+    ],
+  },
+});
+
+checkRule(pruneUnusedColumns, {
+  fires: [
+    'SELECT COUNT(*) FROM (SELECT * FROM orders o LEFT JOIN (SELECT id AS buyer FROM customers) c ON buyer = o.customer_id) t',
+    'SELECT n FROM (SELECT MAX(total) AS top, status, COUNT(*) AS n FROM orders GROUP BY 2) t',
+    'SELECT one FROM (SELECT 1 AS one, MAX(total) AS top, MIN(total) AS least FROM orders) t',
+    'SELECT id FROM (SELECT total, id FROM orders UNION ALL SELECT amount, id FROM payments) t',
+  ],
+  blockedBy: {
+    columnsDoNotTellRowsApart: 'SELECT COUNT(*) FROM (SELECT DISTINCT status, total FROM orders) t',
+    columnsAreDeterministic: random('SELECT id FROM (SELECT id, (SELECT RAND()) AS luck FROM orders) t'),
+  },
+  leavesAlone: ['SELECT id FROM (SELECT * FROM orders ORDER BY id LIMIT 5) t'],
+});
+
+checkRule(dropUnusedOrder, {
+  fires: ['SELECT COUNT(*) FROM orders o LEFT JOIN customers c ON c.id = o.customer_id ORDER BY c.name'],
+  blockedBy: {
+    orderCannotShow: {
+      sql: 'SELECT id FROM (SELECT id FROM orders ORDER BY total) t',
+      unseen: 'SQL promises no order here, but the server keeps it',
+    },
+  },
+});
+
+checkRule(inlineSource, {
+  fires: [{ sql: 'SELECT * FROM players p JOIN scorers ON scorers.player_id = p.id', schema: LEAGUE }],
+  blockedBy: {
+    sourceIsDeterministic: random('WITH t AS (SELECT RAND() AS luck) SELECT a.luck = b.luck FROM t a, t b'),
+  },
+  leavesAlone: [
+    'WITH t AS (SELECT id FROM orders), orders AS (SELECT 1 AS id) SELECT * FROM t a, t b',
+    { sql: 'WITH goals AS (SELECT 1 AS id) SELECT * FROM scorers', schema: LEAGUE },
+  ],
+});
+
+checkRule(mergeSource, {
+  fires: [
+    'SELECT r.id, x.* FROM reviews r LEFT JOIN (SELECT o.id, c.name FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.total > 0) x ON x.id = r.id',
+    'WITH t AS (SELECT DATE(created_at) AS day, total * 2 AS twice FROM orders) SELECT day, SUM(twice) FROM t GROUP BY day ORDER BY day',
+    'SELECT * FROM (SELECT id, (SELECT COUNT(*) FROM orders WHERE customer_id = c.id) AS n FROM customers c) c WHERE n > 0',
+  ],
+  blockedBy: {
+    missingRowsStayNull:
+      "SELECT t.code FROM customers c LEFT JOIN (SELECT id, COALESCE(coupon_code, 'none') AS code FROM orders) t ON t.id = c.id",
+    sourceIsDeterministic: random('SELECT luck - luck FROM (SELECT id + RAND() AS luck FROM orders) t'),
+  },
+});
+
+checkRule(unionToUnionAll, {
+  fires: [`SELECT MAX(created_at) FROM ${ACTIVITY} t`],
+  blockedBy: {
+    repeatsCannotShow: [
+      "SELECT 'order', total FROM orders UNION SELECT 'payment', amount FROM payments",
+      "SELECT 'a', id FROM orders UNION SELECT 'A', id FROM orders",
+    ],
+  },
+});
