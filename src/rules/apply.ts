@@ -1,5 +1,6 @@
 import { analyse, type Facts } from '../facts/facts.js';
 import { isAggregate } from '../facts/functions.js';
+import { readsItsOwnTarget } from '../facts/write-target.js';
 import { applyEdits, type TextEdit } from '../sql/edits.js';
 import { quoteName } from '../sql/quote.js';
 import { SqlError } from '../sql/sql-error.js';
@@ -47,6 +48,7 @@ export function applied(facts: Facts, edits: readonly TextEdit[]): Facts | undef
   }
   if (!result || result.problems.length > 0 || result.statement.text === facts.statement.text)
     return undefined;
+  if (readsItsOwnTarget(result) && !readsItsOwnTarget(facts)) return undefined;
   return withNamesOf(facts, result);
 }
 

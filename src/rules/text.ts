@@ -5,7 +5,7 @@ import { parseExpression } from '../sql/parse.js';
 import { ARITHMETIC_LEVELS } from '../sql/parser/expression.js';
 import { quoteName } from '../sql/quote.js';
 import type { Expression, Node, Span } from '../sql/tree.js';
-import { contains, descendants } from '../sql/walk.js';
+import { contains, descendants, isQuery } from '../sql/walk.js';
 
 const LEVELS = { or: 1, xor: 2, and: 3, not: 4, comparison: 5, predicate: 6, unary: 14, atom: 16 } as const;
 
@@ -120,7 +120,11 @@ export function sqlOf(facts: Facts, root: Node, substitute?: Substitute): string
   descendants(root, (node) => {
     const sql = substitute?.(node) ?? spelledOut(facts, root, node, substitute);
     if (sql !== undefined)
-      edits.push({ start: node.start, end: node.end, text: node === root ? sql : fitted(facts, node, sql) });
+      edits.push({
+        start: node.start,
+        end: node.end,
+        text: node === root || isQuery(node) ? sql : fitted(facts, node, sql),
+      });
     return sql === undefined;
   });
   return edited(facts, root, edits);

@@ -1,10 +1,15 @@
 import { aggregateBeforeJoin } from '../../src/rules/aggregates/aggregate-before-join.js';
 import { aggregateEachBranch } from '../../src/rules/aggregates/aggregate-each-branch.js';
+import { conditionsToWhere } from '../../src/rules/aggregates/conditions-to-where.js';
+import { distinctFromParent } from '../../src/rules/aggregates/distinct-from-parent.js';
+import { dropDependentKeys } from '../../src/rules/aggregates/drop-dependent-keys.js';
 import { dropDistinctArgument } from '../../src/rules/aggregates/drop-distinct-argument.js';
 import { dropNeedlessDistinct } from '../../src/rules/aggregates/drop-needless-distinct.js';
 import { dropSingleRowGroups } from '../../src/rules/aggregates/drop-single-row-groups.js';
 import { extremesToProbes } from '../../src/rules/aggregates/extremes-to-probes.js';
 import { havingToWhere } from '../../src/rules/aggregates/having-to-where.js';
+import { narrowByHaving } from '../../src/rules/aggregates/narrow-by-having.js';
+import { windowToAggregate } from '../../src/rules/aggregates/window-to-aggregate.js';
 import { checkRule, random } from './check-rule.js';
 import { LEAGUE } from './league.js';
 
@@ -39,7 +44,9 @@ checkRule(dropNeedlessDistinct, {
 });
 
 checkRule(dropDistinctArgument, {
-  fires: ['SELECT c.id, COUNT(DISTINCT o.id) FROM customers c LEFT JOIN orders o ON o.customer_id = c.id GROUP BY c.id'],
+  fires: [
+    'SELECT c.id, COUNT(DISTINCT o.id) FROM customers c LEFT JOIN orders o ON o.customer_id = c.id GROUP BY c.id',
+  ],
   blockedBy: { valueCannotRepeat: `SELECT COUNT(DISTINCT c.id) FROM ${ORDERS}` },
 });
 
@@ -90,7 +97,8 @@ checkRule(aggregateBeforeJoin, {
   leavesAlone: ['SELECT SUM(p.price) FROM products p JOIN categories g ON g.id = p.id'],
 });
 
-const MONEY = "(SELECT 'in' AS way, status AS state, order_no AS ref, total FROM orders UNION ALL SELECT 'out', status, txn_ref, amount FROM payments)";
+const MONEY =
+  "(SELECT 'in' AS way, status AS state, order_no AS ref, total FROM orders UNION ALL SELECT 'out', status, txn_ref, amount FROM payments)";
 
 checkRule(aggregateEachBranch, {
   fires: [
@@ -101,6 +109,63 @@ checkRule(aggregateEachBranch, {
     aggregatesCanBeCombined: `SELECT VAR_POP(total) FROM ${MONEY} t`,
     keysAreReadAsGrouped: `SELECT COUNT(*) FROM ${MONEY} t JOIN customers c ON BINARY t.ref = c.name`,
     queryIsDeterministic: random(`SELECT COUNT(*) FROM ${MONEY} t WHERE total > RAND()`),
-    branchesHaveOneType: 'SELECT MAX(id) FROM (SELECT id FROM orders UNION ALL SELECT txn_ref FROM payments) t',
+    branchesHaveOneType:
+      'SELECT MAX(id) FROM (SELECT id FROM orders UNION ALL SELECT txn_ref FROM payments) t',
+  },
+});
+
+checkRule(narrowByHaving, {
+  fires: [
+    'SELECT customer_id, COUNT(*), MIN(total) AS lowest FROM orders GROUP BY customer_id HAVING lowest < 2',
+    `SELECT c.id, COUNT(*) FROM ${ORDERS} GROUP BY c.id HAVING SUM(o.status = 'paid') > 0`,
+  ],
+  blockedBy: {
+    keysAreNeverNull: 'SELECT coupon_code, COUNT(*) FROM orders GROUP BY coupon_code HAVING MAX(total) > 0',
+    queryIsDeterministic: random(
+      'SELECT status FROM orders WHERE total > RAND() GROUP BY status HAVING MAX(id) > 1',
+    ),
+  },
+  leavesAlone: [
+    'SELECT status FROM orders GROUP BY status HAVING MAX(total) < 5',
+    "SELECT customer_id FROM orders GROUP BY 1 HAVING SUM(status = 'paid') >= 0",
+  ],
+});
+
+checkRule(conditionsToWhere, {
+  fires: [
+    'SELECT SUM(CASE WHEN customer_id = 1 THEN total ELSE 0 END), SUM(customer_id = 2), MAX(IF(id > 2, total, NULL)) FROM orders WHERE total <> 0',
+    "SELECT SUM(IF(customer_id = 1 AND type = 'a', product_id, 0)), SUM(customer_id = 1) FROM events",
+  ],
+  blockedBy: { queryIsDeterministic: random('SELECT SUM(id > RAND()) FROM orders') },
+  leavesAlone: ['SELECT SUM(id = 1), COUNT(*) FROM orders', 'SELECT SUM(id = 1) FROM orders GROUP BY status'],
+});
+
+checkRule(dropDependentKeys, {
+  fires: [`SELECT c.id, c.name, c.email, SUM(o.total) FROM ${ORDERS} GROUP BY 1, 2, 3 ORDER BY c.name, c.id`],
+  blockedBy: {
+    keyIsNeverNull: {
+      sql: 'SELECT COUNT(*) FROM players p JOIN goals g ON g.player_id = p.id GROUP BY p.licence, p.team_id',
+      schema: LEAGUE,
+    },
+  },
+  leavesAlone: [{ sql: dropDependentKeys.example.before, engine: 'mariadb' }],
+});
+
+checkRule(distinctFromParent, {
+  schema: LEAGUE,
+  fires: ['SELECT DISTINCT player_id FROM goals WHERE minute > 1 ORDER BY player_id'],
+  blockedBy: {
+    nullKeyCannotShow: 'SELECT DISTINCT team_id FROM players WHERE id > 1',
+    queryIsDeterministic: random('SELECT DISTINCT player_id FROM goals WHERE id > (SELECT RAND())'),
+  },
+});
+
+checkRule(windowToAggregate, {
+  fires: [
+    'SELECT *, total / SUM(total) OVER (PARTITION BY coupon_code) AS share, MAX(id) OVER (PARTITION BY customer_id), COUNT(*) OVER () FROM orders WHERE id > 1',
+  ],
+  blockedBy: {
+    windowIsWholePartition: 'SELECT SUM(total) OVER (ORDER BY id) FROM orders',
+    queryIsDeterministic: random('SELECT COUNT(*) OVER () FROM orders WHERE RAND() < 0.5'),
   },
 });

@@ -28,7 +28,9 @@ checkRule(removeUnusedJoin, {
       'SELECT o.id FROM orders o LEFT JOIN products p ON p.sku = o.customer_id',
       { sql: 'SELECT i.id FROM order_items i LEFT JOIN orders o ON o.id = i.order_id', engine: 'spider' },
     ],
-    joinIsDeterministic: random('SELECT o.id FROM orders o LEFT JOIN customers c ON c.id = o.id AND RAND() < 0.5'),
+    joinIsDeterministic: random(
+      'SELECT o.id FROM orders o LEFT JOIN customers c ON c.id = o.id AND RAND() < 0.5',
+    ),
   },
   leavesAlone: [`SELECT DISTINCT * FROM ${CUSTOMERS_ORDERS}`, `DELETE o FROM ${CUSTOMERS_ORDERS}`],
 });
@@ -57,7 +59,9 @@ checkRule(removeSelfJoin, {
     'SELECT * FROM products a LEFT JOIN products b ON b.sku = a.sku WHERE b.stock > 0',
     'SELECT b.name FROM categories a, products p, categories b WHERE a.id = b.id AND p.category_id = b.id AND a.parent_id IS NULL',
   ],
-  blockedBy: { joinIsOnUniqueKey: 'SELECT a.id FROM orders a JOIN orders b ON b.customer_id = a.customer_id' },
+  blockedBy: {
+    joinIsOnUniqueKey: 'SELECT a.id FROM orders a JOIN orders b ON b.customer_id = a.customer_id',
+  },
   leavesAlone: ['SELECT b.id FROM orders a LEFT JOIN orders b ON b.id = a.id AND b.total > 5'],
 });
 
@@ -81,7 +85,8 @@ checkRule(joinToExists, {
     'SELECT c.id FROM customers c JOIN (SELECT DISTINCT customer_id FROM orders) t ON t.customer_id = c.id',
   ],
   blockedBy: {
-    repeatsDoNotMatter: 'SELECT c.id, COUNT(*) FROM customers c JOIN orders o ON o.customer_id = c.id GROUP BY c.id',
+    repeatsDoNotMatter:
+      'SELECT c.id, COUNT(*) FROM customers c JOIN orders o ON o.customer_id = c.id GROUP BY c.id',
     joinIsDeterministic: random(
       'SELECT DISTINCT c.id FROM customers c JOIN orders o ON o.customer_id = c.id AND o.id > (SELECT RAND())',
     ),
@@ -96,7 +101,9 @@ checkRule(optionalJoinToExists, {
   blockedBy: {
     repeatsDoNotMatter: `SELECT c.id FROM ${CUSTOMERS_ORDERS} WHERE c.id = 1 OR o.total > 0`,
     missingRowFailsTheSearch: `SELECT DISTINCT c.id FROM ${CUSTOMERS_ORDERS} WHERE c.id = 1 OR o.shipped_at IS NULL`,
-    joinIsDeterministic: random(`SELECT DISTINCT c.id FROM ${CUSTOMERS_ORDERS} WHERE c.id = 1 OR o.id > (SELECT RAND())`),
+    joinIsDeterministic: random(
+      `SELECT DISTINCT c.id FROM ${CUSTOMERS_ORDERS} WHERE c.id = 1 OR o.id > (SELECT RAND())`,
+    ),
   },
 });
 
@@ -112,7 +119,8 @@ checkRule(antiJoinToNotExists, {
   leavesAlone: ['DELETE a FROM orders a LEFT JOIN orders b ON b.id = a.id + 1 WHERE b.id IS NULL'],
 });
 
-const NO_OTHER = 'SELECT a.id FROM orders a WHERE NOT EXISTS (SELECT 1 FROM orders b WHERE b.customer_id = a.customer_id AND';
+const NO_OTHER =
+  'SELECT a.id FROM orders a WHERE NOT EXISTS (SELECT 1 FROM orders b WHERE b.customer_id = a.customer_id AND';
 
 checkRule(noBetterRowToExtreme, {
   fires: [

@@ -1,10 +1,12 @@
 import { boundByFirstKey } from '../../src/rules/paging/bound-by-first-key.js';
 import { deferredJoin } from '../../src/rules/paging/deferred-join.js';
+import { latestGroupsFirst } from '../../src/rules/paging/latest-groups-first.js';
 import { limitBeforeJoin } from '../../src/rules/paging/limit-before-join.js';
 import { limitEachValue } from '../../src/rules/paging/limit-each-value.js';
 import { limitIntoSource } from '../../src/rules/paging/limit-into-source.js';
 import { limitIntoUnion } from '../../src/rules/paging/limit-into-union.js';
 import { sortByColumn } from '../../src/rules/paging/sort-by-column.js';
+import { subqueriesAfterLimit } from '../../src/rules/paging/subqueries-after-limit.js';
 import { checkRule, random } from './check-rule.js';
 import { LEAGUE } from './league.js';
 
@@ -30,7 +32,10 @@ checkRule(limitBeforeJoin, {
     'SELECT o.id, SUM(i.quantity) FROM order_items i JOIN orders o ON o.id = i.order_id AND i.quantity > 1 GROUP BY o.id ORDER BY o.created_at, 1 LIMIT 1, 1',
     `SELECT DISTINCT o.id, o.total FROM ${LINES} ORDER BY o.total, o.id LIMIT 2`,
     'SELECT id, (SELECT COUNT(*) FROM orders o WHERE o.customer_id = c.id) FROM customers c ORDER BY name, id LIMIT 2',
-    { sql: 'SELECT g.id, p.licence FROM goals g JOIN players p ON p.id = g.player_id ORDER BY g.minute, g.id LIMIT 2', schema: LEAGUE },
+    {
+      sql: 'SELECT g.id, p.licence FROM goals g JOIN players p ON p.id = g.player_id ORDER BY g.minute, g.id LIMIT 2',
+      schema: LEAGUE,
+    },
     { sql: `SELECT o.id, i.id FROM ${LINES} ORDER BY o.id LIMIT 1`, engine: 'spider' },
   ],
   blockedBy: {
@@ -51,7 +56,9 @@ checkRule(limitIntoUnion, {
   ],
   blockedBy: {
     branchesSortAlike: 'SELECT status FROM orders UNION ALL SELECT status FROM payments ORDER BY 1 LIMIT 1',
-    branchesAreDeterministic: random('SELECT id, RAND() FROM orders UNION ALL SELECT id, 1 FROM payments ORDER BY 1 LIMIT 1'),
+    branchesAreDeterministic: random(
+      'SELECT id, RAND() FROM orders UNION ALL SELECT id, 1 FROM payments ORDER BY 1 LIMIT 1',
+    ),
   },
   leavesAlone: ['SELECT id FROM orders UNION ALL SELECT id FROM payments ORDER BY 1 LIMIT ? OFFSET ?'],
 });
@@ -62,7 +69,9 @@ checkRule(limitIntoSource, {
   fires: [`WITH t AS ${IDS} SELECT * FROM t ORDER BY id DESC LIMIT 1, 1`],
   blockedBy: {
     hostKeepsEveryRow: `SELECT * FROM ${IDS} t WHERE id > 1 ORDER BY id LIMIT 1`,
-    sourceIsDeterministic: random('SELECT * FROM (SELECT DISTINCT id, RAND() r FROM orders) t ORDER BY id LIMIT 1'),
+    sourceIsDeterministic: random(
+      'SELECT * FROM (SELECT DISTINCT id, RAND() r FROM orders) t ORDER BY id LIMIT 1',
+    ),
   },
 });
 
@@ -86,7 +95,9 @@ checkRule(boundByFirstKey, {
   ],
   blockedBy: {
     firstKeyIsNeverNull: 'SELECT id FROM events ORDER BY customer_id, type, id LIMIT 2',
-    pageIsDeterministic: random('SELECT id FROM orders WHERE total > RAND() ORDER BY created_at, total LIMIT 2'),
+    pageIsDeterministic: random(
+      'SELECT id FROM orders WHERE total > RAND() ORDER BY created_at, total LIMIT 2',
+    ),
   },
   leavesAlone: ['SELECT id FROM orders ORDER BY created_at, id LIMIT 2'],
 });
@@ -94,6 +105,34 @@ checkRule(boundByFirstKey, {
 checkRule(limitEachValue, {
   fires: ['SELECT * FROM orders WHERE customer_id IN (1, 2, 1) AND total > 0 ORDER BY id DESC LIMIT 1, 2'],
   blockedBy: {
-    pageIsDeterministic: random('SELECT * FROM orders WHERE customer_id IN (1, 2) AND total > RAND() ORDER BY id LIMIT 2'),
+    pageIsDeterministic: random(
+      'SELECT * FROM orders WHERE customer_id IN (1, 2) AND total > RAND() ORDER BY id LIMIT 2',
+    ),
   },
+});
+
+const NAME = '(SELECT name FROM customers WHERE id = customer_id)';
+
+checkRule(subqueriesAfterLimit, {
+  fires: [
+    `SELECT ${NAME}, customer_id, AVG(total) AS mean, COUNT(*) AS n FROM orders GROUP BY 2 HAVING n > 0 ORDER BY n DESC, 2 LIMIT 1, 2`,
+  ],
+  blockedBy: {
+    pageIsDeterministic: random(`SELECT ${NAME} FROM orders GROUP BY customer_id ORDER BY RAND() LIMIT 2`),
+  },
+  leavesAlone: [`SELECT ${NAME} AS name FROM orders GROUP BY customer_id ORDER BY name LIMIT 2`],
+});
+
+checkRule(latestGroupsFirst, {
+  fires: [
+    'SELECT customer_id, MIN(created_at) AS earliest, COUNT(*) FROM orders WHERE total > 0 GROUP BY customer_id ORDER BY earliest, customer_id LIMIT 1, 1',
+  ],
+  blockedBy: {
+    keysAndValueAreNeverNull:
+      'SELECT customer_id FROM events GROUP BY customer_id ORDER BY MAX(id) DESC LIMIT 2',
+    queryIsDeterministic: random(
+      'SELECT customer_id FROM orders WHERE RAND() < 0.5 GROUP BY 1 ORDER BY MAX(id) DESC LIMIT 2',
+    ),
+  },
+  leavesAlone: ['SELECT customer_id FROM orders GROUP BY customer_id ORDER BY MAX(id) LIMIT 2'],
 });

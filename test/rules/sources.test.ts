@@ -1,20 +1,26 @@
 import { copyFilterIntoSource } from '../../src/rules/sources/copy-filter-into-source.js';
 import { dropUnusedOrder } from '../../src/rules/sources/drop-unused-order.js';
+import { filterToHaving } from '../../src/rules/sources/filter-to-having.js';
 import { firstRankToExtreme } from '../../src/rules/sources/first-rank-to-extreme.js';
 import { inlineSource } from '../../src/rules/sources/inline-source.js';
+import { linkExtremeRow } from '../../src/rules/sources/link-extreme-row.js';
 import { mergeSource } from '../../src/rules/sources/merge-source.js';
+import { mergeUnionBranches } from '../../src/rules/sources/merge-union-branches.js';
+import { narrowPartitions } from '../../src/rules/sources/narrow-partitions.js';
 import { pruneUnusedColumns } from '../../src/rules/sources/prune-unused-columns.js';
 import { pushFilterIntoSource } from '../../src/rules/sources/push-filter-into-source.js';
 import { rankEachPartition } from '../../src/rules/sources/rank-each-partition.js';
 import { rankToLimit } from '../../src/rules/sources/rank-to-limit.js';
 import { restrictSourceToKeys } from '../../src/rules/sources/restrict-source-to-keys.js';
+import { setOperationToExists } from '../../src/rules/sources/set-operation-to-exists.js';
 import { sourceToLateral } from '../../src/rules/sources/source-to-lateral.js';
 import { unionToUnionAll } from '../../src/rules/sources/union-to-union-all.js';
 import { checkRule, random } from './check-rule.js';
 import { LEAGUE } from './league.js';
 
 const TOTALS = '(SELECT customer_id, COUNT(*) AS n FROM orders GROUP BY customer_id)';
-const ACTIVITY = '(SELECT customer_id, created_at FROM orders UNION SELECT customer_id, created_at FROM events)';
+const ACTIVITY =
+  '(SELECT customer_id, created_at FROM orders UNION SELECT customer_id, created_at FROM events)';
 const numbered = (window: string, call = 'ROW_NUMBER()', rest = '') =>
   `(SELECT o.*, ${call} OVER (${window}) AS rn FROM orders o${rest})`;
 
@@ -31,10 +37,15 @@ checkRule(pushFilterIntoSource, {
       `SELECT * FROM ${numbered('ORDER BY id')} t WHERE customer_id > 1`,
       'SELECT * FROM (SELECT id FROM orders ORDER BY id LIMIT 1) t WHERE id > 1',
     ],
-    filterTreatsEqualsAlike: "SELECT n FROM (SELECT name, COUNT(*) n FROM customers GROUP BY name) t WHERE BINARY name = 'a'",
+    filterTreatsEqualsAlike: {
+      sql: "SELECT n FROM (SELECT name, COUNT(*) n FROM customers GROUP BY name) t WHERE BINARY name = 'a'",
+      unseen: 'the server picks either spelling for the group',
+    },
     filterIsDeterministic: random(`SELECT * FROM ${TOTALS} t WHERE customer_id > RAND()`),
   },
-  leavesAlone: [`SELECT * FROM customers c LEFT JOIN ${TOTALS} t ON t.customer_id = c.id WHERE t.customer_id IS NULL`],
+  leavesAlone: [
+    `SELECT * FROM customers c LEFT JOIN ${TOTALS} t ON t.customer_id = c.id WHERE t.customer_id IS NULL`,
+  ],
 });
 
 const NARROWING = {
@@ -85,8 +96,6 @@ checkRule(rankToLimit, {
     'SELECT t.* FROM (SELECT customer_id, ROW_NUMBER() OVER w AS rn FROM orders GROUP BY 1 WINDOW w AS (ORDER BY COUNT(*), customer_id)) t WHERE rn = 1',
   ],
   blockedBy: {
-    noOtherWindowNeedsTheRows:
-      'SELECT * FROM (SELECT COUNT(*) OVER () n, ROW_NUMBER() OVER (ORDER BY id) rn, id FROM orders) t WHERE rn <= 2',
     sourceIsDeterministic: random(`SELECT id FROM ${numbered('ORDER BY id + RAND()')} t WHERE rn = 1`),
   },
   leavesAlone: [
@@ -100,7 +109,9 @@ checkRule(rankEachPartition, {
     `WITH t AS ${numbered('PARTITION BY coupon_code, status ORDER BY id DESC')} SELECT * FROM customers c JOIN t ON t.id = c.id WHERE rn = 1`,
   ],
   blockedBy: {
-    sourceIsDeterministic: random(`SELECT id FROM ${numbered('PARTITION BY status ORDER BY RAND()')} t WHERE rn = 1`),
+    sourceIsDeterministic: random(
+      `SELECT id FROM ${numbered('PARTITION BY status ORDER BY RAND()')} t WHERE rn = 1`,
+    ),
   },
 });
 
@@ -112,7 +123,9 @@ checkRule(firstRankToExtreme, {
   blockedBy: {
     noOtherWindowNeedsTheRows:
       'SELECT * FROM (SELECT COUNT(*) OVER () n, RANK() OVER (ORDER BY id) rn FROM orders) t WHERE rn = 1',
-    sourceIsDeterministic: random(`SELECT id FROM ${numbered('ORDER BY id', 'RANK()', ' WHERE RAND() < 0.5')} t WHERE rn = 1`),
+    sourceIsDeterministic: random(
+      `SELECT id FROM ${numbered('ORDER BY id', 'RANK()', ' WHERE RAND() < 0.5')} t WHERE rn = 1`,
+    ),
     extremeSortsFirst: [
       `SELECT id FROM ${numbered('ORDER BY shipped_at', 'RANK()')} t WHERE rn = 1`,
       `SELECT id FROM ${numbered('ORDER BY status', 'RANK()')} t WHERE rn = 1`,
@@ -124,7 +137,7 @@ checkRule(pruneUnusedColumns, {
   fires: [
     'SELECT COUNT(*) FROM (SELECT * FROM orders o LEFT JOIN (SELECT id AS buyer FROM customers) c ON buyer = o.customer_id) t',
     'SELECT n FROM (SELECT MAX(total) AS top, status, COUNT(*) AS n FROM orders GROUP BY 2) t',
-    'SELECT one FROM (SELECT 1 AS one, MAX(total) AS top, MIN(total) AS least FROM orders) t',
+    'SELECT COUNT(*) FROM (SELECT 1 AS one, MAX(total) AS top, MIN(total) AS lowest FROM orders) t, customers',
     'SELECT id FROM (SELECT total, id FROM orders UNION ALL SELECT amount, id FROM payments) t',
   ],
   blockedBy: {
@@ -175,5 +188,70 @@ checkRule(unionToUnionAll, {
       "SELECT 'order', total FROM orders UNION SELECT 'payment', amount FROM payments",
       "SELECT 'a', id FROM orders UNION SELECT 'A', id FROM orders",
     ],
+  },
+});
+
+checkRule(filterToHaving, {
+  fires: [
+    "SELECT * FROM customers c LEFT JOIN (SELECT customer_id, MAX(created_at) AS latest FROM orders GROUP BY 1) t ON t.customer_id = c.id AND '2024-01-01' < latest",
+  ],
+  blockedBy: {
+    groupsGoStraightToHost:
+      'SELECT * FROM (SELECT status, COUNT(*) n FROM orders GROUP BY 1 ORDER BY 1 LIMIT 1) t WHERE n > 1',
+    aggregateIsDeterministic: random(
+      'SELECT * FROM (SELECT MAX(RAND()) luck FROM orders GROUP BY status) t WHERE luck > 0.5',
+    ),
+  },
+});
+
+checkRule(linkExtremeRow, {
+  fires: [
+    'SELECT * FROM events WHERE id IN (SELECT MIN(id) FROM events WHERE product_id > 0 GROUP BY customer_id, type)',
+    'SELECT e.* FROM events e JOIN (SELECT MAX(id) AS id FROM events GROUP BY customer_id) m ON m.id = e.id',
+  ],
+  blockedBy: {
+    valueNamesOneRow:
+      'SELECT id FROM orders o WHERE total IN (SELECT MAX(total) FROM orders GROUP BY customer_id)',
+    groupsAreDeterministic: random(
+      'SELECT id FROM orders WHERE id IN (SELECT MAX(id) FROM orders WHERE RAND() < 0.5 GROUP BY status)',
+    ),
+  },
+});
+
+checkRule(narrowPartitions, {
+  fires: [
+    `SELECT id FROM ${numbered('PARTITION BY customer_id ORDER BY id DESC')} t WHERE rn = 1 AND status = 'paid'`,
+  ],
+  blockedBy: {
+    keysAreNeverNull: `SELECT rn FROM ${numbered('PARTITION BY coupon_code ORDER BY id')} t WHERE id > 1`,
+    filterIsDeterministic: random(
+      `SELECT rn FROM ${numbered('PARTITION BY status ORDER BY id')} t WHERE id > RAND()`,
+    ),
+  },
+});
+
+checkRule(setOperationToExists, {
+  fires: [
+    "SELECT customer_id, product_id FROM events WHERE type = 'a' INTERSECT SELECT customer_id, product_id FROM events WHERE id > 1 ORDER BY 1, product_id",
+    'SELECT customer_id FROM events EXCEPT (SELECT customer_id FROM orders) EXCEPT SELECT DISTINCT referrer_id FROM customers',
+  ],
+  blockedBy: {
+    branchesHaveOneType: 'SELECT id FROM orders EXCEPT SELECT txn_ref FROM payments',
+    branchesAreDeterministic: random(
+      'SELECT id FROM orders EXCEPT SELECT id FROM payments WHERE RAND() < 0.5',
+    ),
+  },
+});
+
+checkRule(mergeUnionBranches, {
+  fires: [
+    "SELECT a.id, a.total FROM orders a WHERE a.status = 'paid' UNION ALL SELECT b.id, b.total FROM orders b WHERE b.status = 'shipped' AND b.total > 0 ORDER BY total, id",
+  ],
+  blockedBy: {
+    noRowIsReturnedTwice:
+      'SELECT id FROM orders WHERE total = 1 UNION ALL SELECT id FROM orders WHERE total > 0',
+    branchesAreDeterministic: random(
+      'SELECT id FROM orders WHERE total = 1 UNION SELECT id FROM orders WHERE total > RAND()',
+    ),
   },
 });

@@ -44,7 +44,8 @@ export function valueOnNulls(
 export function conditionOf(facts: Facts, { name, args: [arg, another], distinct }: Call) {
   if (!arg || another || !/^(COUNT|SUM|MIN|MAX|AVG)$/.test(name)) return undefined;
   const takesZero = name === 'SUM' && !distinct && isExact(typeOf(facts, arg));
-  if (/^(comparison|between|inList|like|is|and|or)$/.test(arg.kind)) return takesZero ? { when: arg, zero: true } : undefined;
+  if (/^(comparison|between|inList|like|is|and|or)$/.test(arg.kind))
+    return takesZero ? { when: arg, zero: true } : undefined;
   const { branches: [branch, second] = [], otherwise } = conditionalOf(arg) ?? {};
   const other = nullOrZero(otherwise);
   if (!branch || second || !other || (other === 'zero' && !takesZero)) return undefined;

@@ -24,12 +24,20 @@ function* conditionalAggregates(facts: Facts) {
       const condition = conditionOf(facts, call);
       return condition && !hasSubquery(call) ? { call, ...condition } : [];
     });
-    if (found.length === 0 || found.length < calls.length || !isPlainSelect(block, 'with', 'aggregate') || showsColumns(facts, block)) continue;
-    const isStated = (term: Expression) => terms.some((each) => facts.columnsIn(each).some((column) => facts.columnsIn(term).includes(column)));
+    if (
+      found.length === 0 ||
+      found.length < calls.length ||
+      !isPlainSelect(block, 'with', 'aggregate') ||
+      showsColumns(facts, block)
+    )
+      continue;
+    const isStated = (term: Expression) =>
+      terms.some((each) => facts.columnsIn(each).some((column) => facts.columnsIn(term).includes(column)));
     if (found.some(({ when }) => conjuncts(when).every(isStated))) continue;
     const match = { node: calls[0]!, graph, found };
     yield { ...match, apart: false };
-    if (found.length <= MOST_SUBQUERIES && found.some(({ when }) => !same(facts, when, found[0]!.when))) yield { ...match, apart: true };
+    if (found.length <= MOST_SUBQUERIES && found.some(({ when }) => !same(facts, when, found[0]!.when)))
+      yield { ...match, apart: true };
   }
 }
 
@@ -50,22 +58,36 @@ export const conditionsToWhere = defineRule({
   },
   match: conditionalAggregates,
   guards: {
-    queryIsDeterministic: ({ graph, found }, facts) => isRepeatable(facts, { ...graph, terms: [...graph.terms, ...found.map(({ call }) => call)] }),
+    queryIsDeterministic: ({ graph, found }, facts) =>
+      isRepeatable(facts, { ...graph, terms: [...graph.terms, ...found.map(({ call }) => call)] }),
   },
-  gain: ({ found }, facts) => (found.every(({ when }) => facts.columnsIn(when).some((column) => isSeekable(facts, column))) || found.length === 1 ? 'possible' : undefined),
+  gain: ({ found }, facts) =>
+    found.every(({ when }) => facts.columnsIn(when).some((column) => isSeekable(facts, column))) ||
+    found.length === 1
+      ? 'possible'
+      : undefined,
   edits({ graph, found, apart }, facts) {
     const { from, where } = bodyOf(facts, graph.block, graph);
     const rows = (...more: string[]) => bodySql(facts, { from, where: [...where, ...more] });
     const values = found.map(({ call, when, zero }) => {
-      const own = apart ? `(SELECT ${movedSql(facts, call)} ${rows(movedSql(facts, when))})` : facts.text(call);
+      const own = apart
+        ? `(SELECT ${movedSql(facts, call)} ${rows(movedSql(facts, when))})`
+        : facts.text(call);
       const arg = call.args[0]!;
       const counted = mayBeNull(facts, arg) ? [`(${movedSql(facts, arg)}) IS NOT NULL`] : [];
       return replace(facts, call, zero ? `COALESCE(${own}, (SELECT 0 ${rows(...counted)} LIMIT 1))` : own);
     });
-    if (apart) return [...values, ...setClause(facts, graph.block, 'from'), ...setClause(facts, graph.block, 'where')];
+    if (apart)
+      return [...values, ...setClause(facts, graph.block, 'from'), ...setClause(facts, graph.block, 'where')];
     const conditions = found.map(({ when }) => conjuncts(when));
-    const shared = conditions[0]!.filter((term) => conditions.every((terms) => terms.some((each) => same(facts, each, term))));
-    const sql = (terms: readonly Expression[]) => allOf(facts, terms.map((term) => movedSql(facts, term)));
+    const shared = conditions[0]!.filter((term) =>
+      conditions.every((terms) => terms.some((each) => same(facts, each, term))),
+    );
+    const sql = (terms: readonly Expression[]) =>
+      allOf(
+        facts,
+        terms.map((term) => movedSql(facts, term)),
+      );
     const add = shared.length > 0 ? sql(shared) : anyOf(facts, [...new Set(conditions.map(sql))]);
     return [...values, ...changeTerms(facts, graph.block, { add: [add] })];
   },

@@ -16,16 +16,35 @@ function* distinctForeignKeys(facts: Facts) {
     const { block } = graph;
     const uses = sourcesIn(graph.members).flatMap((source) => laterUsesOf(facts, source));
     const column = uses[0]?.column;
-    const isOwn = !facts.parentOf(block) || ['derived', 'commonTable', 'subquery'].includes(facts.parentOf(block)!.kind);
-    if (!column?.source.table || !isOwn || uses.some((use) => use.column !== column) || !ignoresRepeatedRows(facts, block)) continue;
+    const isOwn =
+      !facts.parentOf(block) || ['derived', 'commonTable', 'subquery'].includes(facts.parentOf(block)!.kind);
+    if (
+      !column?.source.table ||
+      !isOwn ||
+      uses.some((use) => use.column !== column) ||
+      !ignoresRepeatedRows(facts, block)
+    )
+      continue;
     const { table } = column.source;
-    const key = table.foreignKeys.find(({ columns }) => columns.length === 1 && sameName(columns[0]!, column.name));
+    const key = table.foreignKeys.find(
+      ({ columns }) => columns.length === 1 && sameName(columns[0]!, column.name),
+    );
     const parent = key && facts.context.catalog.using(table.schema).find(key.parent);
-    const target = parent?.kind === 'table' && parent.columns.find(({ name }) => sameName(name, key!.parentColumns[0]!));
-    const isAlike = target && equalMeansIdentical(target.type) && JSON.stringify(target.type) === JSON.stringify(columnType(column));
-    const isNamed = parent && !facts.all('commonTable').some(({ name }) => sameName(name.text, parent.name)) && facts.context.catalog.find({ name: parent.name }) === parent;
-    const onlyExtremes = uses.every(({ node }) => /^(MIN|MAX)$/.test((facts.parentOf(node) as { name?: string }).name ?? ''));
-    if (isAlike && isNamed && parent !== table && !onlyExtremes) yield { node: uses[0]!.node, graph, column, uses, parent, target };
+    const target =
+      parent?.kind === 'table' && parent.columns.find(({ name }) => sameName(name, key!.parentColumns[0]!));
+    const isAlike =
+      target &&
+      equalMeansIdentical(target.type) &&
+      JSON.stringify(target.type) === JSON.stringify(columnType(column));
+    const isNamed =
+      parent &&
+      !facts.all('commonTable').some(({ name }) => sameName(name.text, parent.name)) &&
+      facts.context.catalog.find({ name: parent.name }) === parent;
+    const onlyExtremes = uses.every(({ node }) =>
+      /^(MIN|MAX)$/.test((facts.parentOf(node) as { name?: string }).name ?? ''),
+    );
+    if (isAlike && isNamed && parent !== table && !onlyExtremes)
+      yield { node: uses[0]!.node, graph, column, uses, parent, target };
   }
 }
 
@@ -46,7 +65,8 @@ export const distinctFromParent = defineRule({
   },
   match: distinctForeignKeys,
   guards: {
-    nullKeyCannotShow: ({ column, uses }, facts) => !mayPassAsNull(facts, column) || uses.every(({ node }) => isAggregate(facts.parentOf(node)!)),
+    nullKeyCannotShow: ({ column, uses }, facts) =>
+      !mayPassAsNull(facts, column) || uses.every(({ node }) => isAggregate(facts.parentOf(node)!)),
     queryIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
   },
   // With no filter, the server skips through the key's index by itself.

@@ -13,7 +13,8 @@ function* widelyGrouped(facts: Facts) {
     if (select.rollup || (sortsByGroups(facts) && select.orderBy.length === 0)) continue;
     const grouped = groupedColumns(facts, select);
     const tested = select.having ? findAll(select.having, 'column').map((node) => facts.columnOf(node)) : [];
-    const keyOf = ({ source }: SourceColumn) => keysOf(facts, source).find((key) => key.every((column) => grouped.includes(column)));
+    const keyOf = ({ source }: SourceColumn) =>
+      keysOf(facts, source).find((key) => key.every((column) => grouped.includes(column)));
     const dropped = select.groupBy.flatMap((node) => {
       const column = facts.columnOf(node);
       const key = column && keyOf(column);
@@ -26,14 +27,19 @@ function* widelyGrouped(facts: Facts) {
 /** A table's key fixes its other columns, so they split no group. A nullable key does not: its NULLs share one. */
 export const dropDependentKeys = defineRule({
   id: 'drop-dependent-keys',
-  summary: { en: 'Group by the key alone, so that an index can give the groups', zh: '只按主键分组，使索引能够直接给出分组' },
+  summary: {
+    en: 'Group by the key alone, so that an index can give the groups',
+    zh: '只按主键分组，使索引能够直接给出分组',
+  },
   trigger: 'has_group_by && has_join',
   example: {
-    before: 'SELECT c.name, COUNT(*) FROM customers c JOIN orders o ON o.customer_id = c.id GROUP BY c.name, c.id',
+    before:
+      'SELECT c.name, COUNT(*) FROM customers c JOIN orders o ON o.customer_id = c.id GROUP BY c.name, c.id',
     after: 'SELECT c.name, COUNT(*) FROM customers c JOIN orders o ON o.customer_id = c.id GROUP BY c.id',
   },
   match: widelyGrouped,
   guards: { keyIsNeverNull: ({ dropped }) => dropped.every(({ key }) => !key.some(storesNull)) },
   gain: 'possible',
-  edits: ({ select, dropped }) => removeItems(select.groupBy, (key) => dropped.some(({ node }) => node === key)),
+  edits: ({ select, dropped }) =>
+    removeItems(select.groupBy, (key) => dropped.some(({ node }) => node === key)),
 });

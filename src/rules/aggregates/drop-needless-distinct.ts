@@ -39,7 +39,7 @@ export const dropNeedlessDistinct = defineRule({
   gain({ node }, facts) {
     const parent = facts.parentOf(node)?.kind;
     if (!hasDistinctRows(facts, node))
-      return parent === 'derived' || parent === 'commonTable' ? 'possible' : undefined;
+      return parent === 'inQuery' || parent === 'exists' ? undefined : 'possible';
     // The server sees the key of a single table by itself.
     const isSeen =
       node.from!.kind === 'table' && !facts.context.target.engine.sharded && !parent && !hasSubquery(node);

@@ -43,7 +43,10 @@ export function isPerGroup(facts: Facts, select: Select, root: Node): boolean {
 /** MariaDB, and MySQL before 8, sort by GROUP BY. */
 export function sortsByGroups(facts: Facts): boolean {
   const { engine, features } = facts.context.target;
-  return /^(mariadb|spider)$/.test(engine.name) || (/^(mysql|tdsql)$/.test(engine.name) && !features.invisibleIndexes);
+  return (
+    /^(mariadb|spider)$/.test(engine.name) ||
+    (/^(mysql|tdsql)$/.test(engine.name) && !features.invisibleIndexes)
+  );
 }
 
 /** A rule that drops the grouping keeps the order that it gave. */

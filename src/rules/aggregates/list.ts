@@ -13,16 +13,16 @@ import { narrowByHaving } from './narrow-by-having.js';
 import { windowToAggregate } from './window-to-aggregate.js';
 
 export const AGGREGATE_RULES: readonly Rule[] = [
-havingToWhere,
-dropNeedlessDistinct,
-dropDistinctArgument,
-dropSingleRowGroups,
-narrowByHaving,
-conditionsToWhere,
-extremesToProbes,
-aggregateBeforeJoin,
-aggregateEachBranch,
-dropDependentKeys,
-distinctFromParent,
-windowToAggregate,
+  havingToWhere,
+  dropNeedlessDistinct,
+  dropDistinctArgument,
+  dropSingleRowGroups,
+  narrowByHaving,
+  conditionsToWhere,
+  extremesToProbes,
+  aggregateBeforeJoin,
+  aggregateEachBranch,
+  dropDependentKeys,
+  distinctFromParent,
+  windowToAggregate,
 ];

@@ -23,8 +23,18 @@ function witnessOf(facts: Facts, term: Expression) {
     if (!isAggregate(call) || !arg || !isConstant(facts, other)) continue;
     const type = typeOf(facts, arg);
     const reaches = operator === '=' || operator.startsWith(call.name === 'MAX' ? '>' : '<');
-    if (/^(MIN|MAX)$/.test(call.name) && reaches && !/^<=?>$/.test(operator) && !/^(enum|set|bit)$/.test(type.family) && fits(facts, other, type))
-      return { call, sql: `${comparand(facts, movedSql(facts, arg))} ${operator} ${comparand(facts, facts.text(other))}`, isExtreme: operator !== '=' };
+    if (
+      /^(MIN|MAX)$/.test(call.name) &&
+      reaches &&
+      !/^<=?>$/.test(operator) &&
+      !/^(enum|set|bit)$/.test(type.family) &&
+      fits(facts, other, type)
+    )
+      return {
+        call,
+        sql: `${comparand(facts, movedSql(facts, arg))} ${operator} ${comparand(facts, facts.text(other))}`,
+        isExtreme: operator !== '=',
+      };
     const least = other.kind === 'literal' && other.type === 'integer' ? Number(other.value) : NaN;
     const isPositive = operator === '>' ? least >= 0 : (operator === '>=' || operator === '=') && least > 0;
     const condition = isPositive ? conditionOf(facts, call) : undefined;
@@ -40,7 +50,8 @@ function* testedGroups(facts: Facts) {
     for (const node of conjuncts(block.having)) {
       const witness = witnessOf(facts, node);
       if (!witness) continue;
-      const isEnough = witness.isExtreme && aggregatesOf(block).every((call) => same(facts, call, witness.call));
+      const isEnough =
+        witness.isExtreme && aggregatesOf(block).every((call) => same(facts, call, witness.call));
       if (isEnough || facts.sourcesUsedBy(block).length === 0) yield { node, graph, ...witness, isEnough };
     }
   }
@@ -63,12 +74,16 @@ export const narrowByHaving = defineRule({
   },
   match: testedGroups,
   guards: {
-    keysAreNeverNull: ({ graph, isEnough }, facts) => isEnough || graph.block.groupBy.every((key) => matchesItsOwnKey(facts, graph.block, key)),
-    queryIsDeterministic: ({ node, graph }, facts) => isRepeatable(facts, { ...graph, terms: [...graph.terms, node] }),
+    keysAreNeverNull: ({ graph, isEnough }, facts) =>
+      isEnough || graph.block.groupBy.every((key) => matchesItsOwnKey(facts, graph.block, key)),
+    queryIsDeterministic: ({ node, graph }, facts) =>
+      isRepeatable(facts, { ...graph, terms: [...graph.terms, node] }),
   },
   gain: 'possible',
   edits: ({ node, graph, sql, isEnough }, facts) => [
-    ...changeTerms(facts, graph.block, { add: [isEnough ? sql : amongKeysSql(facts, graph, graph.block.groupBy, [sql])] }),
+    ...changeTerms(facts, graph.block, {
+      add: [isEnough ? sql : amongKeysSql(facts, graph, graph.block.groupBy, [sql])],
+    }),
     ...(isEnough ? changeTerms(facts, graph.block, { remove: [node] }, 'having') : []),
   ],
 });

@@ -106,7 +106,12 @@ const isCombined = (facts: Facts, split: Split, node: Node) =>
 
 function isJoinedBy(facts: Facts, select: Select, node: Expression): boolean {
   const parent = facts.parentOf(node)!;
-  return parent.kind === 'comparison' && filtersOf(facts, select).includes(parent) && !hasSubquery(node) && typeOf(facts, node).family !== 'other';
+  return (
+    parent.kind === 'comparison' &&
+    filtersOf(facts, select).includes(parent) &&
+    !hasSubquery(node) &&
+    typeOf(facts, node).family !== 'other'
+  );
 }
 
 /** A computed grouping or join key that the inside tables can work out by themselves. */

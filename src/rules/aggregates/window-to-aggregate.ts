@@ -19,9 +19,23 @@ function* windowedTotals(facts: Facts) {
   for (const graph of selectGraphs(facts)) {
     const { block } = graph;
     const calls = windowCallsOf(block);
-    if (calls.length === 0 || !isPlainSelect(block, 'with', 'window', 'distinct', 'orderBy', 'limit') || facts.sourcesUsedBy(block).length > 0) continue;
-    const isTyped = (key: Expression) => sameType(typeOf(facts, key), typeOf(facts, key)) && survivesStorage(key) && facts.sourcesUsedBy(key).length > 0;
-    const isTotal = (call: Call) => /^(COUNT|SUM|MIN|MAX)$/.test(call.name) && ignoresOrder(facts, call) && survivesStorage(call) && !hasSubquery(call) && !call.over!.base && call.over!.partitionBy.every(isTyped);
+    if (
+      calls.length === 0 ||
+      !isPlainSelect(block, 'with', 'window', 'distinct', 'orderBy', 'limit') ||
+      facts.sourcesUsedBy(block).length > 0
+    )
+      continue;
+    const isTyped = (key: Expression) =>
+      sameType(typeOf(facts, key), typeOf(facts, key)) &&
+      survivesStorage(key) &&
+      facts.sourcesUsedBy(key).length > 0;
+    const isTotal = (call: Call) =>
+      /^(COUNT|SUM|MIN|MAX)$/.test(call.name) &&
+      ignoresOrder(facts, call) &&
+      survivesStorage(call) &&
+      !hasSubquery(call) &&
+      !call.over!.base &&
+      call.over!.partitionBy.every(isTyped);
     if (calls.every(isTotal)) yield { node: calls[0]!, graph, calls };
   }
 }
@@ -40,23 +54,35 @@ export const windowToAggregate = defineRule({
   },
   match: windowedTotals,
   guards: {
-    windowIsWholePartition: ({ calls }) => calls.every(({ over }) => over!.orderBy.length === 0 && !over!.frame),
-    queryIsDeterministic: ({ graph, calls }, facts) => isRepeatable(facts, graph) && calls.every((call) => isDeterministic(facts, call)),
+    windowIsWholePartition: ({ calls }) =>
+      calls.every(({ over }) => over!.orderBy.length === 0 && !over!.frame),
+    queryIsDeterministic: ({ graph, calls }, facts) =>
+      isRepeatable(facts, graph) && calls.every((call) => isDeterministic(facts, call)),
   },
   gain: 'possible',
   edits({ graph, calls }, facts) {
     const rows = bodySql(facts, bodyOf(facts, graph.block, graph));
     const aggregate = ({ name, args: [arg] }: Call) => `${name}(${arg ? movedSql(facts, arg) : '*'})`;
-    const partitions = groupsOf(calls, ({ over }) => over!.partitionBy.map((key) => canonical(facts, key)).join());
+    const partitions = groupsOf(calls, ({ over }) =>
+      over!.partitionBy.map((key) => canonical(facts, key)).join(),
+    );
     const joins: string[] = [];
     const values = partitions.flatMap((group, at) => {
       const keys = group[0]!.over!.partitionBy;
-      if (keys.length === 0) return group.map((call) => replace(facts, call, `(SELECT ${aggregate(call)} ${rows})`));
+      if (keys.length === 0)
+        return group.map((call) => replace(facts, call, `(SELECT ${aggregate(call)} ${rows})`));
       const table = new NewTable(facts, `partition_totals_${at + 1}`);
-      const on = keys.map((key) => `${table.value(movedSql(facts, key), 'group_key')} ${mayBeNull(facts, key) ? '<=>' : '='} ${comparand(facts, movedSql(facts, key))}`);
-      const edits = group.map((call) => replace(facts, call, table.value(aggregate(call), `${call.name.toLowerCase()}_value`)));
+      const on = keys.map(
+        (key) =>
+          `${table.value(movedSql(facts, key), 'group_key')} ${mayBeNull(facts, key) ? '<=>' : '='} ${comparand(facts, movedSql(facts, key))}`,
+      );
+      const edits = group.map((call) =>
+        replace(facts, call, table.value(aggregate(call), `${call.name.toLowerCase()}_value`)),
+      );
       const groupBy = keys.map((key) => movedSql(facts, key)).join(', ');
-      joins.push(`LEFT JOIN (SELECT ${table.items} ${rows} GROUP BY ${groupBy}) ${table.alias} ON ${on.join(' AND ')}`);
+      joins.push(
+        `LEFT JOIN (SELECT ${table.items} ${rows} GROUP BY ${groupBy}) ${table.alias} ON ${on.join(' AND ')}`,
+      );
       return edits;
     });
     return [...values, ...(joins.length > 0 ? addJoin(facts, graph.block, joins.join(' ')) : [])];

@@ -19,15 +19,39 @@ import { indexesSorting, isNearTheTop, rowsReadSql } from './page.js';
 function* groupsByExtreme(facts: Facts) {
   for (const graph of selectGraphs(facts)) {
     const { block, terms } = graph;
-    const { from, limit, groupBy, orderBy: [first] } = block;
+    const {
+      from,
+      limit,
+      groupBy,
+      orderBy: [first],
+    } = block;
     const rows = limit && isNearTheTop(limit) && rowsReadSql(facts, limit);
-    if (!rows || !first || from?.kind !== 'table' || from.partitions.length > 0 || !isPlainSelect(block, 'with', 'groupBy', 'aggregate', 'orderBy', 'limit')) continue;
+    if (
+      !rows ||
+      !first ||
+      from?.kind !== 'table' ||
+      from.partitions.length > 0 ||
+      !isPlainSelect(block, 'with', 'groupBy', 'aggregate', 'orderBy', 'limit')
+    )
+      continue;
     const call = facts.meaningOf(first.expression);
-    const column = isAggregate(call) && call.name === (first.descending ? 'MAX' : 'MIN') ? facts.columnOf(call.args[0]!) : undefined;
+    const column =
+      isAggregate(call) && call.name === (first.descending ? 'MAX' : 'MIN')
+        ? facts.columnOf(call.args[0]!)
+        : undefined;
     const id = column && rowKeyOf(facts, column.source);
     const keys = groupedColumns(facts, block);
-    const isPlain = !terms.some(hasSubquery) && facts.sourcesUsedBy(block).length === 0 && !isNarrowed(facts, block, groupBy);
-    if (id?.length === 1 && isPlain && keys.length > 0 && keys.length === groupBy.length && !/^(enum|set|bit|json|other|float)$/.test(columnType(column!).family))
+    const isPlain =
+      !terms.some(hasSubquery) &&
+      facts.sourcesUsedBy(block).length === 0 &&
+      !isNarrowed(facts, block, groupBy);
+    if (
+      id?.length === 1 &&
+      isPlain &&
+      keys.length > 0 &&
+      keys.length === groupBy.length &&
+      !/^(enum|set|bit|json|other|float)$/.test(columnType(column!).family)
+    )
       yield { node: first, graph, table: from, column: column!, id: id[0]!, keys, rows };
   }
 }
@@ -55,14 +79,19 @@ export const latestGroupsFirst = defineRule({
     queryIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
   },
   gain: ({ graph: { block }, column, keys }, facts) =>
-    [column, keys[0]].every((each) => indexesSorting(facts, block, [each]).length > 0) ? 'possible' : undefined,
+    [column, keys[0]].every((each) => indexesSorting(facts, block, [each]).length > 0)
+      ? 'possible'
+      : undefined,
   edits({ node: { descending }, graph, table, column, id, keys, rows }, facts) {
     const direction = descending ? ' DESC' : '';
     const alias = nameMaker(facts)('peer');
     const peer = ({ name }: SourceColumn) => `${alias}.${quoteName(name)}`;
     const peers = bodySql(facts, {
       from: `${facts.text({ start: table.start, end: table.name.end })} ${alias}`,
-      where: [...keys.map((key) => `${peer(key)} = ${columnSql(facts, key)}`), ...graph.terms.map((term) => movedSql(facts, term, { column: peer }))],
+      where: [
+        ...keys.map((key) => `${peer(key)} = ${columnSql(facts, key)}`),
+        ...graph.terms.map((term) => movedSql(facts, term, { column: peer })),
+      ],
     });
     const order = [...new Set([column, id])].map((each) => peer(each) + direction).join(', ');
     const leads = `${columnSql(facts, id)} = (SELECT ${peer(id)} ${peers} ORDER BY ${order} LIMIT 1)`;
@@ -71,6 +100,8 @@ export const latestGroupsFirst = defineRule({
     const { from, where } = bodyOf(facts, graph.block, graph);
     const top = `SELECT ${leaders.items} ${bodySql(facts, { from, where: [...where, leads] })} ORDER BY ${columnSql(facts, column)}${direction} LIMIT ${rows}`;
     const reaches = `${columnSql(facts, column)} ${descending ? '>=' : '<='} (SELECT ${edge} FROM (${top}) ${leaders.alias})`;
-    return changeTerms(facts, graph.block, { add: [amongKeysSql(facts, graph, graph.block.groupBy, [reaches])] });
+    return changeTerms(facts, graph.block, {
+      add: [amongKeysSql(facts, graph, graph.block.groupBy, [reaches])],
+    });
   },
 });

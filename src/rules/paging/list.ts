@@ -10,13 +10,13 @@ import { sortByColumn } from './sort-by-column.js';
 import { subqueriesAfterLimit } from './subqueries-after-limit.js';
 
 export const PAGING_RULES: readonly Rule[] = [
-sortByColumn,
-limitIntoSource,
-limitIntoUnion,
-limitBeforeJoin,
-subqueriesAfterLimit,
-deferredJoin,
-boundByFirstKey,
-limitEachValue,
-latestGroupsFirst,
+  sortByColumn,
+  limitIntoSource,
+  limitIntoUnion,
+  limitBeforeJoin,
+  subqueriesAfterLimit,
+  deferredJoin,
+  boundByFirstKey,
+  limitEachValue,
+  latestGroupsFirst,
 ];

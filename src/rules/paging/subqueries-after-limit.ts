@@ -16,9 +16,16 @@ import { orderSql, sortsSteadily } from './page.js';
 function* pagesWithSubqueries(facts: Facts) {
   for (const select of facts.all('select')) {
     const { limit, orderBy, groupBy, having } = select;
-    if (!limit || orderBy.length === 0 || !isPlainSelect(select, 'with', 'groupBy', 'aggregate', 'having', 'window', 'orderBy', 'limit')) continue;
+    if (
+      !limit ||
+      orderBy.length === 0 ||
+      !isPlainSelect(select, 'with', 'groupBy', 'aggregate', 'having', 'window', 'orderBy', 'limit')
+    )
+      continue;
     const isStored = groupBy.length > 0 || windowCallsOf(select).length > 0 || select.from.kind === 'join';
-    const references = [...groupBy, ...orderBy, ...(having ? [having] : [])].flatMap((node) => descendants(node)).filter((node) => facts.bindingOf(node)?.output);
+    const references = [...groupBy, ...orderBy, ...(having ? [having] : [])]
+      .flatMap((node) => descendants(node))
+      .filter((node) => facts.bindingOf(node)?.output);
     const isLate = (value?: Expression) =>
       !!value &&
       hasSubquery(value) &&
@@ -27,8 +34,16 @@ function* pagesWithSubqueries(facts: Facts) {
       findAll(value, 'column').every((column) => facts.bindingOf(column)?.output === undefined) &&
       !references.some((node) => facts.bindingOf(node)!.output!.expression === value);
     const late = facts.outputsOf(select).filter(({ expression }) => isLate(expression));
-    const sortsExactly = orderBy.every(({ expression }, at) => at === orderBy.length - 1 || survivesStorage(facts.meaningOf(expression)));
-    if (isStored && sortsExactly && late.length > 0 && facts.sourcesUsedBy(select).length === 0 && !(isGrouped(select) && hasLooseColumns(facts, select)))
+    const sortsExactly = orderBy.every(
+      ({ expression }, at) => at === orderBy.length - 1 || survivesStorage(facts.meaningOf(expression)),
+    );
+    if (
+      isStored &&
+      sortsExactly &&
+      late.length > 0 &&
+      facts.sourcesUsedBy(select).length === 0 &&
+      !(isGrouped(select) && hasLooseColumns(facts, select))
+    )
       yield { node: late[0]!.item!, select, late, references };
   }
 }
@@ -49,17 +64,27 @@ export const subqueriesAfterLimit = defineRule({
   },
   match: pagesWithSubqueries,
   guards: {
-    pageIsDeterministic: ({ select }, facts) => sortsSteadily(facts, select.orderBy) && select.items.every((item) => isDeterministic(facts, item)),
+    pageIsDeterministic: ({ select }, facts) =>
+      sortsSteadily(facts, select.orderBy) && select.items.every((item) => isDeterministic(facts, item)),
   },
   gain: 'possible',
   edits({ select, late, references }, facts) {
     const page = new NewTable(facts, 'page_rows');
     const column = (each: SourceColumn) => (each.source.block === select ? page.column(each) : undefined);
     const items = facts.outputsOf(select).map((output) => {
-      if (late.includes(output)) return named(movedSql(facts, output.expression!, { column }), quoteName(output.name));
-      return named(output.column ? page.column(output.column) : page.value(outputSql(facts, output), `page_${output.name}`), quoteName(output.name));
+      if (late.includes(output))
+        return named(movedSql(facts, output.expression!, { column }), quoteName(output.name));
+      return named(
+        output.column
+          ? page.column(output.column)
+          : page.value(outputSql(facts, output), `page_${output.name}`),
+        quoteName(output.name),
+      );
     });
-    const keys = select.orderBy.map(({ expression, descending }) => page.value(movedSql(facts, expression), 'sort_key') + (descending ? ' DESC' : ''));
+    const keys = select.orderBy.map(
+      ({ expression, descending }) =>
+        page.value(movedSql(facts, expression), 'sort_key') + (descending ? ' DESC' : ''),
+    );
     const { head, limit } = select.clauses;
     const body = { start: head.start, end: limit!.end };
     const inner = edited(facts, body, [
@@ -67,6 +92,11 @@ export const subqueriesAfterLimit = defineRule({
       ...setClause(facts, select, 'orderBy', orderSql(facts, select.orderBy).replace(' ORDER BY ', '')),
       ...references.map((node) => replace(facts, node, movedSql(facts, node))),
     ]);
-    return [replaceSpan(body, `SELECT ${items.join(', ')} FROM (${inner}) ${page.alias} ORDER BY ${keys.join(', ')}`)];
+    return [
+      replaceSpan(
+        body,
+        `SELECT ${items.join(', ')} FROM (${inner}) ${page.alias} ORDER BY ${keys.join(', ')}`,
+      ),
+    ];
   },
 });

@@ -36,7 +36,9 @@ export function areTaggedApart(facts: Facts, union: SetOperation, positions: rea
 /** The positions of the columns that a set operation is sorted by. Undefined when a key is computed. */
 export function sortedPositions(facts: Facts, query: Query): number[] | undefined {
   const outputs = facts.outputsOf(query);
-  const positions = query.orderBy.map(({ expression }) => outputs.findIndex((output) => output === facts.bindingOf(expression)?.output));
+  const positions = query.orderBy.map(({ expression }) =>
+    outputs.findIndex((output) => output === facts.bindingOf(expression)?.output),
+  );
   return positions.includes(-1) ? undefined : positions;
 }
 

@@ -16,8 +16,13 @@ function* testedAggregates(facts: Facts) {
     for (const node of termsOn(facts, inner)) {
       for (const { subject, other } of sidesOf(node)) {
         const column = facts.columnOf(subject);
-        const call = column?.source === source ? facts.outputsOf(select)[column.position]!.expression : undefined;
-        const isPlain = call && isAggregate(call) && survivesStorage(call) && (/^(MIN|MAX)$/.test(call.name) || isExact(typeOf(facts, call)));
+        const call =
+          column?.source === source ? facts.outputsOf(select)[column.position]!.expression : undefined;
+        const isPlain =
+          call &&
+          isAggregate(call) &&
+          survivesStorage(call) &&
+          (/^(MIN|MAX)$/.test(call.name) || isExact(typeOf(facts, call)));
         if (isPlain && isConstant(facts, other)) yield { node, host, select, call };
       }
     }
@@ -38,12 +43,18 @@ export const filterToHaving = defineRule({
   },
   match: testedAggregates,
   guards: {
-    groupsGoStraightToHost: ({ select }) => isPlainSelect(select, 'with', 'groupBy', 'aggregate', 'having', 'orderBy'),
+    groupsGoStraightToHost: ({ select }) =>
+      isPlainSelect(select, 'with', 'groupBy', 'aggregate', 'having', 'orderBy'),
     aggregateIsDeterministic: ({ call }, facts) => isDeterministic(facts, call),
   },
   gain: 'enabling',
   edits: ({ node, host, select, call }, facts) => [
-    ...changeTerms(facts, select, { add: [movedSql(facts, node, { column: () => facts.text(call) })] }, 'having'),
+    ...changeTerms(
+      facts,
+      select,
+      { add: [movedSql(facts, node, { column: () => facts.text(call) })] },
+      'having',
+    ),
     ...removingTerm(facts, host, node),
   ],
 });

@@ -19,23 +19,45 @@ import { innersOf, termsOn } from './inner.js';
 /** `SELECT MAX(t.c) … GROUP BY t.k`, compared with `c` of another use of that table. */
 function extremeOf(facts: Facts, query: Query, position: number, value: Expression) {
   const call = facts.outputsOf(query)[position]?.expression;
-  if (!isPlainSelect(query, 'groupBy', 'aggregate', 'having', 'orderBy') || !call || !isAggregate(call) || !/^(MIN|MAX)$/.test(call.name)) return undefined;
+  if (
+    !isPlainSelect(query, 'groupBy', 'aggregate', 'having', 'orderBy') ||
+    !call ||
+    !isAggregate(call) ||
+    !/^(MIN|MAX)$/.test(call.name)
+  )
+    return undefined;
   const [inner, outer] = [facts.columnOf(call.args[0]!), facts.columnOf(value)];
-  if (!inner?.stored || inner.stored !== outer?.stored || inner.source.block !== query || outer.source.nullExtended) return undefined;
-  const keys = groupedColumns(facts, query).filter((key) => key.source === inner.source && sameType(columnType(key), columnType(key)));
+  if (
+    !inner?.stored ||
+    inner.stored !== outer?.stored ||
+    inner.source.block !== query ||
+    outer.source.nullExtended
+  )
+    return undefined;
+  const keys = groupedColumns(facts, query).filter(
+    (key) => key.source === inner.source && sameType(columnType(key), columnType(key)),
+  );
   const isLinked = facts.sourcesUsedBy(query).length > 0;
   return keys.length > 0 && !isLinked ? { select: query, outer, keys } : undefined;
 }
 
 function* extremeRows(facts: Facts) {
   for (const node of facts.all('inQuery')) {
-    const found = isFilter(facts, node) && !node.negated && facts.placeOf(node) === 'where' && extremeOf(facts, unwrap(node.query), 0, node.operand);
-    if (found && !found.select.having && found.keys.length === found.select.groupBy.length) yield { node, ...found, source: undefined };
+    const found =
+      isFilter(facts, node) &&
+      !node.negated &&
+      facts.placeOf(node) === 'where' &&
+      extremeOf(facts, unwrap(node.query), 0, node.operand);
+    if (found && !found.select.having && found.keys.length === found.select.groupBy.length)
+      yield { node, ...found, source: undefined };
   }
   for (const inner of innersOf(facts)) {
     const { source, query } = inner;
     const terms = termsOn(facts, inner);
-    const isJoinedOnce = terms.filter((term) => facts.sourcesUsedBy(term).includes(source) && facts.sourcesUsedBy(term).length > 1).length === 1;
+    const isJoinedOnce =
+      terms.filter(
+        (term) => facts.sourcesUsedBy(term).includes(source) && facts.sourcesUsedBy(term).length > 1,
+      ).length === 1;
     const { columns } = source.common ?? (source.node.kind === 'derived' ? source.node : {});
     if (!isJoinedOnce || columns || facts.usesOf(source).some((use) => use.node.kind === 'star')) continue;
     for (const node of terms) {
@@ -52,17 +74,20 @@ function* extremeRows(facts: Facts) {
 export const linkExtremeRow = defineRule({
   id: 'link-extreme-row',
   summary: {
-    en: "Compare a row with the MAX or MIN of its own group, instead of with that of every group",
+    en: 'Compare a row with the MAX or MIN of its own group, instead of with that of every group',
     zh: '只与该行所在分组的 MAX 或 MIN 比较，而不是与所有分组比较',
   },
   trigger: 'has_min_max && has_group_by',
   example: {
-    before: 'SELECT o.total FROM orders o WHERE o.id IN (SELECT MAX(x.id) FROM orders x GROUP BY x.customer_id)',
-    after: 'SELECT o.total FROM orders o WHERE o.id = (SELECT MAX(x.id) FROM orders x WHERE x.customer_id = o.customer_id)',
+    before:
+      'SELECT o.total FROM orders o WHERE o.id IN (SELECT MAX(x.id) FROM orders x GROUP BY x.customer_id)',
+    after:
+      'SELECT o.total FROM orders o WHERE o.id = (SELECT MAX(x.id) FROM orders x WHERE x.customer_id = o.customer_id)',
   },
   match: extremeRows,
   guards: {
-    valueNamesOneRow: ({ outer }, facts) => keysOf(facts, outer.source).some((key) => key.length === 1 && key[0] === outer),
+    valueNamesOneRow: ({ outer }, facts) =>
+      keysOf(facts, outer.source).some((key) => key.length === 1 && key[0] === outer),
     groupsAreDeterministic: ({ select }, facts) => isDeterministic(facts, select),
   },
   gain: ({ source }) => (source ? 'enabling' : 'possible'),
@@ -76,13 +101,21 @@ export const linkExtremeRow = defineRule({
       const names = keys.map((key) => name(`group_${key.name}`));
       const links = keys.map((key, at) => equal(`${sourceSql(facts, source)}.${names[at]}`, key));
       return [
-        insertAt(select.items.at(-1)!.end, keys.map((key, at) => `, ${columnSql(facts, key)} AS ${names[at]}`).join('')),
+        insertAt(
+          select.items.at(-1)!.end,
+          keys.map((key, at) => `, ${columnSql(facts, key)} AS ${names[at]}`).join(''),
+        ),
         replace(facts, node, [facts.text(node), ...links].join(' AND ')),
       ];
     }
     const renames = makingRoomFor(facts, select, node.kind === 'inQuery' ? [node.operand] : []);
     const add = keys.map((key) => equal(renamedColumnSql(facts, key, renames), key));
-    const sql = edited(facts, select, [...changeTerms(facts, select, { add }), ...setClause(facts, select, 'groupBy'), ...setClause(facts, select, 'orderBy'), ...renames]);
+    const sql = edited(facts, select, [
+      ...changeTerms(facts, select, { add }),
+      ...setClause(facts, select, 'groupBy'),
+      ...setClause(facts, select, 'orderBy'),
+      ...renames,
+    ]);
     return [replace(facts, node, `${columnSql(facts, outer)} = (${sql})`)];
   },
 });

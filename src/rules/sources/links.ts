@@ -49,7 +49,12 @@ export function renamedColumnSql(facts: Facts, column: SourceColumn, renames: re
   return renamed ? `${renamed.text.trim()}.${quoteName(column.name)}` : columnSql(facts, column);
 }
 
-export function renamedOutputSql(facts: Facts, select: Select, position: number, renames: readonly TextEdit[]): string {
+export function renamedOutputSql(
+  facts: Facts,
+  select: Select,
+  position: number,
+  renames: readonly TextEdit[],
+): string {
   const { expression, column } = facts.outputsOf(select)[position]!;
   return expression ? edited(facts, expression, renames) : renamedColumnSql(facts, column!, renames);
 }

@@ -17,9 +17,23 @@ function* repeatedBranches(facts: Facts) {
   for (const node of facts.all('setOperation')) {
     const branches = node.branches.map(unwrap);
     if (node.operator !== 'UNION' || !sortedPositions(facts, node)) continue;
-    if (!branches.every((branch): branch is Select => isPlainSelect(branch) && !!branch.where && findAll(branch.where, 'select').length === 0)) continue;
-    const shapes = branches.map((branch) => [branch.from!, ...branch.items].map((part) => shapeOf(facts, branch, part)).join());
-    const keepsTypes = facts.outputsOf(node).every((_, position) => !/^(enum|set|bit)$/.test(branchType(facts, branches[0]!, position).family) || node.orderBy.length === 0);
+    if (
+      !branches.every(
+        (branch): branch is Select =>
+          isPlainSelect(branch) && !!branch.where && findAll(branch.where, 'select').length === 0,
+      )
+    )
+      continue;
+    const shapes = branches.map((branch) =>
+      [branch.from!, ...branch.items].map((part) => shapeOf(facts, branch, part)).join(),
+    );
+    const keepsTypes = facts
+      .outputsOf(node)
+      .every(
+        (_, position) =>
+          !/^(enum|set|bit)$/.test(branchType(facts, branches[0]!, position).family) ||
+          node.orderBy.length === 0,
+      );
     if (keepsTypes && shapes.every((shape) => shape === shapes[0])) yield { node, branches };
   }
 }
@@ -31,16 +45,27 @@ function areDisjoint(facts: Facts, one: Select, other: Select): boolean {
       .flatMap(sidesOf)
       .flatMap(({ subject, operator, other: value }) => {
         const type = typeOf(facts, subject);
-        const isPlain = operator === '=' && facts.columnOf(subject) && fits(facts, value, type) && typeOf(facts, value).family === type.family.replace('enum', 'text');
-        return isPlain && tagOf(value) !== undefined ? { column: shapeOf(facts, select, subject), tag: tagOf(value) } : [];
+        const isPlain =
+          operator === '=' &&
+          facts.columnOf(subject) &&
+          fits(facts, value, type) &&
+          typeOf(facts, value).family === type.family.replace('enum', 'text');
+        return isPlain && tagOf(value) !== undefined
+          ? { column: shapeOf(facts, select, subject), tag: tagOf(value) }
+          : [];
       });
-  return constantsOf(one).some((first) => constantsOf(other).some((second) => first.column === second.column && first.tag !== second.tag));
+  return constantsOf(one).some((first) =>
+    constantsOf(other).some((second) => first.column === second.column && first.tag !== second.tag),
+  );
 }
 
 /** The rows of either filter are those of their OR. UNION ALL returns a row twice if it passes both. */
 export const mergeUnionBranches = defineRule({
   id: 'merge-union-branches',
-  summary: { en: 'Read the same tables once for all branches of a UNION', zh: '对 UNION 各分支相同的表只读取一次' },
+  summary: {
+    en: 'Read the same tables once for all branches of a UNION',
+    zh: '对 UNION 各分支相同的表只读取一次',
+  },
   trigger: 'has_set_operation',
   example: {
     before: 'SELECT id FROM orders WHERE total = 1 UNION SELECT id FROM orders WHERE total > 5',
@@ -49,16 +74,29 @@ export const mergeUnionBranches = defineRule({
   match: repeatedBranches,
   guards: {
     noRowIsReturnedTwice: ({ node, branches }, facts) =>
-      !node.all || branches.every((branch, at) => branches.slice(0, at).every((other) => areDisjoint(facts, branch, other))),
-    branchesAreDeterministic: ({ branches }, facts) => branches.every((branch) => isDeterministic(facts, branch)),
+      !node.all ||
+      branches.every((branch, at) =>
+        branches.slice(0, at).every((other) => areDisjoint(facts, branch, other)),
+      ),
+    branchesAreDeterministic: ({ branches }, facts) =>
+      branches.every((branch) => isDeterministic(facts, branch)),
   },
   gain({ branches }, facts) {
-    const isScanned = ({ where }: Select) => !conjuncts(where).flatMap(testsOf).some(({ subject }) => leadsAnIndex(facts, subject));
+    const isScanned = ({ where }: Select) =>
+      !conjuncts(where)
+        .flatMap(testsOf)
+        .some(({ subject }) => leadsAnIndex(facts, subject));
     return branches.some(isScanned) ? 'possible' : undefined;
   },
   edits({ node, branches }, facts) {
     const [model] = branches as [Select];
     const filters = branches.map((branch) => allOf(facts, [inNamesOf(facts, model, branch, branch.where!)]));
-    return asOneSelect(node, edited(facts, model, [...settingDistinct(facts, model, !node.all), ...setClause(facts, model, 'where', anyOf(facts, filters))]));
+    return asOneSelect(
+      node,
+      edited(facts, model, [
+        ...settingDistinct(facts, model, !node.all),
+        ...setClause(facts, model, 'where', anyOf(facts, filters)),
+      ]),
+    );
   },
 });

@@ -23,10 +23,15 @@ function* filteredWindows(facts: Facts) {
     };
     const terms = termsOn(facts, inner).filter((term) => {
       const columns = facts.columnsIn(term);
-      return !hasSubquery(term) && columns.every(isRowValue) && columns.some(({ position }) => !passesThrough(facts, select, position));
+      return (
+        !hasSubquery(term) &&
+        columns.every(isRowValue) &&
+        columns.some(({ position }) => !passesThrough(facts, select, position))
+      );
     });
     const graph = joinGraphOf(facts, select);
-    if (graph && keys.length > 0 && terms.length > 0 && !isNarrowed(facts, select, keys)) yield { node: terms[0]!, select, graph, keys, terms };
+    if (graph && keys.length > 0 && terms.length > 0 && !isNarrowed(facts, select, keys))
+      yield { node: terms[0]!, select, graph, keys, terms };
   }
 }
 
@@ -39,14 +44,16 @@ export const narrowPartitions = defineRule({
   },
   trigger: 'has_window',
   example: {
-    before: 'SELECT t.n FROM (SELECT o.id, COUNT(*) OVER (PARTITION BY o.customer_id) AS n FROM orders o) t WHERE t.id = 2',
+    before:
+      'SELECT t.n FROM (SELECT o.id, COUNT(*) OVER (PARTITION BY o.customer_id) AS n FROM orders o) t WHERE t.id = 2',
     after:
       'SELECT t.n FROM (SELECT o.id, COUNT(*) OVER (PARTITION BY o.customer_id) AS n FROM orders o WHERE o.customer_id IN (SELECT o.customer_id FROM orders o WHERE o.id = 2)) t WHERE t.id = 2',
   },
   match: filteredWindows,
   guards: {
     keysAreNeverNull: ({ select, keys }, facts) => keys.every((key) => matchesItsOwnKey(facts, select, key)),
-    filterIsDeterministic: ({ select, terms }, facts) => [select, ...terms].every((node) => isDeterministic(facts, node)),
+    filterIsDeterministic: ({ select, terms }, facts) =>
+      [select, ...terms].every((node) => isDeterministic(facts, node)),
   },
   gain: 'possible',
   edits({ select, graph, keys, terms }, facts) {

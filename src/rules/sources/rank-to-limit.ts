@@ -1,6 +1,6 @@
 import { survivesStorage } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
-import { isGrouped } from '../../facts/shape.js';
+import { isGrouped, windowCallsOf } from '../../facts/shape.js';
 import { identifiesResult } from '../../facts/unique.js';
 import { quoteName } from '../../sql/quote.js';
 import { contains } from '../../sql/walk.js';
@@ -22,6 +22,7 @@ function* numberedFromTheTop(facts: Facts) {
     const isStorable = !isGrouped(select) && orderBy.every(({ expression }) => survivesStorage(expression));
     if (
       call.name === 'ROW_NUMBER' &&
+      windowCallsOf(select).length === 1 &&
       !isCut &&
       (isStorable || !needsNumbers) &&
       orderSql(facts, orderBy) &&
@@ -64,7 +65,7 @@ export const rankToLimit = defineRule({
     after: 'SELECT t.id FROM (SELECT id, 1 AS rn FROM orders ORDER BY orders.id DESC LIMIT 3) t',
   },
   match: numberedFromTheTop,
-  guards: RANKING_GUARDS,
+  guards: { sourceIsDeterministic: RANKING_GUARDS.sourceIsDeterministic },
   gain: ({ select, orderBy }, facts) =>
     identifiesResult(
       facts,

@@ -16,8 +16,12 @@ import { asOneSelect, sortedPositions } from './branches.js';
 function* comparedSets(facts: Facts) {
   for (const node of facts.all('setOperation')) {
     const [first, ...others] = node.branches.map(unwrap);
-    const arePlain = isPlainSelect(first!, 'distinct') && first.items.every(({ kind }) => kind !== 'star') && others.every((branch) => isPlainSelect(branch, 'distinct'));
-    if (node.operator !== 'UNION' && !node.all && arePlain && sortedPositions(facts, node)) yield { node, first, others: others as Select[] };
+    const arePlain =
+      isPlainSelect(first!, 'distinct') &&
+      first.items.every(({ kind }) => kind !== 'star') &&
+      others.every((branch) => isPlainSelect(branch, 'distinct'));
+    if (node.operator !== 'UNION' && !node.all && arePlain && sortedPositions(facts, node))
+      yield { node, first, others: others as Select[] };
   }
 }
 
@@ -31,30 +35,45 @@ export const setOperationToExists = defineRule({
   trigger: 'has_set_operation',
   example: {
     before: 'SELECT c.id FROM customers c EXCEPT SELECT o.customer_id FROM orders o',
-    after: 'SELECT DISTINCT c.id FROM customers c WHERE NOT EXISTS (SELECT 1 FROM orders o WHERE o.customer_id = c.id)',
+    after:
+      'SELECT DISTINCT c.id FROM customers c WHERE NOT EXISTS (SELECT 1 FROM orders o WHERE o.customer_id = c.id)',
   },
   match: comparedSets,
   guards: {
     branchesHaveOneType: ({ node, first, others }, facts) =>
       facts.outputsOf(node).every((_, position) => {
         const types = [first, ...others].map((branch) => branchType(facts, branch, position));
-        const values = [first, ...others].flatMap((branch) => facts.outputsOf(branch)[position]!.expression ?? []);
-        const isAlike = types.every(({ family, scale }) => family === types[0]!.family && scale === types[0]!.scale);
+        const values = [first, ...others].flatMap(
+          (branch) => facts.outputsOf(branch)[position]!.expression ?? [],
+        );
+        const isAlike = types.every(
+          ({ family, scale }) => family === types[0]!.family && scale === types[0]!.scale,
+        );
         return isAlike && branchesAgree(facts, node, position, true) && values.every(survivesStorage);
       }),
-    branchesAreDeterministic: ({ node }, facts) => node.branches.every((branch) => isDeterministic(facts, branch)),
+    branchesAreDeterministic: ({ node }, facts) =>
+      node.branches.every((branch) => isDeterministic(facts, branch)),
   },
   gain: 'possible',
   edits({ node, first, others }, facts) {
     const tests = others.map((other) => {
       const renames = makingRoomFor(facts, other, first.items);
       const add = facts.outputsOf(first).map((output, position) => {
-        const bothNullable = outputMayBeNull(facts, first, position) && outputMayBeNull(facts, other, position);
-        return [renamedOutputSql(facts, other, position, renames), outputSql(facts, output)].map((side) => comparand(facts, side)).join(bothNullable ? ' <=> ' : ' = ');
+        const bothNullable =
+          outputMayBeNull(facts, first, position) && outputMayBeNull(facts, other, position);
+        return [renamedOutputSql(facts, other, position, renames), outputSql(facts, output)]
+          .map((side) => comparand(facts, side))
+          .join(bothNullable ? ' <=> ' : ' = ');
       });
       const list = replaceSpan({ start: other.items[0]!.start, end: other.items.at(-1)!.end }, '1');
       return `${node.operator === 'EXCEPT' ? 'NOT ' : ''}EXISTS (${edited(facts, other, [list, ...renames, ...changeTerms(facts, other, { add })])})`;
     });
-    return asOneSelect(node, edited(facts, first, [...settingDistinct(facts, first, true), ...changeTerms(facts, first, { add: tests })]));
+    return asOneSelect(
+      node,
+      edited(facts, first, [
+        ...settingDistinct(facts, first, true),
+        ...changeTerms(facts, first, { add: tests }),
+      ]),
+    );
   },
 });

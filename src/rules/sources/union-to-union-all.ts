@@ -36,7 +36,7 @@ export const unionToUnionAll = defineRule({
   },
   gain({ node }, facts) {
     if (hasNoRepeats(facts, node)) return 'sure';
-    return ['derived', 'commonTable'].includes(facts.parentOf(node)?.kind ?? '') ? 'possible' : undefined;
+    return facts.parentOf(node)?.kind === 'inQuery' ? 'enabling' : 'possible';
   },
   edits: ({ node }) => node.keywords.map((keyword) => replaceSpan(keyword, 'UNION ALL')),
 });
