@@ -121,11 +121,13 @@ export function gather(
 
 /** The words of `sql`, and every table that a view, a foreign key or a rename links to one of them. */
 function relatedNames(definitions: readonly Definition[], sql: string): Set<string> {
-  const tables = new Set(definitions.map(({ table }) => table));
+  const tables = new Set(
+    definitions.flatMap(({ table, words, action }) => (action === 'rename' ? words : table)),
+  );
   const links = new Map<string, string[]>();
   const link = (from: string, to: string) => links.get(from)?.push(to) ?? links.set(from, [to]);
-  for (const { table, words, action } of definitions) {
-    for (const word of words.filter((each) => action === 'rename' || tables.has(each))) {
+  for (const { table, words } of definitions) {
+    for (const word of words.filter((each) => tables.has(each))) {
       link(table, word);
       link(word, table);
     }
