@@ -17,6 +17,10 @@ export function ignoresRepeatedRows(facts: Facts, block: tree.Block): boolean {
   return windowCallsOf(block).length === 0 && (block.distinct || isReadAsSet(facts, block));
 }
 
+/** A write works out its new values for every match, so repeats there are harmless but never free. */
+const readsAsSet = (facts: Facts, block: tree.Block | tree.Insert) =>
+  block.kind === 'select' && ignoresRepeatedRows(facts, block);
+
 /** Whether it matters only which rows a query returns, and not how often. */
 export function isReadAsSet(facts: Facts, query: tree.Query): boolean {
   const parent = facts.parentOf(query);
@@ -31,14 +35,11 @@ export function isReadAsSet(facts: Facts, query: tree.Query): boolean {
     case 'setOperation':
       return !parent.all || (parent.operator === 'UNION' && isReadAsSet(facts, parent));
     case 'derived':
-      return ignoresRepeatedRows(facts, facts.blockOf(parent)!);
+      return readsAsSet(facts, facts.blockOf(parent)!);
     case 'commonTable':
       return (
         !isRecursive(facts, parent) &&
-        facts.sources.every(
-          ({ common, block }) =>
-            common !== parent || (block.kind !== 'insert' && ignoresRepeatedRows(facts, block)),
-        )
+        facts.sources.every(({ common, block }) => common !== parent || readsAsSet(facts, block))
       );
     default:
       return false;

@@ -30,6 +30,8 @@ export interface Search {
 }
 
 const MOST_CHOICES = 4;
+/** The share of its estimated cost that a rewrite must fall to with one more rule. */
+const WORTH_A_STEP = 0.8;
 const MOST_REWRITES = 24;
 const MOST_STEERINGS = 12;
 
@@ -43,7 +45,7 @@ export function searchRewrites(original: Facts): Search {
 
   function keep(reached: Form, choices: number): void {
     const form = explorer.exhaust(reached);
-    if (kept.has(form.sql)) return;
+    if (kept.has(form.sql) || [...kept.values()].some((simpler) => addsNothingTo(form, simpler))) return;
     kept.set(form.sql, form);
     if (choices < MOST_CHOICES) pending.push({ form, choices });
   }
@@ -76,6 +78,21 @@ export function searchRewrites(original: Facts): Search {
     ...rewrites.flatMap(({ rules }) => rules),
   ];
   return { rewrites: mostPromising(rewrites), matched: [...new Set(matched)] };
+}
+
+const betsOf = ({ path }: Form) =>
+  new Set(path.flatMap(({ gain, rule }) => (gain === 'possible' ? rule : [])));
+
+/** Whether a form takes all the chances that a simpler one does and more, and promises nothing for them. */
+function addsNothingTo(form: Form, simpler: Form): boolean {
+  const [bets, fewer] = [betsOf(form), betsOf(simpler)];
+  return (
+    fewer.size > 0 &&
+    fewer.size < bets.size &&
+    [...fewer].every((rule) => bets.has(rule)) &&
+    simpler.path.at(-1)!.gain !== 'enabling' &&
+    form.cost > simpler.cost * WORTH_A_STEP
+  );
 }
 
 /** The statement with one hint or setting added, for each that could get it a better plan. Only timing can tell. */

@@ -116,6 +116,7 @@ checkRule(aggregateEachBranch, {
 
 checkRule(narrowByHaving, {
   fires: [
+    'SELECT customer_id FROM orders GROUP BY customer_id HAVING MAX(total) < 2',
     'SELECT customer_id, COUNT(*), MIN(total) AS lowest FROM orders GROUP BY customer_id HAVING lowest < 2',
     `SELECT c.id, COUNT(*) FROM ${ORDERS} GROUP BY c.id HAVING SUM(o.status = 'paid') > 0`,
   ],
@@ -125,10 +126,7 @@ checkRule(narrowByHaving, {
       'SELECT status FROM orders WHERE total > RAND() GROUP BY status HAVING MAX(id) > 1',
     ),
   },
-  leavesAlone: [
-    'SELECT status FROM orders GROUP BY status HAVING MAX(total) < 5',
-    "SELECT customer_id FROM orders GROUP BY 1 HAVING SUM(status = 'paid') >= 0",
-  ],
+  leavesAlone: ["SELECT customer_id FROM orders GROUP BY 1 HAVING SUM(status = 'paid') >= 0"],
 });
 
 checkRule(conditionsToWhere, {

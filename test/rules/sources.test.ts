@@ -30,6 +30,7 @@ checkRule(pushFilterIntoSource, {
     `SELECT * FROM customers c LEFT JOIN ${TOTALS} t ON t.customer_id = c.id AND t.customer_id > 1`,
     `SELECT * FROM ${numbered('PARTITION BY status ORDER BY id')} t WHERE status = 'paid'`,
     "SELECT * FROM (SELECT DATE(created_at) AS day, COUNT(*) n FROM orders GROUP BY day) t WHERE day >= '2024-01-01'",
+    `SELECT * FROM ${ACTIVITY} t WHERE EXISTS (SELECT 1 FROM customers c WHERE c.id = t.customer_id)`,
     `SELECT * FROM ${TOTALS} t WHERE customer_id IN (SELECT id FROM customers WHERE tier = 'vip')`,
   ],
   blockedBy: {
@@ -206,14 +207,13 @@ checkRule(filterToHaving, {
 
 checkRule(linkExtremeRow, {
   fires: [
-    'SELECT * FROM events WHERE id IN (SELECT MIN(id) FROM events WHERE product_id > 0 GROUP BY customer_id, type)',
     'SELECT e.* FROM events e JOIN (SELECT MAX(id) AS id FROM events GROUP BY customer_id) m ON m.id = e.id',
   ],
   blockedBy: {
     valueNamesOneRow:
-      'SELECT id FROM orders o WHERE total IN (SELECT MAX(total) FROM orders GROUP BY customer_id)',
+      'SELECT id FROM orders o, (SELECT MAX(total) top FROM orders GROUP BY customer_id) m WHERE total = top',
     groupsAreDeterministic: random(
-      'SELECT id FROM orders WHERE id IN (SELECT MAX(id) FROM orders WHERE RAND() < 0.5 GROUP BY status)',
+      'SELECT id FROM orders, (SELECT MAX(id) top FROM orders WHERE RAND() < 0.5 GROUP BY status) m WHERE id = top',
     ),
   },
 });

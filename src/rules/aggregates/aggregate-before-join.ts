@@ -67,6 +67,7 @@ export const aggregateBeforeJoin = defineRule({
     zh: '先聚合大表，再只连接其汇总结果',
   },
   trigger: 'has_join && has_aggregate',
+  undoneBy: ['grouped-join-to-subqueries'],
   example: {
     before:
       'SELECT p.category_id, SUM(i.quantity) AS units FROM order_items i JOIN products p ON p.id = i.product_id GROUP BY p.category_id',

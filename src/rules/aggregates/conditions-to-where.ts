@@ -52,6 +52,7 @@ export const conditionsToWhere = defineRule({
     zh: '只读取条件聚合实际统计的行',
   },
   trigger: 'has_aggregate',
+  undoneBy: ['aggregate-subqueries-to-join'],
   example: {
     before: 'SELECT COUNT(CASE WHEN o.customer_id = 1 THEN 1 END) AS n FROM orders o',
     after: 'SELECT COUNT(CASE WHEN o.customer_id = 1 THEN 1 END) AS n FROM orders o WHERE o.customer_id = 1',

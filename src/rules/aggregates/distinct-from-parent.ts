@@ -56,6 +56,7 @@ export const distinctFromParent = defineRule({
     zh: '为每个父行查找一条记录，而不是读取所有行来获得外键的不同取值',
   },
   trigger: 'has_distinct || has_group_by',
+  undoneBy: ['first-row-to-exists'],
   example: {
     schema:
       'CREATE TABLE teams (id INT PRIMARY KEY); CREATE TABLE players (id INT PRIMARY KEY, team_id INT, FOREIGN KEY (team_id) REFERENCES teams (id))',

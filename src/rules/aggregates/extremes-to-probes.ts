@@ -42,6 +42,7 @@ export const extremesToProbes = defineRule({
     zh: '从索引两端读取 MIN 和 MAX，而不是扫描所有行',
   },
   trigger: 'has_min_max',
+  undoneBy: ['first-row-to-join'],
   example: {
     before: "SELECT MAX(paid_at) AS latest FROM payments WHERE status = 'captured'",
     after:

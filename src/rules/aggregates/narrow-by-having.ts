@@ -22,10 +22,9 @@ function witnessOf(facts: Facts, term: Expression) {
     const arg = isAggregate(call) && call.args.length === 1 ? call.args[0] : undefined;
     if (!isAggregate(call) || !arg || !isConstant(facts, other)) continue;
     const type = typeOf(facts, arg);
-    const reaches = operator === '=' || operator.startsWith(call.name === 'MAX' ? '>' : '<');
+    const isExtreme = operator.startsWith(call.name === 'MAX' ? '>' : '<');
     if (
       /^(MIN|MAX)$/.test(call.name) &&
-      reaches &&
       !/^<=?>$/.test(operator) &&
       !/^(enum|set|bit)$/.test(type.family) &&
       fits(facts, other, type)
@@ -33,7 +32,7 @@ function witnessOf(facts: Facts, term: Expression) {
       return {
         call,
         sql: `${comparand(facts, movedSql(facts, arg))} ${operator} ${comparand(facts, facts.text(other))}`,
-        isExtreme: operator !== '=',
+        isExtreme,
       };
     const least = other.kind === 'literal' && other.type === 'integer' ? Number(other.value) : NaN;
     const isPositive = operator === '>' ? least >= 0 : (operator === '>=' || operator === '=') && least > 0;

@@ -90,6 +90,7 @@ export const groupedJoinToSubqueries = defineRule({
     zh: '分别聚合每个子表，而不是让各表的行相乘后再分组',
   },
   trigger: 'has_join && has_group_by && has_aggregate',
+  undoneBy: ['membership-to-join'],
   example: {
     before:
       'SELECT c.id, MAX(o.total) AS top, MAX(e.id) AS latest FROM customers c LEFT JOIN orders o ON o.customer_id = c.id LEFT JOIN events e ON e.customer_id = c.id GROUP BY c.id',

@@ -60,6 +60,7 @@ export const joinToExists = defineRule({
     zh: '找到第一条匹配即停止，而不是全部连接后再去重',
   },
   trigger: 'has_inner_join',
+  undoneBy: ['first-row-to-exists', 'membership-to-join'],
   example: {
     before: 'SELECT DISTINCT c.name FROM customers c JOIN orders o ON o.customer_id = c.id',
     after:

@@ -66,6 +66,7 @@ export const noBetterRowToExtreme = defineRule({
     zh: '与每组的最大值或最小值比较，而不是与组内每一行比较',
   },
   trigger: 'has_exists',
+  undoneBy: ['extreme-to-exists'],
   example: {
     before:
       'SELECT a.id FROM orders a WHERE NOT EXISTS (SELECT 1 FROM orders b WHERE b.customer_id = a.customer_id AND b.total > a.total)',

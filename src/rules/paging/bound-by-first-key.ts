@@ -49,6 +49,7 @@ export const boundByFirstKey = defineRule({
     zh: '借助第一个排序键的索引确定该页的边界，只对边界内的行排序',
   },
   trigger: 'has_order_limit',
+  undoneBy: ['deferred-join'],
   example: {
     before: 'SELECT o.id FROM orders o ORDER BY o.created_at DESC, o.id LIMIT 5',
     after:

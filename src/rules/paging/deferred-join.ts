@@ -1,6 +1,11 @@
-import { neededColumns } from '../../facts/cost/access.js';
 import type { Facts } from '../../facts/facts.js';
-import { selectGraphs, sourcesIn, tablesReadBy, type JoinGraph } from '../../facts/join-graph.js';
+import {
+  laterUsesOf,
+  selectGraphs,
+  sourcesIn,
+  tablesReadBy,
+  type JoinGraph,
+} from '../../facts/join-graph.js';
 import { hasSubquery, isPlainSelect, limitOf } from '../../facts/shape.js';
 import type { Source, SourceColumn } from '../../facts/sources.js';
 import { columnType } from '../../facts/types.js';
@@ -41,7 +46,7 @@ function* pagesOfWholeRows(facts: Facts) {
       ...[...terms, ...orderBy].flatMap((node) => facts.columnsIn(node)),
     ];
     const late = sourcesIn(members)
-      .flatMap((source) => neededColumns(facts, source))
+      .flatMap((source) => laterUsesOf(facts, source).map(({ column }) => column))
       .filter((column) => !early.includes(column));
     if (late.length > 0) yield { node: limit, graph, keyed, early, late };
   }

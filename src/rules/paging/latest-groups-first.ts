@@ -67,6 +67,7 @@ export const latestGroupsFirst = defineRule({
     zh: '通过索引找出最大值或最小值所在的分组，只聚合这些分组',
   },
   trigger: 'has_min_max && has_group_by && has_order_limit',
+  undoneBy: ['first-row-to-join', 'membership-to-join'],
   example: {
     before: 'SELECT o.customer_id FROM orders o GROUP BY o.customer_id ORDER BY MAX(o.id) DESC LIMIT 2',
     after:

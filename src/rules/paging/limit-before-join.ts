@@ -89,6 +89,7 @@ export const limitBeforeJoin = defineRule({
     zh: '先选出该页的行，再只对这些行做连接、分组和计算',
   },
   trigger: 'has_order_limit && (has_join || has_subquery)',
+  undoneBy: ['first-row-to-exists', 'membership-to-join', 'deferred-join'],
   example: {
     before:
       'SELECT o.id, COUNT(i.id) FROM orders o LEFT JOIN order_items i ON i.order_id = o.id GROUP BY o.id ORDER BY o.id LIMIT 5',

@@ -41,6 +41,7 @@ export const firstRankToExtreme = defineRule({
     zh: '先找出每组的最大值或最小值，只对具有该值的行排名',
   },
   trigger: 'has_window',
+  undoneBy: ['source-to-lateral', 'rank-each-partition'],
   example: {
     before:
       'SELECT t.id FROM (SELECT o.id, RANK() OVER (PARTITION BY o.customer_id ORDER BY o.total DESC) AS place FROM orders o) t WHERE t.place = 1',

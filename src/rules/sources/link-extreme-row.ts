@@ -2,18 +2,15 @@ import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { isAggregate } from '../../facts/functions.js';
 import { mayPassAsNull } from '../../facts/nulls.js';
-import { isFilter, isPlainSelect, sidesOf } from '../../facts/shape.js';
+import { isPlainSelect, sidesOf } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
 import { columnType, sameType } from '../../facts/types.js';
 import { keysOf } from '../../facts/unique.js';
 import type { Expression, Query } from '../../sql/tree.js';
-import { unwrap } from '../../sql/walk.js';
 import { groupedColumns } from '../aggregates/groups.js';
-import { changeTerms, insertAt, replace, setClause } from '../edit.js';
+import { insertAt, replace } from '../edit.js';
 import { defineRule } from '../rule.js';
-import { makingRoomFor } from '../subqueries/membership.js';
-import { columnSql, edited, nameMaker, sourceSql } from '../text.js';
-import { renamedColumnSql } from './links.js';
+import { columnSql, nameMaker, sourceSql } from '../text.js';
 import { innersOf, termsOn } from './inner.js';
 
 /** `SELECT MAX(t.c) … GROUP BY t.k`, compared with `c` of another use of that table. */
@@ -42,15 +39,6 @@ function extremeOf(facts: Facts, query: Query, position: number, value: Expressi
 }
 
 function* extremeRows(facts: Facts) {
-  for (const node of facts.all('inQuery')) {
-    const found =
-      isFilter(facts, node) &&
-      !node.negated &&
-      facts.placeOf(node) === 'where' &&
-      extremeOf(facts, unwrap(node.query), 0, node.operand);
-    if (found && !found.select.having && found.keys.length === found.select.groupBy.length)
-      yield { node, ...found, source: undefined };
-  }
   for (const inner of innersOf(facts)) {
     const { source, query } = inner;
     const terms = termsOn(facts, inner);
@@ -80,9 +68,9 @@ export const linkExtremeRow = defineRule({
   trigger: 'has_min_max && has_group_by',
   example: {
     before:
-      'SELECT o.total FROM orders o WHERE o.id IN (SELECT MAX(x.id) FROM orders x GROUP BY x.customer_id)',
+      'SELECT o.total FROM orders o JOIN (SELECT MAX(x.id) AS id FROM orders x GROUP BY x.customer_id) m ON m.id = o.id',
     after:
-      'SELECT o.total FROM orders o WHERE o.id = (SELECT MAX(x.id) FROM orders x WHERE x.customer_id = o.customer_id)',
+      'SELECT o.total FROM orders o JOIN (SELECT MAX(x.id) AS id, x.customer_id AS group_customer_id FROM orders x GROUP BY x.customer_id) m ON m.id = o.id AND m.group_customer_id = o.customer_id',
   },
   match: extremeRows,
   guards: {
@@ -90,32 +78,21 @@ export const linkExtremeRow = defineRule({
       keysOf(facts, outer.source).some((key) => key.length === 1 && key[0] === outer),
     groupsAreDeterministic: ({ select }, facts) => isDeterministic(facts, select),
   },
-  gain: ({ source }) => (source ? 'enabling' : 'possible'),
+  gain: 'enabling',
   edits({ node, select, outer, keys, source }, facts) {
     const equal = (sql: string, key: SourceColumn) => {
       const own = outer.source.columns[key.position]!;
       return `${sql} ${mayPassAsNull(facts, key) ? '<=>' : '='} ${columnSql(facts, own)}`;
     };
-    if (source) {
-      const name = nameMaker(facts);
-      const names = keys.map((key) => name(`group_${key.name}`));
-      const links = keys.map((key, at) => equal(`${sourceSql(facts, source)}.${names[at]}`, key));
-      return [
-        insertAt(
-          select.items.at(-1)!.end,
-          keys.map((key, at) => `, ${columnSql(facts, key)} AS ${names[at]}`).join(''),
-        ),
-        replace(facts, node, [facts.text(node), ...links].join(' AND ')),
-      ];
-    }
-    const renames = makingRoomFor(facts, select, node.kind === 'inQuery' ? [node.operand] : []);
-    const add = keys.map((key) => equal(renamedColumnSql(facts, key, renames), key));
-    const sql = edited(facts, select, [
-      ...changeTerms(facts, select, { add }),
-      ...setClause(facts, select, 'groupBy'),
-      ...setClause(facts, select, 'orderBy'),
-      ...renames,
-    ]);
-    return [replace(facts, node, `${columnSql(facts, outer)} = (${sql})`)];
+    const name = nameMaker(facts);
+    const names = keys.map((key) => name(`group_${key.name}`));
+    const links = keys.map((key, at) => equal(`${sourceSql(facts, source)}.${names[at]}`, key));
+    return [
+      insertAt(
+        select.items.at(-1)!.end,
+        keys.map((key, at) => `, ${columnSql(facts, key)} AS ${names[at]}`).join(''),
+      ),
+      replace(facts, node, [facts.text(node), ...links].join(' AND ')),
+    ];
   },
 });

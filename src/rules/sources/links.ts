@@ -43,7 +43,7 @@ export function isListed(facts: Facts, select: Select, position: number): boolea
 }
 
 /** A column's SQL once `makingRoomFor` has renamed its table. */
-export function renamedColumnSql(facts: Facts, column: SourceColumn, renames: readonly TextEdit[]): string {
+function renamedColumnSql(facts: Facts, column: SourceColumn, renames: readonly TextEdit[]): string {
   const { node } = column.source;
   const renamed = renames.find(({ start }) => start >= node.start && start <= node.end);
   return renamed ? `${renamed.text.trim()}.${quoteName(column.name)}` : columnSql(facts, column);

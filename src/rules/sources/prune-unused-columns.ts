@@ -117,7 +117,7 @@ export const pruneUnusedColumns = defineRule({
     });
     if (isCostly) return 'sure';
     const isNested = dropped.some(({ column }) => column?.source.query);
-    return isStored(query) && !query.limit && dropped.length > 1
+    return isStored(query) && !query.limit && dropped.length > 1 && facts.sourcesUsedBy(query).length === 0
       ? 'possible'
       : isNested
         ? 'enabling'

@@ -7,6 +7,7 @@ import { findAll } from '../../sql/walk.js';
 import { changeTerms } from '../edit.js';
 import { movedSql, outputSql } from '../restate.js';
 import { defineRule } from '../rule.js';
+import { isNameTaken } from '../text.js';
 import {
   innersOf,
   isStored,
@@ -23,9 +24,12 @@ function* filtersOnSources(facts: Facts) {
     for (const node of selects ? termsOn(facts, inner) : []) {
       const [only, another] = facts.sourcesUsedBy(node);
       const uses = findAll(node, 'column').filter((column) => facts.columnOf(column)?.source === only);
-      const isMovable =
-        uses.every((column) => facts.blockOf(column) === inner.host) &&
-        selectsOf(inner.query)!.every((select) => meansTheSameAt(facts, node, select));
+      const isMovable = selectsOf(inner.query)!.every(
+        (select) =>
+          meansTheSameAt(facts, node, select) &&
+          (uses.every((use) => facts.blockOf(use) === inner.host) ||
+            !facts.sourcesOf(select.from).some((each) => isNameTaken(facts, each, node))),
+      );
       if (only === inner.source && !another && isMovable)
         yield { ...inner, node, uses, selects: selects || [] };
     }
@@ -62,9 +66,9 @@ export const pushFilterIntoSource = defineRule({
     filterIsDeterministic: ({ node, query }, facts) =>
       isDeterministic(facts, node) && isDeterministic(facts, query),
   },
-  gain({ node }, facts) {
+  gain({ node, host, uses }, facts) {
     const { engine, features } = facts.context.target;
-    if (hasSubquery(node)) return 'possible';
+    if (hasSubquery(node)) return uses.every((use) => facts.blockOf(use) === host) ? 'possible' : 'enabling';
     // Servers that have windows make this move by themselves.
     return features.windows && !engine.sharded ? 'enabling' : 'sure';
   },
