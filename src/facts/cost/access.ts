@@ -1,5 +1,6 @@
 import { sameName, type Index, type Table } from '../../catalog/catalog.js';
 import { cached, type Facts } from '../facts.js';
+import { coordinatorOf, sendsBatches } from '../routing/probes.js';
 import type { Source, SourceColumn } from '../sources.js';
 import type { Seek } from './seeks.js';
 import { rowsOf } from './selectivity.js';
@@ -18,10 +19,10 @@ export const COST = {
   sendRow: 3,
   subqueryRun: 8,
   /** One statement to one shard, and one row from it. */
-  remoteCall: 600,
+  remoteCall: 800,
   remoteRow: 3,
   /** One key of a statement that looks up many. */
-  batchedKey: 40,
+  batchedKey: 80,
 };
 
 export interface SortKey {
@@ -72,7 +73,7 @@ export function accessesOf(
   if (!table.shards) return all;
   // A coordinator that takes the rows for its own probes an index whenever it can, whatever a probe costs.
   const probes = all.filter((access) => access.seeks.some(({ needs }) => needs.length > 0));
-  const forced = facts.context.target.engine.sharding?.coordinator === 'server' && probes.length > 0;
+  const forced = coordinatorOf(facts) === 'server' && probes.length > 0;
   return (forced ? probes : all).map((access) => remote(facts, table, access, seeks));
 }
 
@@ -156,9 +157,6 @@ export function combinedShare(seeks: readonly Seek[]): number {
   }
   return [...byPartner.values()].reduce((product, share) => product * share, 1);
 }
-
-const sendsBatches = ({ statement }: Facts) =>
-  statement.settings.some(({ name, value }) => sameName(name, 'join_cache_level') && Number(value) >= 5);
 
 /** Adds a call to each shard that may hold the rows. */
 function remote(facts: Facts, { shards }: Table, access: Access, seeks: readonly Seek[]): Access {

@@ -2,6 +2,7 @@ import type { Index, Table } from '../../catalog/catalog.js';
 import type * as tree from '../../sql/tree.js';
 import { findAll, isQuery, ownNodes, unwrap } from '../../sql/walk.js';
 import { cached, type Facts } from '../facts.js';
+import { coordinatorOf, isProbed, sendsBatches } from '../routing/probes.js';
 import { isPlainSelect, isRecursive, leavesOf, windowCallsOf } from '../shape.js';
 import type { Source } from '../sources.js';
 import { accessesOf, combinedShare, COST, isBtree, type Access } from './access.js';
@@ -35,6 +36,9 @@ export function estimateCost(facts: Facts, supposed: Supposed = []): number {
   return new Estimator().statement(facts, supposed);
 }
 
+/** A coordinator with poor statistics may start a join from the wrong remote table. */
+const PROBE_RISK = 1.4;
+
 const tablesUnder = cached((facts, node: tree.Node): Set<Table> => {
   const sources = findAll(node, 'table').map((each) => facts.sourceOf(each));
   return new Set(sources.flatMap(({ table, body }) => table ?? body?.facts.tables ?? []));
@@ -53,7 +57,9 @@ export class Estimator {
     this.#supposed = supposed;
     const { root } = facts.statement;
     const { cost, rows } = this.plan(facts, root.kind === 'insert' ? root.query : root);
-    return COST.statement + cost + rows * COST.sendRow;
+    const probed = facts.sources.filter((source) => source.table?.shards && isProbed(facts, source));
+    const risk = coordinatorOf(facts) === 'server' ? PROBE_RISK ** probed.length : 1;
+    return COST.statement + cost * risk + rows * COST.sendRow;
   }
 
   plan(facts: Facts, node: tree.Query | tree.Block, demand: Demand = {}): Planned {
@@ -113,10 +119,13 @@ export class Estimator {
       setUp === undefined && needs.length === 0 && !correlated ? terms : [],
     );
     const perRow = all.seeks.flatMap(({ terms, needs }) => (needs.length > 0 ? terms : []));
-    const cost = [...later, ...block.orderBy, ...new Set([...seeded, ...perRow])].reduce(
-      (sum, node) => sum + this.#subqueries(facts, node, best.rows),
-      best.cost,
-    );
+    // What the rows are sorted by is worked out before a LIMIT cuts them.
+    const sorted = block.orderBy.map(({ expression }) => facts.meaningOf(expression));
+    const uncut = block.limit ? Math.min(...orders.map(({ rows }) => rows)) : best.rows;
+    const costOf = (nodes: Iterable<tree.Node>, rows: number) =>
+      [...nodes].reduce((sum, node) => sum + this.#subqueries(facts, node, rows), 0);
+    const cost =
+      best.cost + costOf(sorted, uncut) + costOf([...later, ...new Set([...seeded, ...perRow])], best.rows);
     return { cost, rows: best.rows };
   }
 
@@ -159,6 +168,10 @@ export class Estimator {
     const readers = common ? facts.sources.filter((each) => each.common === common).length : 1;
     const setUp = (stored.cost + stored.rows * COST.temporaryRow) / readers;
     const keyed = ready.filter(({ kind, needs }) => kind === 'equal' && needs.length > 0);
+    // MariaDB runs a grouped table again for each outer row when an index finds a group, however far away it is.
+    const splits = coordinatorOf(facts) === 'server' && !query.limit && !opaque && !sendsBatches(facts);
+    if (splits && keyed.length > 0 && 10 * through(keyed).cost < stored.cost)
+      return { rows, accesses: [{ cost: through(keyed).cost, setUp: 0, seeks: keyed, order: [] }] };
     const lookup = { cost: COST.dive + stored.rows * combinedShare(keyed), setUp, seeks: keyed, order: [] };
     return { rows, accesses: [{ cost: stored.rows, setUp, seeks: [], order: [] }, lookup] };
   }

@@ -1,7 +1,7 @@
 import { allowsSetting } from '../../engines/accepts.js';
+import { isProbed } from '../../facts/routing/probes.js';
 import { insertAt } from '../edit.js';
 import { defineRule } from '../rule.js';
-import { isProbed } from './pulls.js';
 
 /** Level 6 allows hash joins and batched key access, which needs multi-range reads. A split derived table is run for each row. */
 const SETTINGS = { join_cache_level: '6', optimizer_switch: "'mrr=on,split_materialized=off'" };
@@ -23,7 +23,7 @@ export const batchRemoteLookups = defineRule({
   },
   match(facts) {
     const { root, settings } = facts.statement;
-    const probes = facts.sources.some((source) => (source.table ?? source.view) && isProbed(facts, source));
+    const probes = facts.sources.some((source) => !source.query?.limit && isProbed(facts, source));
     return probes && settings.length === 0 ? [{ node: root }] : [];
   },
   guards: {},

@@ -1,6 +1,7 @@
 import { sameName } from '../../catalog/catalog.js';
 import type { Facts } from '../../facts/facts.js';
 import { originsOf } from '../../facts/routing/links.js';
+import { coordinatorOf } from '../../facts/routing/probes.js';
 import { shardKeysOf } from '../../facts/routing/table-route.js';
 import { outerJoinOf } from '../../facts/shape.js';
 import type { Source, SourceColumn } from '../../facts/sources.js';
@@ -8,7 +9,7 @@ import type { TextEdit } from '../../sql/edits.js';
 import { isBlock } from '../../sql/walk.js';
 import { changeOn, changeTerms } from '../edit.js';
 import { defineRule } from '../rule.js';
-import { carriedTo, coordinatorOf } from './implied.js';
+import { carriedTo } from './implied.js';
 
 const isShardKey = (column: SourceColumn) =>
   originsOf(column).some((origin) => shardKeysOf(origin.source).includes(origin));

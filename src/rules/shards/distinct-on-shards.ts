@@ -1,4 +1,5 @@
 import type { Facts } from '../../facts/facts.js';
+import { coordinatorOf } from '../../facts/routing/probes.js';
 import { aggregatesOf, hasSubquery, isPlainSelect } from '../../facts/shape.js';
 import { isExact, typeOf } from '../../facts/types.js';
 import { quoteName } from '../../sql/quote.js';
@@ -7,7 +8,6 @@ import { contains } from '../../sql/walk.js';
 import { replace, replaceSpan } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { nameMaker, sourceSql } from '../text.js';
-import { coordinatorOf } from './implied.js';
 
 /** How an aggregate is worked out from its values for parts of the rows. */
 const MERGED: Partial<Record<string, (part: string) => string>> = {

@@ -2,11 +2,12 @@ import { sameName } from '../../catalog/catalog.js';
 import { isBtree } from '../../facts/cost/access.js';
 import { groupKeysOf } from '../../facts/cost/finish.js';
 import type { Facts } from '../../facts/facts.js';
+import { coordinatorOf } from '../../facts/routing/probes.js';
 import { aggregatesOf } from '../../facts/shape.js';
 import { quoteName } from '../../sql/quote.js';
 import { defineRule } from '../rule.js';
 import { indexHint } from '../steering/plans.js';
-import { coordinatorOf, limitsOn } from './implied.js';
+import { limitsOn } from './implied.js';
 
 function groupingIndexes(facts: Facts) {
   return facts.all('select').flatMap((select) => {

@@ -3,14 +3,12 @@ import type { Facts } from '../../facts/facts.js';
 import { rejectsNull, storesNull } from '../../facts/nulls.js';
 import { valuesLetBy } from '../../facts/routing/key-values.js';
 import { comparedBy, equalTo, termsOn } from '../../facts/routing/links.js';
-import { hasSubquery, isFilter, isPlainSelect, outerJoinOf } from '../../facts/shape.js';
+import { hasSubquery, isFilter, isGrouped, isPlainSelect, outerJoinOf } from '../../facts/shape.js';
 import type { Source, SourceColumn } from '../../facts/sources.js';
 import { columnType, sameType } from '../../facts/types.js';
-import type { Expression } from '../../sql/tree.js';
+import type { Expression, Node } from '../../sql/tree.js';
 import { contains } from '../../sql/walk.js';
 import { columnSql, sqlOf } from '../text.js';
-
-export const coordinatorOf = (facts: Facts) => facts.context.target.engine.sharding?.coordinator;
 
 /** Whether a term is tested before any outer join can fill the source with NULLs. */
 export function comesFirst(facts: Facts, source: Source, term: Expression): boolean {
@@ -28,21 +26,20 @@ export function ownFilters(facts: Facts, source: Source): Expression[] {
   });
 }
 
+/** The column behind a query's output, where a filter on it removes whole rows of the result and changes no other. */
+export function keyOutput(facts: Facts, query: Node, position: number): SourceColumn | undefined {
+  if (!isPlainSelect(query, 'distinct', 'groupBy', 'aggregate', 'having', 'orderBy')) return undefined;
+  const column = facts.outputsOf(query)[position]?.column;
+  const isKey = !isGrouped(query) || query.groupBy.some((key) => facts.columnOf(key) === column);
+  return isKey && column?.source.block === query ? column : undefined;
+}
+
 /** The column outside an IN subquery that this one is compared with, where rows that match none of its values count for nothing. */
 function comparedOutside(facts: Facts, column: SourceColumn): SourceColumn[] {
   const { block } = column.source;
   const holder = facts.parentOf(block);
-  if (
-    holder?.kind !== 'inQuery' ||
-    !isPlainSelect(block, 'distinct', 'groupBy', 'aggregate', 'having', 'orderBy')
-  )
-    return [];
-  if (
-    block.groupBy.length > 0
-      ? !block.groupBy.some((key) => facts.columnOf(key) === column)
-      : !isPlainSelect(block, 'distinct', 'orderBy')
-  )
-    return [];
+  if (holder?.kind !== 'inQuery') return [];
+  if (!facts.outputsOf(holder.query).some((_, at) => keyOutput(facts, block, at) === column)) return [];
   // Elsewhere a NULL on either side makes the answer depend on the rows that do not match.
   const onlyMatchesCount = !holder.negated && isFilter(facts, holder);
   return comparedBy(facts, holder).flatMap(([outer, inner]) => {
@@ -80,8 +77,8 @@ export interface Carried {
   readonly from: Expression;
 }
 
-/** What the filters on its partners say about a column, and its own do not. */
-export function carriedTo(facts: Facts, column: SourceColumn): Carried[] {
+/** What the filters on its partners say about a column, and its own do not. They are written for `tested`. */
+export function carriedTo(facts: Facts, column: SourceColumn, tested = column): Carried[] {
   const meaning = (term: Expression, of: SourceColumn) => JSON.stringify(valuesLetBy(facts, term, of));
   const { query } = column.source;
   const inner = query?.kind === 'select' ? facts.outputsOf(query)[column.position]?.column : undefined;
@@ -92,7 +89,7 @@ export function carriedTo(facts: Facts, column: SourceColumn): Carried[] {
     limitsOn(facts, partner).flatMap((from) => {
       if (said.has(meaning(from, partner))) return [];
       said.add(meaning(from, partner));
-      const sql = sqlOf(facts, from, (node) => facts.columnOf(node) && columnSql(facts, column));
+      const sql = sqlOf(facts, from, (node) => facts.columnOf(node) && columnSql(facts, tested));
       return { sql, from, listed: valuesLetBy(facts, from, partner)!.kind === 'list' };
     }),
   );

@@ -2,12 +2,13 @@ import type { Facts } from '../../facts/facts.js';
 import { sharePlacement } from '../../facts/routing/join-route.js';
 import { valuesLetBy } from '../../facts/routing/key-values.js';
 import { equalTo, equatedWith } from '../../facts/routing/links.js';
+import { coordinatorOf } from '../../facts/routing/probes.js';
 import { shardKeysOf } from '../../facts/routing/table-route.js';
 import type { SourceColumn } from '../../facts/sources.js';
 import { changeOn, changeTerms } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { columnSql } from '../text.js';
-import { coordinatorOf, limitsOn } from './implied.js';
+import { limitsOn } from './implied.js';
 
 function constantsOf(facts: Facts, column: SourceColumn): string[] {
   return limitsOn(facts, column).flatMap((term) => {

@@ -1,12 +1,13 @@
 import { isConstant } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { isConstantFor, valuesLetBy } from '../../facts/routing/key-values.js';
+import { coordinatorOf } from '../../facts/routing/probes.js';
 import { shardKeysOf } from '../../facts/routing/table-route.js';
 import { filtersOf } from '../../facts/shape.js';
 import { changeTerms } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { columnSql } from '../text.js';
-import { coordinatorOf, limitsOn } from './implied.js';
+import { limitsOn } from './implied.js';
 
 function* keysInRows(facts: Facts) {
   for (const block of facts.blocks) {

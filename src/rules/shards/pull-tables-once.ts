@@ -1,4 +1,5 @@
 import type { Facts } from '../../facts/facts.js';
+import type { Source } from '../../facts/sources.js';
 import type { TextEdit } from '../../sql/edits.js';
 import { quoteName } from '../../sql/quote.js';
 import type { Expression } from '../../sql/tree.js';
@@ -7,14 +8,17 @@ import { changeOn, changeTerms, insertAt } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { whereSql } from '../subqueries/correlation.js';
 import { sourceSql } from '../text.js';
-import { comesFirst } from './implied.js';
+import { comesFirst, ownFilters } from './implied.js';
 import { pullSetsOf, type Pull } from './pulls.js';
 
 /** It cuts nothing, but no planner merges a query that has one into its reader. Spider garbles any larger number. */
 const NO_LIMIT = ' LIMIT 9223372036854775807';
 
-const movedBy = (facts: Facts, { source, own }: Pull) =>
-  own.filter((term) => comesFirst(facts, source, term));
+/** A derived table is not wrapped in another: it gets the LIMIT itself. */
+const isWrapped = ({ source }: Pull) => source.node.kind !== 'derived';
+
+const movedBy = (facts: Facts, { source }: Pull) =>
+  ownFilters(facts, source).filter((term) => comesFirst(facts, source, term));
 
 /** The reads of a table that are left once its filters have moved. The list of an EXISTS is never read. */
 function readsOf(facts: Facts, pull: Pull) {
@@ -25,11 +29,9 @@ function readsOf(facts: Facts, pull: Pull) {
     .filter(({ node }) => !(unread && node.kind === 'star') && !moved.some((term) => contains(term, node)));
 }
 
-function wrapped(facts: Facts, pull: Pull): TextEdit[] {
-  const { source, own, implied } = pull;
-  const filters = [...own.map((term) => facts.text(term)), ...implied];
-  if (source.node.kind === 'derived' && filters.length === 0)
-    return [insertAt(source.node.query.end, NO_LIMIT)];
+function wrapping(facts: Facts, pull: Pull, implied: readonly string[]): TextEdit[] {
+  const { source } = pull;
+  const filters = [...ownFilters(facts, source).map((term) => facts.text(term)), ...implied];
   const read = new Set(readsOf(facts, pull).map(({ column }) => column));
   const items = source.columns.filter((column) => read.has(column)).map(({ name }) => quoteName(name));
   return [
@@ -38,11 +40,33 @@ function wrapped(facts: Facts, pull: Pull): TextEdit[] {
   ];
 }
 
-function withoutTerms(facts: Facts, remove: readonly Expression[]): TextEdit[] {
-  const holds = (condition?: Expression) => conjuncts(condition).some((term) => remove.includes(term));
+function pulling(facts: Facts, pulls: readonly Pull[]): TextEdit[] {
+  const wrapped = pulls.filter(isWrapped);
+  const implied = pulls.flatMap((pull) => pull.implied);
+  const impliedOn = (wanted: (source: Source) => boolean) => [
+    ...new Set(implied.flatMap(({ column, sql }) => (wanted(column.source) ? sql : []))),
+  ];
+  const remove = wrapped.flatMap((pull) => movedBy(facts, pull));
+  const loses = (condition?: Expression) => conjuncts(condition).some((term) => remove.includes(term));
+  // Where several insert at one place, the innermost text comes first.
   return [
-    ...facts.all('join').flatMap((join) => (holds(join.on) ? changeOn(facts, join, { remove }) : [])),
-    ...facts.blocks.flatMap((block) => (holds(block.where) ? changeTerms(facts, block, { remove }) : [])),
+    ...wrapped.flatMap((pull) =>
+      wrapping(
+        facts,
+        pull,
+        impliedOn((source) => source === pull.source),
+      ),
+    ),
+    ...facts.all('join').flatMap((join) => (loses(join.on) ? changeOn(facts, join, { remove }) : [])),
+    ...facts.blocks.flatMap((block) => {
+      const add = impliedOn(
+        (source) => source.block === block && !wrapped.some((pull) => pull.source === source),
+      );
+      return add.length > 0 || loses(block.where) ? changeTerms(facts, block, { remove, add }) : [];
+    }),
+    ...pulls.flatMap(({ source: { node } }) =>
+      node.kind === 'derived' ? insertAt(node.query.end, NO_LIMIT) : [],
+    ),
   ];
 }
 
@@ -69,7 +93,7 @@ export const pullTablesOnce = defineRule({
   guards: {
     // MATCH, DEFAULT and a database's name need the stored table, and `*` would show an invisible column.
     columnsAreReadAsValues: ({ pulls }, facts) =>
-      pulls.every((pull) => {
+      pulls.filter(isWrapped).every((pull) => {
         const reads = readsOf(facts, pull);
         const isStarred = reads.some(({ node }) => node.kind === 'star');
         return reads.every(({ node, column }) => {
@@ -84,14 +108,5 @@ export const pullTablesOnce = defineRule({
       }),
   },
   gain: 'possible',
-  edits: ({ pulls }, facts) => [
-    // Where two tables end together, the inner one is closed first.
-    ...pulls
-      .toSorted((one, other) => other.source.node.start - one.source.node.start)
-      .flatMap((pull) => wrapped(facts, pull)),
-    ...withoutTerms(
-      facts,
-      pulls.flatMap((pull) => movedBy(facts, pull)),
-    ),
-  ],
+  edits: ({ pulls }, facts) => pulling(facts, pulls),
 });

@@ -1,41 +1,31 @@
 import { rowsOf } from '../../facts/cost/selectivity.js';
 import type { Facts } from '../../facts/facts.js';
 import { linksOf, movementOf } from '../../facts/routing/join-route.js';
+import { coordinatorOf, isProbed } from '../../facts/routing/probes.js';
 import { isWritten, routeOf } from '../../facts/routing/table-route.js';
-import { isPlainSelect, isRecursive } from '../../facts/shape.js';
+import { isRecursive } from '../../facts/shape.js';
 import type { Source, SourceColumn } from '../../facts/sources.js';
 import { columnType, hasDate } from '../../facts/types.js';
-import type { Expression, Node } from '../../sql/tree.js';
-import { isBlock, isQuery, ownNodes } from '../../sql/walk.js';
+import { isQuery } from '../../sql/walk.js';
 import { whereSql } from '../subqueries/correlation.js';
 import { columnSql } from '../text.js';
 import { leadsIndex } from './carry-key-filter.js';
-import { carriedTo, coordinatorOf, limitsOn, ownFilters, partnersOf } from './implied.js';
+import { carriedTo, keyOutput, limitsOn, ownFilters, partnersOf } from './implied.js';
 
-/** One table to read ahead of its join. */
+/** A filter on one column that the other tables imply. */
+export interface Implied {
+  readonly column: SourceColumn;
+  readonly sql: string;
+}
+
+/** One source to read ahead of its join. */
 export interface Pull {
   readonly source: Source;
-  readonly own: readonly Expression[];
-  /** Filters that the other tables imply. */
-  readonly implied: readonly string[];
+  readonly implied: readonly Implied[];
 }
 
 /** A table this many times smaller than the largest is cheap to read whole. */
 const SMALL_RATIO = 3;
-
-/** Whether the coordinator may read the source once for each row of another table. */
-export function isProbed(facts: Facts, source: Source): boolean {
-  const { block } = source;
-  if (!isBlock(block)) return false;
-  const joinsSubquery = (node: Node) => node.kind === 'inQuery' && !node.negated;
-  const isListed = facts.parentOf(block)?.kind === 'inQuery' && isPlainSelect(block, 'distinct');
-  return (
-    block.from?.kind === 'join' ||
-    isListed ||
-    facts.sourcesUsedBy(block).length > 0 ||
-    (!!block.where && ownNodes(block.where).some(joinsSubquery))
-  );
-}
 
 function canBePulled(facts: Facts, source: Source): boolean {
   const { table, body, common, node } = source;
@@ -67,57 +57,61 @@ function candidatesOf(facts: Facts): Source[] {
   return coordinatorOf(facts) === 'server' && !sources.every(isLocal) ? sources : [];
 }
 
-const carriedSql = (facts: Facts, { columns }: Source) =>
-  columns.flatMap((column) => carriedTo(facts, column).map(({ sql }) => sql));
+const isLimited = (facts: Facts, column: SourceColumn) =>
+  [column, ...partnersOf(facts, column)].some((each) => limitsOn(facts, each).length > 0);
 
 /** A column lies between the least and the greatest value that a filtered partner has. Ids grow with time, so that is often narrow. */
-function boundsOn(facts: Facts, column: SourceColumn): string[] {
+function boundsOn(facts: Facts, column: SourceColumn, tested: SourceColumn): string[] {
   const type = columnType(column);
-  if (!(type.family === 'integer' || hasDate(type)) || !leadsIndex(column)) return [];
-  if ([column, ...partnersOf(facts, column)].some((each) => limitsOn(facts, each).length > 0)) return [];
-  return partnersOf(facts, column)
-    .flatMap((partner) => {
-      const { source } = partner;
-      if (!source.table || isTarget(facts, source)) return [];
-      const filters = [
-        ...ownFilters(facts, source).map((term) => facts.text(term)),
-        ...carriedSql(facts, source),
-      ];
-      const end = (aggregate: string) =>
-        `(SELECT ${aggregate}(${columnSql(facts, partner)}) FROM ${facts.text(source.node)}${whereSql(facts, filters)})`;
-      return isRanged(facts, source)
-        ? `${columnSql(facts, column)} BETWEEN ${end('MIN')} AND ${end('MAX')}`
-        : [];
-    })
-    .slice(0, 1);
+  if (!(type.family === 'integer' || hasDate(type)) || !leadsIndex(column) || isLimited(facts, column))
+    return [];
+  // Only a filter that an index serves makes the two ends cheap to find.
+  const partner = partnersOf(facts, column).find(
+    ({ source }) =>
+      source.table &&
+      !isTarget(facts, source) &&
+      source.columns.some((each) => leadsIndex(each) && isLimited(facts, each)),
+  );
+  if (!partner) return [];
+  const { source } = partner;
+  const filters = [
+    ...ownFilters(facts, source).map((term) => facts.text(term)),
+    ...source.columns.flatMap((each) => carriedTo(facts, each).map(({ sql }) => sql)),
+  ];
+  const end = (aggregate: string) =>
+    `(SELECT ${aggregate}(${columnSql(facts, partner)}) FROM ${facts.text(source.node)}${whereSql(facts, filters)})`;
+  return [`${columnSql(facts, tested)} BETWEEN ${end('MIN')} AND ${end('MAX')}`];
 }
 
-/** Only a filter that an index serves makes the two ends cheap to find. */
-const isRanged = (facts: Facts, { columns }: Source) =>
-  columns.some(
-    (column) => leadsIndex(column) && limitsOn(facts, column).length + carriedTo(facts, column).length > 0,
-  );
-
-/** The sets of tables that are worth a race: all, with and without bounds, and only those that are filtered or small. */
-export function pullSetsOf(facts: Facts): Pull[][] {
-  const plain = candidatesOf(facts).map((source): Pull => ({
-    source,
-    own: ownFilters(facts, source),
-    implied: carriedSql(facts, source),
-  }));
-  if (coordinatorOf(facts) !== 'server') return plain.length > 0 ? [plain] : [];
-  const bounded = plain.map((pull) => {
-    const bounds = pull.source.columns.flatMap((column) => boundsOn(facts, column));
-    return bounds.length > 0 ? { ...pull, implied: [...pull.implied, ...bounds] } : pull;
+/** A derived table's filters go inside it, where they reach the shards. */
+function pullOf(facts: Facts, source: Source, bounded: boolean): Pull {
+  const implied = source.columns.flatMap((outer) => {
+    const { node } = source;
+    const column = node.kind === 'derived' ? keyOutput(facts, node.query, outer.position) : outer;
+    if (!column) return [];
+    const carried = carriedTo(facts, outer, column).map(({ sql }) => sql);
+    const bounds = bounded && column.stored ? boundsOn(facts, outer, column) : [];
+    return [...carried, ...bounds].map((sql) => ({ column, sql }));
   });
+  return { source, implied };
+}
+
+/** The sets of sources that are worth a race: all, with and without bounds, and only those that are filtered or small. */
+export function pullSetsOf(facts: Facts): Pull[][] {
+  const sources = candidatesOf(facts);
+  const plain = sources.map((source) => pullOf(facts, source, false));
+  if (coordinatorOf(facts) !== 'server') return plain.length > 0 ? [plain] : [];
+  const bounded = sources.map((source) => pullOf(facts, source, true));
   const largest = Math.max(...facts.tables.map(rowsOf));
-  const isCheap = ({ source: { table }, own, implied }: Pull) =>
-    own.length + implied.length > 0 ||
+  const isCheap = ({ source, source: { table }, implied }: Pull) =>
     !table ||
+    ownFilters(facts, source).length + implied.length > 0 ||
     table.shards?.shard_key_source === 'broadcast' ||
     rowsOf(table) * SMALL_RATIO < largest;
-  const sets = [bounded, bounded.filter(isCheap), plain, plain.filter(isCheap)];
-  const isSame = (one: Pull[], other: Pull[]) =>
-    one.length === other.length && one.every((pull, at) => pull === other[at]);
-  return sets.filter((set, at) => set.length > 0 && sets.findIndex((other) => isSame(set, other)) === at);
+  const sets = [bounded, bounded.filter(isCheap), plain, plain.filter(isCheap)].filter(
+    ({ length }) => length > 0,
+  );
+  const keyOf = (set: Pull[]) =>
+    set.map(({ source, implied }) => `${source.node.start}:${implied.length}`).join();
+  return [...new Map(sets.map((set) => [keyOf(set), set])).values()];
 }

@@ -1,9 +1,9 @@
 import { isDeterministic } from '../../facts/deterministic.js';
+import { coordinatorOf } from '../../facts/routing/probes.js';
 import { aggregatesOf, hasSubquery } from '../../facts/shape.js';
 import { isExact, typeOf } from '../../facts/types.js';
 import { replace } from '../edit.js';
 import { defineRule } from '../rule.js';
-import { coordinatorOf } from './implied.js';
 
 /**
  * An exact average is its sum over its count, at the same scale, and NULL when there is nothing to count. Shards can
