@@ -46,7 +46,7 @@ const text = localize({
     zh: '“候选方案”中有一个依赖前提的改写，等待您确认。',
   },
   untried: {
-    en: 'Candidates has rewrites that may be faster. Only measuring can tell.',
+    en: 'Some of the candidates below may be faster. Only measuring can tell.',
     zh: '“候选方案”中有可能更快的改写，需实际测量才能确定。',
   },
   indexesFirst: {

@@ -108,7 +108,7 @@ function candidateCard(candidate: Candidate, report: Report, draw: () => Child):
           'div',
           { class: 'row' },
           statusBadge(status),
-          h('span', { class: 'muted grow' }, source),
+          h('span', { class: 'muted grow source' }, source),
           h('strong', { class: 'number' }, figures),
         ),
         h('div', {}, strategy),

@@ -20,14 +20,6 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
   return assemble(document.createElement(tag), props, children);
 }
 
-export function svg<Tag extends keyof SVGElementTagNameMap>(
-  tag: Tag,
-  props: Props = {},
-  ...children: Child[]
-): SVGElementTagNameMap[Tag] {
-  return assemble(document.createElementNS('http://www.w3.org/2000/svg', tag), props, children);
-}
-
 /** A codicon, by its name in VS Code. With a label, screen readers announce it. */
 export function icon(name: string, label?: string): HTMLElement {
   const meaning = label ? { role: 'img', 'aria-label': label, title: label } : { 'aria-hidden': 'true' };
@@ -43,7 +35,7 @@ export function fill(parent: Element, ...children: Child[]): void {
   if (focused) requestAnimationFrame(() => document.getElementById(focused)?.focus({ preventScroll: true }));
 }
 
-export function assemble<T extends HTMLElement | SVGElement>(element: T, props: Props, children: Child[]): T {
+export function assemble<T extends HTMLElement>(element: T, props: Props, children: Child[]): T {
   const { style = {}, ...rest } = props;
   // The content security policy refuses `style` attributes but allows this.
   for (const [name, value] of Object.entries(style)) element.style.setProperty(name, value);
