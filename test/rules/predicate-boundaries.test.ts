@@ -22,7 +22,6 @@ const cross = (...lists: (readonly string[])[]): string[][] =>
 const range = (from: number, to: number) => Array.from({ length: to - from + 1 }, (_, at) => from + at);
 const stamp = (time: number) => new Date(time).toISOString().slice(0, 23).replace('T', ' ');
 
-const DAY = 86_400_000;
 const NOW = Date.UTC(2024, 2, 31, 10, 30);
 const days = [
   ...range(-3, 100).map((day) => Date.UTC(2024, 0, day)),
@@ -186,6 +185,9 @@ const TIME_TERMS = [
     'YEAR(§) = 2024 AND MONTH(§) = 2 AND DAYOFMONTH(§) = 3 AND HOUR(§) BETWEEN 9 AND 10',
     "DATE(§) = '2024-02-03' AND HOUR(§) = 0",
     'YEAR(§) = 2024 AND WEEK(§) = 9',
+    'YEAR(§) = YEAR(NOW()) AND WEEK(§) = WEEK(NOW())',
+    "YEAR(§) = YEAR('2024-01-02') AND WEEK(§, 3) = WEEK('2024-01-02', 3)",
+    'YEAR(§) BETWEEN 2023 AND 2024 AND MONTH(§) = 3',
     'YEAR(§) = YEAR(NOW()) AND MONTH(§) = MONTH(NOW()) AND DAY(§) = DAY(NOW())',
     'YEAR(§) = YEAR(NOW()) AND MONTH(§) = MONTH(NOW() - INTERVAL 1 MONTH)',
     'YEAR(§) = YEAR(CURDATE()) AND QUARTER(§) = QUARTER(CURDATE())',
@@ -253,6 +255,7 @@ const TEXT_TERMS = [
     "IFNULL(§, 'ABC') = 'abc'",
     "COALESCE(§, '') = ''",
     '§ = 4711',
+    'CAST(§ AS UNSIGNED) = 4711',
     '§ IN (1000, 4712)',
   ]),
   "LOWER(b) = 'ki'",

@@ -1,4 +1,5 @@
 import { aggregateSubqueriesToJoin } from '../../src/rules/subqueries/aggregate-subqueries-to-join.js';
+import { countOnlyEnough } from '../../src/rules/subqueries/count-only-enough.js';
 import { countToExists } from '../../src/rules/subqueries/count-to-exists.js';
 import { countUpToLimit } from '../../src/rules/subqueries/count-up-to-limit.js';
 import { extremeToExists } from '../../src/rules/subqueries/extreme-to-exists.js';
@@ -32,6 +33,19 @@ checkRule(countToExists, {
     },
   },
   leavesAlone: ['SELECT id FROM customers WHERE (SELECT COUNT(*) FROM orders) > 1'],
+});
+
+checkRule(countOnlyEnough, {
+  fires: [
+    "SELECT CASE WHEN COUNT(*) = 0 THEN 'none' WHEN COUNT(1) < 2 THEN 'one' ELSE 'many' END AS found FROM orders o JOIN payments p ON p.order_id = o.id",
+  ],
+  blockedBy: {
+    queryIsDeterministic: {
+      sql: 'SELECT COUNT(*) > 0 FROM orders WHERE RAND() < 0.5',
+      unseen: 'the original disagrees with itself',
+    },
+  },
+  leavesAlone: ['SELECT COUNT(*) > 0, COUNT(*) FROM orders', 'SELECT COUNT(shipped_at) > 0 FROM orders'],
 });
 
 checkRule(countUpToLimit, {
@@ -164,8 +178,10 @@ checkRule(lookupToJoin, {
       sql: 'SELECT id FROM orders WHERE (SELECT c.id FROM customers c WHERE c.id = customer_id AND RAND() < 0.5) > 1',
       unseen: 'the original disagrees with itself',
     },
-    hostTakesAJoin:
+    hostTakesAJoin: [
       'DELETE FROM orders WHERE (SELECT c.id FROM customers c WHERE c.id = customer_id) > 1 ORDER BY id LIMIT 1',
+      'SELECT id FROM orders WHERE (SELECT c.tier FROM customers c WHERE c.id = customer_id) = 2',
+    ],
     keyIsUnique:
       'SELECT c.id FROM customers c WHERE (SELECT o.total FROM orders o WHERE o.customer_id = c.id) > 1',
     valueIsNullWithoutARow:

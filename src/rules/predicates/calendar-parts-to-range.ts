@@ -9,7 +9,7 @@ import { allOf } from '../text.js';
 import { conditionOf } from './ranges/condition.js';
 import { partName, startOf, yearStart } from './ranges/periods.js';
 import { before, type Range } from './ranges/range.js';
-import { dayOf, isTime, shifted, valueOf, type Value } from './ranges/value.js';
+import { dayOf, isTime, numberValue, shifted, valueOf, type Value } from './ranges/value.js';
 import { filterTests, gainOfExposing, testsOf, type Test } from './tests.js';
 
 /** The parts that cut each period finer, with the numbers that they can have. */
@@ -51,6 +51,8 @@ function passing(
 /** The starts of the years or days that a test lets through. */
 function widest(facts: Facts, test: Test, part: string): (Value | undefined)[] {
   const values = test.values.map((value) => valueOf(facts, value));
+  const years = part === 'YEAR' && test.operator === 'BETWEEN' ? passing(facts, test, 999, 9999) : undefined;
+  if (years) return years.length < MOST_PERIODS ? years.map((year) => yearStart(numberValue(year))) : [];
   if (test.operator !== 'IN' || !values.every(({ tame }) => tame)) return [];
   if (part === 'DATE') return values.map((value) => (value.type === 'day' ? value : undefined));
   return part === 'YEAR'
@@ -63,6 +65,17 @@ function timeAsked(facts: Facts, { operator, values }: Test, part: string): Expr
   const asked = operator === 'IN' && values.length === 1 ? partOf(values[0]!) : undefined;
   const time = asked?.part === part ? valueOf(facts, asked.of) : undefined;
   return time?.tame && isTime(time) ? asked!.of : undefined;
+}
+
+/** The day whose year and week are both asked for, in one mode. */
+function weekAsked(facts: Facts, year: Test, week: Test): Value | undefined {
+  const [one, other] = [timeAsked(facts, year, 'YEAR'), timeAsked(facts, week, partOf(week.subject)!.part)];
+  const [mode, askedMode] = [week.subject, week.values[0]!].map(
+    (call) => call.kind === 'call' && call.args[1] && facts.text(call.args[1]),
+  );
+  return one && other && same(facts, one, other) && mode === askedMode
+    ? dayOf(valueOf(facts, one))
+    : undefined;
 }
 
 function narrowed(facts: Facts, test: Test, terms: readonly Expression[]) {
@@ -100,6 +113,13 @@ function narrowed(facts: Facts, test: Test, terms: readonly Expression[]) {
     used.push(next.node);
   }
   const week = unit === 'YEAR' ? (testOf('WEEK') ?? testOf('WEEKOFYEAR')) : undefined;
+  const today = week && weekAsked(facts, test, week);
+  if (today) {
+    // In some modes the year's first days and its last have one number.
+    const [start] = starts;
+    const ends = [span(start, 1, 'WEEK'), span(start && shifted(start, 51, 'WEEK'), 2, 'WEEK')];
+    return { inner, used, ranges: [span(shifted(today, -7, 'DAY'), 15, 'DAY'), ...ends], exact: false };
+  }
   const weeks = week && passing(facts, week, 2, 51);
   if (weeks?.length && weeks.length === passing(facts, week!, 0, 53)!.length) {
     // Whatever its mode, a week starts within seven days of that many weeks into the year.

@@ -100,7 +100,7 @@ function isStated(facts: Facts, { node, sql }: Exposed): boolean {
 
 export function gainOfExposing(exposed: Exposed, facts: Facts): Gain | undefined {
   const { node, column, exact } = exposed;
-  if (!picksRows(facts, node)) return exact ? 'enabling' : undefined;
+  if (!picksRows(facts, node)) return exact && facts.placeOf(node) === 'where' ? 'enabling' : undefined;
   if (!exact && isStated(facts, exposed)) return undefined;
   if (!column) return 'enabling';
   const isJoin = facts.columnsIn(node).some(({ source }) => source !== column.source);

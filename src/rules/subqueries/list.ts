@@ -1,6 +1,7 @@
 import type { Rule } from '../rule.js';
 import { aggregateByOuterValues } from './aggregate-by-outer-values.js';
 import { aggregateSubqueriesToJoin } from './aggregate-subqueries-to-join.js';
+import { countOnlyEnough } from './count-only-enough.js';
 import { countToExists } from './count-to-exists.js';
 import { countUpToLimit } from './count-up-to-limit.js';
 import { existsToIn } from './exists-to-in.js';
@@ -20,6 +21,7 @@ import { splitSubqueryOr } from './split-subquery-or.js';
 
 export const SUBQUERY_RULES: readonly Rule[] = [
   countToExists,
+  countOnlyEnough,
   inlineSameRow,
   inToExists,
   aggregateSubqueriesToJoin,

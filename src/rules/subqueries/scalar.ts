@@ -3,11 +3,14 @@ import type { Facts } from '../../facts/facts.js';
 import { isAggregate } from '../../facts/functions.js';
 import { same } from '../../facts/same.js';
 import { hasSubquery, isGrouped } from '../../facts/shape.js';
+import { hasDate, typeOf } from '../../facts/types.js';
 import { hasLooseColumns, identifiesRows } from '../../facts/unique.js';
 import type { TextEdit } from '../../sql/edits.js';
 import type { Block, Expression, Join, Subquery } from '../../sql/tree.js';
 import { contains, findAll, joinsOf, unwrap } from '../../sql/walk.js';
 import { insertAt, keepStars, replace } from '../edit.js';
+import { stringOf } from '../predicates/ranges/periods.js';
+import { testsOf } from '../predicates/tests.js';
 import { comparand, nameMaker, sqlOf } from '../text.js';
 import { joining, takesJoin } from '../writes/joining.js';
 import { correlationOf, linksAreTyped, type Correlation, type Link } from './correlation.js';
@@ -49,9 +52,26 @@ function isPerGroup(facts: Facts, { node, host, join }: Scalar): boolean {
   return !around.some((each) => isAggregate(each) || isKey(each));
 }
 
+/** A column has ways that a subquery's value lacks: an ENUM sorts and adds by position, and a zero date IS NULL. */
+function actsAlikeAsColumn(facts: Facts, { node, value, host }: Scalar): boolean {
+  const parent = facts.parentOf(node)!;
+  const type = typeOf(facts, value);
+  if (hasDate(type)) return parent.kind !== 'is' || facts.columnOf(value)?.stored?.nullable !== false;
+  if (type.family !== 'enum' && type.family !== 'set') return true;
+  if (parent.kind === 'selectItem') {
+    const isReused = facts.nodes.some((each) => facts.bindingOf(each)?.output?.item === parent);
+    return host === facts.statement.root && !isReused;
+  }
+  return testsOf(parent).some(
+    ({ subject, operator, values }) =>
+      subject === node && operator === 'IN' && values.every((each) => /\D/.test(stringOf(each) ?? '')),
+  );
+}
+
 /** Whether a column of a joined table can stand where the subquery does. */
 function columnFits(facts: Facts, scalar: Scalar): boolean {
   const { node, host } = scalar;
+  if (!actsAlikeAsColumn(facts, scalar)) return false;
   if (host.kind !== 'select') return true;
   const place = facts.placeOf(node);
   if (place === 'orderBy' && host.distinct) return false;

@@ -36,6 +36,12 @@ function onCalendar(facts: Facts, given: Cut, outwards: Outwards, type: ValueTyp
   return around({ ...cut.value, sql: `COALESCE(${cut.value.sql}, TIMESTAMP '${end}')` }, outwards);
 }
 
+/** Such a range holds no date like 2024-03-00, which sorts between two months. */
+const isWithinAMonth = ({ low, high }: Range) =>
+  low?.value.time !== undefined &&
+  low.value.sql.slice(0, 8) === high?.value.sql.slice(0, 8) &&
+  high.value.time !== undefined;
+
 /** The SQL for an expression's being in one of the ranges. Undefined when one of them has no end at all. */
 export function conditionOf(facts: Facts, inner: Expression, given: readonly Range[]) {
   const type = typeOf(facts, inner);
@@ -63,6 +69,8 @@ export function conditionOf(facts: Facts, inner: Expression, given: readonly Ran
   const isLoose = ({ low, high, loose }: Range) => loose || low?.loose || high?.loose;
   return {
     sql: anyOf(facts, [...new Set([...(points.length > 0 ? [inSql(subject, points)] : []), ...spans])]),
-    exact: !ranges.some(isLoose) && !(hasDate(type) && facts.mode.allowZeroInDate),
+    exact:
+      !ranges.some(isLoose) &&
+      !(hasDate(type) && facts.mode.allowZeroInDate && !ranges.every(isWithinAMonth)),
   };
 }

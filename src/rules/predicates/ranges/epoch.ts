@@ -40,7 +40,7 @@ export function toEpochStep(facts: Facts, inner: Expression): Step {
       const value = whole ? numberValue(whole) : given;
       if (!isEpochSeconds(value)) return undefined;
       const time: Value = { sql: `FROM_UNIXTIME(${value.sql})`, type: 'instant', tame: true };
-      if (steady && whole && !whole.equals(given.number!)) return around(time, outwards);
+      if (steady && whole && !whole.equals(given.number)) return around(time, outwards);
       return steady
         ? { value: time, after }
         : around(shifted(time, CLOCK_CHANGE_HOURS, 'HOUR', outwards), outwards);

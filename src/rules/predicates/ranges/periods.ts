@@ -1,19 +1,10 @@
 import type { Facts } from '../../../facts/facts.js';
 import { hasDate, typeOf } from '../../../facts/types.js';
 import type { Call, Expression } from '../../../sql/tree.js';
+import { readsAsDate } from './loose-dates.js';
 import { wholeAt } from './number-steps.js';
 import { around, before, isPoint, monotonic, type Cut, type Outwards, type Step } from './range.js';
-import {
-  DAY,
-  dayOf,
-  isTime,
-  parseTime,
-  readsAsDate,
-  shifted,
-  timeValue,
-  valueOf,
-  type Value,
-} from './value.js';
+import { DAY, dayOf, isTime, parseTime, shifted, timeValue, valueOf, type Value } from './value.js';
 
 export const stringOf = (node: Expression | undefined): string | undefined =>
   node?.kind === 'literal' && node.type === 'string' && !node.charset ? node.value : undefined;

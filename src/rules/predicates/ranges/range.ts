@@ -23,7 +23,7 @@ export type Outwards = 1 | -1;
 export interface Step {
   readonly inner: Expression;
   /** The ranges of `inner` that hold every value which the function takes into `range`. */
-  invert(range: Range): Range[];
+  readonly invert: (range: Range) => Range[];
 }
 
 export const before = (value: Value | undefined, loose?: boolean): Cut | undefined =>

@@ -2,6 +2,7 @@ import type { Facts } from '../../../facts/facts.js';
 import { hasDate, typeOf } from '../../../facts/types.js';
 import type { Call, Expression } from '../../../sql/tree.js';
 import { fromEpochStep, toEpochStep, zoneStep } from './epoch.js';
+import { timeOf } from './loose-dates.js';
 import { wholeAt, type Varies } from './number-steps.js';
 import {
   dayCut,
@@ -25,7 +26,6 @@ import {
   plus,
   shifted,
   shiftOf,
-  timeOf,
   valueOf,
   type Shift,
   type Value,

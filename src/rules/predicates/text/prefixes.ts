@@ -52,6 +52,15 @@ function ofEquality(facts: Facts, subject: Expression, texts: readonly string[])
     (subject.kind === 'cast' && subject.type === 'BINARY') ||
     (subject.kind === 'collate' && subject.collation.endsWith('_bin'));
   if (asBytes) return { inner: subject.operand, prefixes: texts.map((text) => /^[ -~]*/.exec(text)![0]) };
+  if (subject.kind === 'cast' && subject.type === 'USING UTF8MB4') {
+    // The result has the default collation, which may be the column's own.
+    const { engine, features } = facts.context.target;
+    const isDefault =
+      engine.name === 'mysql' &&
+      features.windows &&
+      typeOf(facts, subject.operand).collation === 'utf8mb4_0900_ai_ci';
+    return isDefault ? { inner: subject.operand, prefixes: texts } : undefined;
+  }
   if (subject.kind !== 'call' || !subject.args[0]) return undefined;
   const { name, args, detail } = subject;
   const inner = args[0]!;
