@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { findConfirmedKeys } from '../../database/shard-keys-file.js';
+import { readShardRules } from '../../engines/registry.js';
 import type { NamedText, OptimizeRequest } from '../../optimizer/request.js';
 import { tableContextSchema } from '../../optimizer/table-context.js';
 import { statementsOfFile } from '../../sql/file.js';
@@ -57,6 +58,14 @@ export async function requestFrom(
   };
 
   const own = await readAll(file === undefined ? [] : [file]);
+  const schemas = await readAll(options.schema);
+  const ruleFiles = schemas.filter(({ text }) => readShardRules(text));
+  const [shardRules, second] = [
+    ...(await readAll(options.shards === undefined ? [] : [options.shards])),
+    ...ruleFiles,
+  ];
+  if (second)
+    throw new UserError(`${shardRules!.name} and ${second.name} both hold shard rules. Give one file.`);
   const params = paramsFrom(options.param ?? []);
   const path = file === undefined || file === '-' ? undefined : resolve(file);
   return {
@@ -71,13 +80,16 @@ export async function requestFrom(
       indexes: options.indexes,
       all_agents: options.allAgents,
     },
-    schemas: [...(await readAll(options.schema)), ...own],
+    schemas: [
+      ...schemas.filter((each) => each !== shardRules || /\bCREATE\s+TABLE\b/i.test(each.text)),
+      ...own,
+    ],
     connection,
     twin: options.twin,
     engine: options.engine,
     budgetSeconds: budgetSecondsFrom(options),
     pastedPlan: options.explain === undefined ? undefined : (await read(options.explain)).text,
-    shardRules: options.shards === undefined ? undefined : await read(options.shards),
+    shardRules,
     confirmedKeys: await findConfirmedKeys(path ? dirname(path) : process.cwd()),
     tableContext: options.tableCtx === undefined ? undefined : await readTableContext(options.tableCtx),
     accepted: options.accept,

@@ -1,4 +1,5 @@
 import { missingContextOf } from '../../catalog/shard-context.js';
+import { shardRoutingOf } from '../../facts/routing/analysis.js';
 import { isQuery } from '../../sql/walk.js';
 import type { IndexReport } from '../candidate.js';
 import type { Case } from '../case.js';
@@ -20,6 +21,10 @@ export function risksOf(
   const chosen = indexes.filter(({ status }) => status === 'chosen');
   const withdrawn = indexes.filter(({ status }) => status === 'withdrawn');
   const missing = missingContextOf(work.distributed).join(', ');
+  const routes = shardRoutingOf(work.proposer.factsOf(statement.sql))?.tables ?? [];
+  const scattered = routes.flatMap(({ table, reach }) =>
+    reach === 'all' && chosen.some((index) => index.table === table && index.scope === 'local') ? table : [],
+  );
   const mayReorder =
     isQuery(root) && root.orderBy.length === 0 && baseline?.rows !== 1 && (isRewritten || chosen.length > 0);
 
@@ -47,6 +52,10 @@ export function risksOf(
       zh: '索引未经测量。可在沙箱或孪生库上测量。',
     },
     ...new Set(chosen.map(({ write_cost }) => write_cost)),
+    ...[...new Set(scattered)].map((table) => ({
+      en: `The index on ${table} is local: each shard does less work, but every shard is still asked.`,
+      zh: `${table} 上的索引是本地索引：每个分片的工作量减少，但仍要访问所有分片。`,
+    })),
     chosen.some(({ on_each_shard }) => on_each_shard) && {
       en: 'Run the DDL on every shard, then on the coordinator.',
       zh: '请先在每个分片上执行 DDL，再在协调节点上执行。',

@@ -89,7 +89,7 @@ export const pullTablesOnce = defineRule({
     after:
       'SELECT o.status, p.amount FROM (SELECT id, status FROM orders o WHERE o.id < 9000 LIMIT 9223372036854775807) o LEFT JOIN (SELECT order_id, amount FROM payments p WHERE p.order_id < 9000 LIMIT 9223372036854775807) p ON p.order_id = o.id',
   },
-  match: (facts) => pullSetsOf(facts).map((pulls) => ({ node: pulls[0]!.source.node, pulls })),
+  match: (facts: Facts) => pullSetsOf(facts).map((pulls) => ({ node: pulls[0]!.source.node, pulls })),
   guards: {
     // MATCH, DEFAULT and a database's name need the stored table, and `*` would show an invisible column.
     columnsAreReadAsValues: ({ pulls }, facts) =>

@@ -1,4 +1,5 @@
 import { isDeterministic } from '../../facts/deterministic.js';
+import type { Facts } from '../../facts/facts.js';
 import { coordinatorOf } from '../../facts/routing/probes.js';
 import { aggregatesOf, hasSubquery } from '../../facts/shape.js';
 import { isExact, typeOf } from '../../facts/types.js';
@@ -21,7 +22,7 @@ export const splitAverage = defineRule({
     before: 'SELECT method, AVG(amount) AS mean FROM payments GROUP BY method',
     after: 'SELECT method, SUM(amount) / COUNT(amount) AS mean FROM payments GROUP BY method',
   },
-  match: (facts) =>
+  match: (facts: Facts) =>
     facts.all('select').flatMap((select) => {
       const calls = aggregatesOf(select).filter(({ name }) => name === 'AVG');
       const plain = calls.every(({ distinct, args }) => !distinct && !hasSubquery(args[0]!));
