@@ -1,6 +1,8 @@
+import type { Timing } from '../gate/timing.js';
 import type { Verdict } from '../gate/verdict.js';
 import type { Case } from './case.js';
 import { isOut, verdictOfEntry, type Entry, type PlannedIndex, type Proposal } from './entry.js';
+import { AMPLE_SPEEDUP, bestGivenAdvice, expectedBest } from './estimates.js';
 
 /** A statement and the indexes that go with it. */
 export interface Answer {
@@ -9,29 +11,26 @@ export interface Answer {
   readonly statement: Proposal;
   readonly indexes: readonly PlannedIndex[];
   readonly verdict: Verdict;
+  /** Absent when the gain is only expected. */
+  readonly timing?: Timing | undefined;
 }
 
-/** After such a gain, what an unmeasured index could add is not worth its upkeep. */
-const AMPLE_SPEEDUP = 100;
 const QUICK_MS = 2;
-/** An estimate must beat a measurement by this much to be believed. */
-const ESTIMATE_MARGIN = 2;
 
 /** The best that the evidence supports so far. Indexes are judged against the chosen SQL, not the original. */
 export function answerOf(work: Case): Answer {
   const { board, lab, settings } = work;
-  const safeBet = () =>
-    board.entries.find(
-      ({ safeBet, status, indexes }) => safeBet && status === 'pending' && indexes.length === 0,
-    );
-  const entry = board.best
-    ? unlessHintsDefeatIndexes(work, board.best)
-    : lab?.measuresRewrites
-      ? undefined
-      : safeBet();
+  const entry = !lab?.measuresRewrites
+    ? expectedBest(work)
+    : lab.measuresIndexes
+      ? board.best
+      : bestGivenAdvice(work);
   const statement = entry ?? board.unchanged;
   const indexes = lab?.measuresIndexes ? (entry?.indexes ?? []) : unmeasuredIndexes(work, statement, entry);
-  if (entry) return { entry, statement, indexes, verdict: verdictOfEntry(entry, settings.threshold_percent) };
+  if (entry && board.qualifies(entry)) {
+    const verdict = verdictOfEntry(entry, settings.threshold_percent);
+    return { entry, statement, indexes, verdict, timing: entry.confirmation?.timing };
+  }
 
   const allWrong = board.entries.some(({ status }) => status === 'refuted') && board.entries.every(isOut);
   const measured = lab?.measuresRewrites && indexes.length === 0;
@@ -43,21 +42,9 @@ export function answerOf(work: Case): Answer {
   };
 }
 
-/** Hints fit today's indexes. Where a new index promises far more, the statement goes without them. */
-function unlessHintsDefeatIndexes({ board, lab, proposer }: Case, best: Entry): Entry | undefined {
-  const { unhinted: sql } = best;
-  if (sql === undefined || lab?.measuresIndexes) return best;
-  const base = board.entries.find((each) => each.sql === sql && board.qualifies(each));
-  if (!base && sql !== board.original.sql) return best;
-  const speedupOf = (entry?: Entry) => entry?.confirmation?.timing?.speedup ?? 1;
-  const isOutdone =
-    speedupOf(base) * proposer.estimatedGainOfIndexes({ sql }) > ESTIMATE_MARGIN * speedupOf(best);
-  return isOutdone && speedupOf(best) < AMPLE_SPEEDUP ? base : best;
-}
-
 /** The answer is hugely faster already, or is quick and reads little more than it returns. */
-function leavesLittleToGain({ baseline }: Case, entry: Entry | undefined): boolean {
-  const { timing, rows_examined = Infinity } = entry?.confirmation ?? {};
+function leavesLittleToGain({ baseline }: Case, { confirmation }: Entry): boolean {
+  const { timing, rows_examined = Infinity } = confirmation ?? {};
   if (!timing) return false;
   const isLean = timing.candidate_ms < QUICK_MS && rows_examined <= 2 * (baseline?.rows ?? 0) + 20;
   return timing.speedup >= AMPLE_SPEEDUP || isLean;
@@ -66,7 +53,7 @@ function leavesLittleToGain({ baseline }: Case, entry: Entry | undefined): boole
 const leadOf = ({ table, columns }: PlannedIndex['definition']) => `${table}.${columns[0]!.name}`;
 
 function unmeasuredIndexes(work: Case, statement: Proposal, entry: Entry | undefined): PlannedIndex[] {
-  if (leavesLittleToGain(work, entry)) return [];
+  if (entry && work.board.qualifies(entry) && leavesLittleToGain(work, entry)) return [];
   // Nobody has seen what a hinted plan does with a new index.
   if (statement.unhinted !== undefined) return [];
   const builtIn = work.proposer.advisedFor(statement);

@@ -21,6 +21,7 @@ export class Proposer {
   /** A model's indexes, which are offered to every statement that uses their table. */
   readonly extra: PlannedIndex[] = [];
   readonly #advice = new Map<string, { index: PlannedIndex; alternative: boolean }[]>();
+  readonly #costs = new Map<string, number>();
   readonly #assumptions = new Map<string, Assumption>();
   readonly #costliest: readonly Table[];
 
@@ -63,13 +64,17 @@ export class Proposer {
     return this.#prechecked(forms.map((form) => ({ ...this.#proposalOf(form, base), unhinted })));
   }
 
-  /** How much faster the advised indexes are expected to make a statement. */
-  estimatedGainOfIndexes(statement: Pick<Proposal, 'sql'>): number {
-    const facts = this.factsOf(statement.sql);
-    const added = this.advisedFor(statement)
-      .filter(({ adviceOnly }) => !adviceOnly)
-      .map(({ definition }) => ({ table: this.tableOf(definition), index: asIndex(definition) }));
-    return estimateCost(facts) / estimateCost(facts, added);
+  /** The rows that a statement is expected to read with today's indexes. */
+  costOf({ sql }: Pick<Proposal, 'sql'>): number {
+    return this.#estimate(sql, []);
+  }
+
+  /** The same, with those that are advised for it and may be built. */
+  costWithIndexes({ sql }: Pick<Proposal, 'sql'>): number {
+    return this.#estimate(
+      sql,
+      this.advisedFor({ sql }).filter(({ adviceOnly }) => !adviceOnly),
+    );
   }
 
   /** The set that the advisor would give a statement with nothing to measure on. */
@@ -120,6 +125,16 @@ export class Proposer {
     const named = this.facts.tables.filter((table) => table.name === name);
     const wanted = schema ?? this.facts.context.catalog.database;
     return named.find((table) => table.schema === wanted) ?? named[0]!;
+  }
+
+  #estimate(sql: string, indexes: readonly PlannedIndex[]): number {
+    const key = `${indexes.length} ${sql}`;
+    const added = indexes.map(({ definition }) => ({
+      table: this.tableOf(definition),
+      index: asIndex(definition),
+    }));
+    if (!this.#costs.has(key)) this.#costs.set(key, estimateCost(this.factsOf(sql), added));
+    return this.#costs.get(key)!;
   }
 
   #factsGiven(sql: string, indexes: readonly PlannedIndex[]): Facts {

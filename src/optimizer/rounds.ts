@@ -33,9 +33,9 @@ export async function runRounds(work: Case): Promise<void> {
     if (board.round > 1) await proposeRewrites(work, input);
     const reasons = await runRound(work, input);
 
-    const { entry, statement, verdict } = answerOf(work);
+    const { entry, statement, verdict, timing } = answerOf(work);
     const fresh = board.entries.filter(({ round }) => round === board.round);
-    const speedup = entry?.confirmation?.timing?.speedup ?? null;
+    const speedup = timing?.speedup ?? null;
     rounds.push({
       round: board.round,
       candidates: fresh.map(({ id }) => id),
@@ -127,7 +127,7 @@ async function reasonToStop(
   const fromModel = fresh.filter((entry) => entry.origin === 'model');
   // With nothing to measure on, only a refusal gives a model anything new to go by.
   const hasMore = lab?.measuresRewrites
-    ? statement.sql !== input.sql || fromModel.length > 0
+    ? (verdict === 'below_threshold' && statement.sql !== input.sql) || fromModel.length > 0
     : fromModel.some(isOut);
   if (!hasMore) return 'no_candidate';
   if (board.round >= settings.max_rounds) return 'max_rounds';

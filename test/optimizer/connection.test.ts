@@ -71,6 +71,15 @@ describe('on a read-only connection', () => {
     expect(report.create_index_ddl[0]).toMatch(/ON `visits` \(`page`/);
   });
 
+  test('gives a rewrite that pays only with an index, once it is tested to do no harm', async () => {
+    const sql = 'SELECT id FROM visits WHERE page + 1 = 78';
+    const { report } = await optimizeText(sql, plain);
+    // A spoiled timing may keep the rewrite back, but an index is never advised for a text that cannot use it.
+    const isRewritten = /page = /.test(report.optimized_sql);
+    expect(report.create_index_ddl.some((ddl) => ddl.endsWith('(`page`)'))).toBe(isRewritten);
+    expect(report.candidates.find((each) => /page = /.test(each.sql))?.certainty?.real_data).toBe('same');
+  });
+
   test('times a write as a stand-in', async () => {
     const { report } = await optimizeText("DELETE FROM visits WHERE DATE(at) = '2021-03-04'", plain);
     expect(report).toMatchObject({ verdict: 'approved', evidence: { method: 'stand_in' } });

@@ -20,11 +20,10 @@ export const CALLS_FOLDER = 'calls';
 export async function reportOf(work: Case, final: boolean): Promise<Report> {
   const { board, baseline, language, facts } = work;
   const answer = answerOf(work);
-  const { entry, statement, verdict } = answer;
+  const { entry, statement, verdict, timing } = answer;
   const pair = pairOf(work, answer);
   // A measured rewrite stays the answer when indexes are only advised on top of it.
-  const chosen = entry?.confirmation ? entry : (pair ?? entry);
-  const timing = entry?.confirmation?.timing;
+  const chosen = timing ? entry : (pair ?? entry);
   const indexes = indexReportsOf(work, answer);
   const after = work.proposer.factsOf(statement.sql);
   const alone = board.entries.find(
@@ -60,7 +59,7 @@ export async function reportOf(work: Case, final: boolean): Promise<Report> {
     best_rewrite: (board.bestRewrite ?? (entry?.indexes.length === 0 ? entry : undefined))?.id,
     best_pair: (board.bestPair ?? (answer.indexes.length > 0 ? pair : alone))?.id,
     timing,
-    certainty: chosen && certaintyOf(work, chosen),
+    certainty: chosen && certaintyOf(work, entry ?? chosen),
     baseline: baseline && {
       ...{ ms: baseline.ms, timed_out: baseline.timed_out, rows: baseline.rows },
       fallback_reason: baseline.fallback_reason?.[language],

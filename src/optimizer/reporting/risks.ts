@@ -73,6 +73,12 @@ export function risksOf(
         en: 'The rewrite was measured with its indexes. Create them before you deploy it.',
         zh: '改写是与其索引一起测量的。请先创建索引再上线。',
       },
+    isRewritten &&
+      !entry?.safeBet &&
+      !entry?.confirmation && {
+        en: 'The rewrite was chosen on an estimate, by a wide margin. Data very unlike the guess could make it no faster.',
+        zh: '该改写是依据估算以较大优势选出的。若数据与估计相差悬殊，可能并不更快。',
+      },
     ...withdrawn.map(({ name, reason }) => ({
       en: `${name} was withdrawn. ${reason}`,
       zh: `已撤回 ${name}。${reason}`,

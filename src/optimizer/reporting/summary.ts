@@ -14,9 +14,8 @@ export function inLanguage(
   return parts.flatMap((part) => (typeof part === 'object' ? part[language] : part || []));
 }
 
-export function summaryOf(work: Case, { entry, statement, indexes }: Answer): string {
+export function summaryOf(work: Case, { entry, statement, indexes, timing }: Answer): string {
   const { board, lab } = work;
-  const timing = entry?.confirmation?.timing;
   const isRewritten = statement.sql !== board.original.sql;
   const tables = [...new Set(indexes.map(({ definition }) => definition.table))].join(', ');
   const gain = timing && formatSpeedup(timing.speedup);
@@ -30,10 +29,11 @@ export function summaryOf(work: Case, { entry, statement, indexes }: Answer): st
       en: `Add ${indexes.length === 1 ? 'an index' : `${indexes.length} indexes`} on ${tables}.`,
       zh: `在 ${tables} 上添加 ${indexes.length} 个索引。`,
     },
-    timing && {
-      en: `${indexes.length > entry.indexes.length ? 'The rewrite alone' : 'It'} ran ${timing.at_least ? 'at least ' : ''}${gain} faster${entry.onTwin ? ' on the twin' : ''}.`,
-      zh: `${indexes.length > entry.indexes.length ? '仅改写' : ''}${entry.onTwin ? '在孪生库上' : ''}实测${timing.at_least ? '至少' : ''}快 ${gain}。`,
-    },
+    entry &&
+      timing && {
+        en: `${indexes.length > entry.indexes.length ? 'The rewrite alone' : 'It'} ran ${timing.at_least ? 'at least ' : ''}${gain} faster${entry.onTwin ? ' on the twin' : ''}.`,
+        zh: `${indexes.length > entry.indexes.length ? '仅改写' : ''}${entry.onTwin ? '在孪生库上' : ''}实测${timing.at_least ? '至少' : ''}快 ${gain}。`,
+      },
     !timing && !isSame && { en: 'The gain was not measured.', zh: '未测量其提升。' },
     isSame &&
       (tried > 0 && lab

@@ -7,6 +7,7 @@ import { Gate, type GateOptions } from '../../gate/gate.js';
 import type { Baseline } from '../../gate/measurements.js';
 import type { Case } from '../case.js';
 import type { Entry } from '../entry.js';
+import { rewriteForAnIndex } from '../estimates.js';
 import type { Evidence } from '../evidence/evidence.js';
 import { sessionOptionsOf } from '../evidence/from-server.js';
 import { withSamples, type Parameterized } from '../placeholders.js';
@@ -69,7 +70,9 @@ export class Lab {
     if (!trials) return;
     await searchRewritesOn(trials, this.work.proposer, fresh);
     if (this.work.board.best) await publish();
-    await this.#pairs?.run(fresh);
+    if (this.#pairs) return this.#pairs.run(fresh);
+    const opener = rewriteForAnIndex(this.work);
+    if (opener && !opener.confirmation) await trials.confirm(opener);
   }
 
   /** Throws ManualInterventionError when something may be left on a sandbox. */
