@@ -5,6 +5,7 @@ import { lineBreaksIn, SqlError } from '../sql/sql-error.js';
 import type { Catalog } from './catalog.js';
 import { Definitions } from './ddl/definitions.js';
 import { withoutDumpedRows } from './ddl/dumped-rows.js';
+import { withShownDefinitions } from './ddl/shown-definitions.js';
 import { applyDefinition } from './ddl/statements.js';
 
 export interface CatalogOptions {
@@ -26,7 +27,7 @@ export function readCatalog(
   let lastUsed: string | undefined;
 
   sources.forEach((source, position) => {
-    for (const statement of splitScript(withoutDumpedRows(source), mode)) {
+    for (const statement of splitScript(withShownDefinitions(withoutDumpedRows(source)), mode)) {
       lastUsed = statement.database ?? lastUsed;
       if (statement.kind !== 'definition') continue;
       definitions.database = lastUsed ?? database;

@@ -100,6 +100,8 @@ export interface Sharding {
   discover?(query: Query, tables: readonly string[], fromDdl: Layouts): Promise<Layouts>;
   /** Reads the engine's own rule file, or gives undefined when the text is not one. */
   readRules?(text: string): Layouts | undefined;
+  /** How many shards a comment in the statement sends it to, whatever its conditions say. Infinity is all. */
+  shardsNamedBy?(sql: string): number | undefined;
   /** The documented scope of an index whose DDL names none. */
   defaultIndexScope(layout?: Layout): 'local' | 'global' | 'local_unknown';
   /** The server enforces every unique key over all shards, with or without the shard key in it. */

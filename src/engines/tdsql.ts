@@ -144,6 +144,15 @@ const REFUSED: readonly (readonly [RegExp, string])[] = [
   [/^(INSERT|REPLACE)\b[^(]*(\( )?(SELECT|VALUES)\b/, 'INSERT without a column list'],
 ];
 
+/** It works only at the very start of a statement. */
+const ROUTING_COMMENT = /^\s*\/\*(sets|shardkey|shardkey_hash):([^*]*)\*\//i;
+
+function shardsNamedBy(sql: string): number | undefined {
+  const [, kind, names = ''] = ROUTING_COMMENT.exec(sql.toLowerCase()) ?? [];
+  if (kind !== 'sets') return kind === undefined ? undefined : 1;
+  return names.trim() === 'allsets' ? Infinity : names.split(',').length;
+}
+
 export const tdsql: Engine = {
   ...standard,
   name: 'tdsql',
@@ -167,9 +176,8 @@ export const tdsql: Engine = {
   }),
   probedFeatures: ['cte', 'lateral', 'windows', 'jsonTable', 'indexHints'],
   refuses: (words) => REFUSED.filter(([syntax]) => syntax.test(words)).map(([, construct]) => construct),
-  // A routing comment works only at the very start of a statement.
   explain(sql, query) {
-    const routing = /^\s*\/\*(?:sets|shardkey|shardkey_hash):[^*]*\*\//i.exec(sql)?.[0] ?? '';
+    const routing = ROUTING_COMMENT.exec(sql)?.[0] ?? '';
     return explainWith(`${routing}EXPLAIN`, readPlan)(sql.slice(routing.length), query);
   },
   readPlan,
@@ -187,6 +195,7 @@ export const tdsql: Engine = {
   sharding: {
     layoutOf,
     discover,
+    shardsNamedBy,
     defaultIndexScope: () => 'local',
     enforcesUniqueKeys: false,
     globalLookup: 'global_index',

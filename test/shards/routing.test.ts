@@ -94,6 +94,8 @@ describe('routing', () => {
       'SELECT 1 FROM bill JOIN line USING (tenant)',
       'bill all key_from_join; line all key_from_join; bill-line colocated',
     ],
+    ['/*sets:set_1,set_2*/ SELECT 1 FROM job', 'job 2 routing_comment'],
+    ["/*sets:allsets*/ SELECT 1 FROM job WHERE code = 'a'", 'job all routing_comment'],
     ['SELECT 1 FROM job WHERE code = 7', 'job all key_hidden'],
     ['SELECT 1 FROM log WHERE id BETWEEN 150 AND 200', 'log 2 key_range'],
     ['SELECT 1 FROM log WHERE id < 100', 'log one key_range'],

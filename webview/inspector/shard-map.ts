@@ -17,6 +17,7 @@ const text = localize({
   key_list: { en: 'the shard key is in a list', zh: '分片键在列表中' },
   key_range: { en: 'the shard key is in a range', zh: '分片键在某个范围内' },
   global_index: { en: 'found through a global index', zh: '通过全局索引定位' },
+  routing_comment: { en: 'a comment names the shards', zh: '由注释指定分片' },
   broadcast_table: { en: 'every shard has a copy', zh: '每个分片都有副本' },
   single_table: { en: 'the table is on one shard', zh: '该表只在一个分片上' },
   no_shard_key: { en: 'the table has no shard key', zh: '该表没有分片键' },

@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { findConfirmedKeys } from '../../database/shard-keys-file.js';
 import { readShardRules } from '../../engines/registry.js';
 import type { NamedText, OptimizeRequest } from '../../optimizer/request.js';
@@ -58,7 +58,9 @@ export async function requestFrom(
   };
 
   const own = await readAll(file === undefined ? [] : [file]);
-  const schemas = await readAll(options.schema);
+  const isSnapshot = (name: string) => basename(name) === 'table_ctx.json';
+  const tableCtx = options.tableCtx ?? options.schema?.find(isSnapshot);
+  const schemas = await readAll(options.schema?.filter((name) => name !== tableCtx));
   const ruleFiles = schemas.filter(({ text }) => readShardRules(text));
   const [shardRules, second] = [
     ...(await readAll(options.shards === undefined ? [] : [options.shards])),
@@ -91,7 +93,7 @@ export async function requestFrom(
     pastedPlan: options.explain === undefined ? undefined : (await read(options.explain)).text,
     shardRules,
     confirmedKeys: await findConfirmedKeys(path ? dirname(path) : process.cwd()),
-    tableContext: options.tableCtx === undefined ? undefined : await readTableContext(options.tableCtx),
+    tableContext: tableCtx === undefined ? undefined : await readTableContext(tableCtx),
     accepted: options.accept,
     proposals: (await readAll(options.candidate)).flatMap(workIn).map(({ text }) => text),
     libraries: await readAll(options.rules),

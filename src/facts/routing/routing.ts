@@ -16,6 +16,7 @@ export const tableRouteSchema = z.object({
     'key_list',
     'key_range',
     'global_index',
+    'routing_comment',
     'broadcast_table',
     'single_table',
     'no_shard_key',

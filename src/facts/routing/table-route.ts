@@ -33,6 +33,9 @@ export function routeOf(text: Text, source: Source): Route {
       ? all(reason)
       : { reach: touched > 1 ? 'some' : 'one', shards_touched: touched, reason };
 
+  const { context, statement } = text.facts;
+  const told = context.target.engine.sharding?.shardsNamedBy?.(statement.text);
+  if (told) return upTo(told, 'routing_comment');
   if (shard_key_source === 'broadcast')
     return isWritten(text.facts, source) ? all('broadcast_table') : upTo(1, 'broadcast_table');
   if (shard_key_source === 'no_shard_key')

@@ -39,7 +39,13 @@ function* onTable(facts: Facts, source: Source): Iterable<ShardAdvice> {
     };
     yield { id: 'confirm-shard-key', node, text };
   }
-  if (reach !== 'all' || reason === 'broadcast_table' || block.kind === 'insert') return;
+  if (
+    reach !== 'all' ||
+    reason === 'broadcast_table' ||
+    reason === 'routing_comment' ||
+    block.kind === 'insert'
+  )
+    return;
   const keys = shardKeysOf(source);
   const [picked] = source.columns
     .filter((column) => !keys.includes(column) && distinctOf(facts, column) >= LEAST_DISTINCT)
