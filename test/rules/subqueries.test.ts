@@ -121,6 +121,7 @@ checkRule(aggregateSubqueriesToJoin, {
 
 checkRule(runningAggregateToWindow, {
   fires: [
+    'SELECT o.id, (SELECT SUM(x.id) FROM orders x WHERE x.customer_id > o.customer_id) AS above FROM orders o WHERE o.customer_id BETWEEN 2 AND 3',
     'SELECT o.id, (SELECT COUNT(*) FROM orders x WHERE DATE(x.created_at) <= DATE(o.created_at)) AS so_far FROM orders o',
     'SELECT o.id, (SELECT COUNT(*) + 1 FROM orders x WHERE x.customer_id = o.customer_id AND x.shipped_at > o.shipped_at) AS place FROM orders o',
     'SELECT o.id, (SELECT COUNT(DISTINCT x.total) FROM orders x WHERE x.total >= o.total) AS place FROM orders o',
@@ -152,6 +153,7 @@ checkRule(runningAggregateToWindow, {
 
 checkRule(firstRowToJoin, {
   fires: [
+    'SELECT c.id, (SELECT rating FROM reviews r WHERE r.customer_id = c.id GROUP BY rating ORDER BY COUNT(*) DESC, rating LIMIT 1) AS usual FROM customers c',
     'SELECT (SELECT total FROM orders o WHERE o.customer_id = c.id ORDER BY created_at LIMIT 1) AS first FROM customers c',
     'SELECT c.id, (SELECT status FROM orders o WHERE o.customer_id = c.id ORDER BY created_at DESC, id LIMIT 1) AS a, (SELECT x.total FROM orders x WHERE x.customer_id = c.id ORDER BY x.created_at DESC, x.id LIMIT 1) AS b FROM customers c',
     'SELECT id FROM orders o WHERE id = (SELECT id FROM orders WHERE customer_id = o.customer_id ORDER BY id DESC LIMIT 1, 1)',

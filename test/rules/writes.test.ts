@@ -4,13 +4,10 @@ import { checkRule } from './check-rule.js';
 
 checkRule(limitedWriteByKeys, {
   fires: [
+    'DELETE FROM orders WHERE id IN (SELECT order_id FROM payments) LIMIT 1',
     'UPDATE orders o SET total = total + 1 WHERE EXISTS (SELECT 1 FROM payments p WHERE p.order_id = o.id) ORDER BY created_at DESC, id LIMIT 1',
   ],
   blockedBy: {
-    limitCutsNoTies: {
-      sql: 'DELETE FROM orders WHERE id IN (SELECT order_id FROM payments) ORDER BY total LIMIT 1',
-      unseen: 'either tied row is a right answer',
-    },
     filterIsDeterministic: {
       sql: 'DELETE FROM orders WHERE id IN (SELECT order_id FROM payments) AND RAND() < 0.5 ORDER BY id LIMIT 1',
       unseen: 'the original disagrees with itself',

@@ -1,20 +1,13 @@
-import { isDeterministic } from '../../facts/deterministic.js';
+import { isConstant, isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { hasSubquery, isPlainSelect, limitOf } from '../../facts/shape.js';
+import { hasLooseColumns, isTotalOrder } from '../../facts/unique.js';
+import type { Expression, Select } from '../../sql/tree.js';
 import { childrenOf, findAll } from '../../sql/walk.js';
 import { defineRule, type Assumption } from '../rule.js';
 import { sqlOf } from '../text.js';
 import { narrowings } from './carried-filters.js';
-import {
-  groupsOf,
-  inNamesOf,
-  isRowValue,
-  kinOf,
-  leadsAnIndex,
-  readsOutside,
-  shapeOf,
-  whereSql,
-} from './correlation.js';
+import { groupsOf, inNamesOf, kinOf, leadsAnIndex, readsOutside, shapeOf, whereSql } from './correlation.js';
 import {
   baseName,
   JOINED_SCALAR_GUARDS,
@@ -29,19 +22,27 @@ import {
   type Scalar,
 } from './scalar.js';
 
+/** Groups stay as they are once the linked values are among their keys. */
+const isFirstGroup = (facts: Facts, select: Select) =>
+  isPlainSelect(select, 'groupBy', 'aggregate', 'orderBy', 'limit') &&
+  select.groupBy.length > 0 &&
+  select.groupBy.every((key) => facts.columnOf(key)?.source.block === select) &&
+  !hasLooseColumns(facts, select) &&
+  isTotalOrder(facts, select);
+
 function isFirstRow(facts: Facts, { select, links, rest, value }: Scalar): boolean {
+  const usesAlias = (part: Expression) =>
+    findAll(part, 'column').some((column) => facts.bindingOf(column)?.output && !facts.columnOf(column));
   const parts = [value, ...select.orderBy.map(({ expression }) => facts.meaningOf(expression))];
   return (
-    isPlainSelect(select, 'orderBy', 'limit') &&
+    (isPlainSelect(select, 'orderBy', 'limit') || isFirstGroup(facts, select)) &&
     select.orderBy.length > 0 &&
     !!select.limit &&
     limitOf(select.limit)?.count === 1 &&
     links.length > 0 &&
     rest.length === 0 &&
-    parts.every(
-      (part) => !readsOutside(facts, select, part) && !hasSubquery(part) && isRowValue(facts, part),
-    ) &&
-    parts.slice(1).every((part) => facts.columnsIn(part).length > 0)
+    parts.every((part) => !readsOutside(facts, select, part) && !hasSubquery(part) && !usesAlias(part)) &&
+    parts.slice(1).every((part) => !isConstant(facts, part))
   );
 }
 
@@ -49,7 +50,9 @@ function* firstRows(facts: Facts) {
   const { windows, lateral } = facts.context.target.features;
   function keyOf(scalar: Scalar): string {
     const { select, local } = scalar;
-    const shapes = [...local, ...select.orderBy, select.limit!].map((node) => shapeOf(facts, select, node));
+    const shapes = [...local, ...select.groupBy, ...select.orderBy, select.limit!].map((node) =>
+      shapeOf(facts, select, node),
+    );
     return kinOrAlone(scalar, [kinOf(facts, scalar), ...shapes].join('|'));
   }
   for (const scalars of groupsOf(
@@ -58,7 +61,8 @@ function* firstRows(facts: Facts) {
   )) {
     const [{ node, links }] = scalars as [Scalar];
     const isLookedUp = links.some(({ inner }) => leadsAnIndex(facts, inner));
-    if (lateral && isLookedUp && scalars.length > 1) yield { node, scalars, narrowing: undefined };
+    if (lateral && isLookedUp && scalars[0]!.select.groupBy.length === 0 && scalars.length > 1)
+      yield { node, scalars, narrowing: undefined };
     if (windows) for (const narrowing of narrowings(facts, scalars[0]!)) yield { node, scalars, narrowing };
   }
 }
@@ -131,7 +135,8 @@ export const firstRowToJoin = defineRule({
       `${table.column(`ROW_NUMBER() OVER (PARTITION BY ${partition} ORDER BY ${order})`, 'place')} = ${limitOf(select.limit!)!.offset + 1}`,
     );
     const filters = [...model.local.map((term) => facts.text(term)), ...narrowing];
-    const query = `SELECT ${table.items} FROM ${model.from}${whereSql(facts, filters)}`;
+    const groups = select.groupBy.map((key) => sqlOf(facts, key)).join(', ');
+    const query = `SELECT ${table.items} FROM ${model.from}${whereSql(facts, filters)}${groups && ` GROUP BY ${partition}, ${groups}`}`;
     return [...joiningAt(facts, model, `(${query}) ${table.alias}`, on), ...values];
   },
 });

@@ -1,6 +1,7 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { mayBeNull } from '../../facts/nulls.js';
+import { coordinatorOf } from '../../facts/routing/probes.js';
 import { same } from '../../facts/same.js';
 import { isFilter, isGrouped, isPlainSelect } from '../../facts/shape.js';
 import { fits, outputType } from '../../facts/types.js';
@@ -82,10 +83,16 @@ export const inToExists = defineRule({
   gain(match, facts) {
     const { probes, negated, nullInside, nullOutside } = match;
     if (!probes.every(({ keys }) => keys.some((key) => leadsAnIndex(facts, key)))) return undefined;
+    // Each probe would be a call to the shards.
+    if (!negated && coordinatorOf(facts) === 'server') return undefined;
     const [{ select, keys }] = probes as [Probe];
     const plain = probes.length === 1 && !isGrouped(select);
     // A semi-join already has both ways open, and a write gains more from a join.
-    if (plain && !negated && (becomesSemiJoin(facts, match) || match.host.kind !== 'select'))
+    if (
+      plain &&
+      !negated &&
+      (becomesSemiJoin(facts, match) || ['update', 'delete'].includes(facts.statement.root.kind))
+    )
       return undefined;
     // The server goes by the declared type: it makes no anti-join of this, although no NULL can get through.
     const onlyDeclared = negated && !nullInside && !nullOutside && facts.columnOf(keys[0]!)?.stored?.nullable;

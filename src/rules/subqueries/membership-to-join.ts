@@ -124,7 +124,10 @@ export const membershipToJoin = defineRule({
     if (facts.sourcesUsedBy(host).length > 0) return undefined;
     if (negated) return plain && !becomesSemiJoin(facts, match) ? 'possible' : undefined;
     // Under a LIMIT the server tends to walk the sorted table and hope for early matches.
-    return !plain || host.limit || !becomesSemiJoin(facts, match) ? 'possible' : undefined;
+    const hidesColumn = match.operands.some(
+      (operand) => operand.kind !== 'column' && facts.columnsIn(operand).length > 0,
+    );
+    return !plain || hidesColumn || host.limit || !becomesSemiJoin(facts, match) ? 'possible' : undefined;
   },
   edits(match, facts) {
     const { node, host, negated } = match;

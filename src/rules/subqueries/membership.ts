@@ -39,10 +39,12 @@ export const isTopLevel = ({ node, host }: Membership): boolean => conjuncts(hos
 /** Whether the server is free to run it as a join in either order, with no help. */
 export function becomesSemiJoin(facts: Facts, membership: Membership): boolean {
   const { engine, features } = facts.context.target;
-  const { host, negated, operands } = membership;
+  const { negated, operands } = membership;
   // MySQL learned to do so for EXISTS and for the negations soon after it gained LATERAL.
   const known = features.lateral || (!negated && operands.length > 0);
-  return !engine.sharded && host.kind === 'select' && known && isTopLevel(membership);
+  // Anywhere inside an UPDATE or DELETE, it often makes none.
+  const writes = ['update', 'delete'].includes(facts.statement.root.kind);
+  return !engine.sharded && !writes && known && isTopLevel(membership);
 }
 
 /** Renames the tables inside `within` that would hide those which `moved` reads, so that it can be written there. */

@@ -1,16 +1,40 @@
+import { isConstant } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { mayBeNull } from '../../facts/nulls.js';
-import { canonical } from '../../facts/same.js';
+import { canonical, same } from '../../facts/same.js';
 import { filtersOf, hasSubquery } from '../../facts/shape.js';
 import type { Source } from '../../facts/sources.js';
-import { typeOf } from '../../facts/types.js';
+import { fits, typeOf } from '../../facts/types.js';
 import type { Expression } from '../../sql/tree.js';
+import { testsOf } from '../predicates/tests.js';
 import { comparand } from '../text.js';
 import { narrowings } from './carried-filters.js';
 import { runningOrderOf, type Mirrors, type RunningOrder } from './running-order.js';
 import type { Scalar } from './scalar.js';
 
 const relationOf = ({ table, common, view }: Source) => table ?? common ?? view;
+
+/** No row outside looks past the last value that the host's filters let it have. */
+function farBounds(facts: Facts, { host }: Scalar, { keys: [key] }: RunningOrder): string[] {
+  const { inner, outer, descending } = key!;
+  const type = typeOf(facts, inner);
+  return filtersOf(facts, host)
+    .flatMap(testsOf)
+    .flatMap(({ subject, operator, values }) => {
+      const bound = descending ? values[0]! : values.at(-1)!;
+      const limits =
+        operator === 'BETWEEN' ||
+        operator.startsWith(descending ? '>' : '<') ||
+        (operator === 'IN' && values.length === 1);
+      const usable =
+        limits &&
+        same(facts, subject, outer) &&
+        values.every((value) => isConstant(facts, value) && fits(facts, value, type));
+      return usable
+        ? `${comparand(facts, facts.text(inner))} ${descending ? '>=' : '<='} ${comparand(facts, facts.text(bound))}`
+        : [];
+    });
+}
 
 /** For a subquery over the rows of the outer row's own table that come before it: their order and their filters. */
 export function runningRowsOf(facts: Facts, scalar: Scalar) {
@@ -36,6 +60,7 @@ export function runningRowsOf(facts: Facts, scalar: Scalar) {
       ...shared.map((term) => facts.text(term)),
       ...(mayBeNull(facts, first) ? [`${comparand(facts, facts.text(first))} IS NOT NULL`] : []),
       ...narrowings(facts, scalar)[0]!,
+      ...farBounds(facts, scalar, order),
     ],
     /** The filters that the row outside may fail. */
     only: local.filter((term) => !shared.includes(term)).map((term) => facts.text(term)),

@@ -97,7 +97,8 @@ export interface Kin {
 }
 
 /** With one row outside, the subquery runs once as it is. */
-export const runsOnce = (facts: Facts, { host }: Scalar): boolean => identifiesRows(facts, host, []);
+export const runsOnce = (facts: Facts, { host }: Scalar): boolean =>
+  identifiesRows(facts, host, []) && facts.sourcesUsedBy(host).length === 0;
 
 /** A subquery inside it could hide the table names that its kin's would be changed to. */
 export const kinOrAlone = ({ select, join }: Scalar, kin: string): string =>
