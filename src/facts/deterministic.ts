@@ -1,6 +1,6 @@
 import type * as tree from '../sql/tree.js';
 import { descendants, isQuery } from '../sql/walk.js';
-import type { Facts } from './facts.js';
+import { cached, type Facts } from './facts.js';
 import { isAggregate, isSteadyFunction } from './functions.js';
 import { same } from './same.js';
 import { isRecursive } from './shape.js';
@@ -11,7 +11,7 @@ import { isTotalOrder } from './unique.js';
  * Whether a node gives the same value however often it is evaluated, so that it may be moved, copied or dropped.
  * RAND(), stored functions and a subquery whose LIMIT may cut through ties do not.
  */
-export function isDeterministic(facts: Facts, node: tree.Node): boolean {
+export const isDeterministic = cached((facts, node: tree.Node): boolean => {
   return descendants(node).every((each) => {
     if (each.kind === 'call') return isSteadyFunction(each.name);
     if (each.kind === 'variable') return !each.assigned;
@@ -28,7 +28,7 @@ export function isDeterministic(facts: Facts, node: tree.Node): boolean {
     const computed = facts.bindingOf(each)?.output?.expression;
     return !computed || isDeterministic(facts, computed);
   });
-}
+});
 
 /** The query returns only its sort keys and constants, so it does not matter which of two tied rows is kept. */
 function tiesLookAlike(facts: Facts, query: tree.Query): boolean {

@@ -25,6 +25,11 @@ export function analyse(sql: string, context: Context): Facts {
 export type Place =
   'select' | 'set' | 'on' | 'from' | 'with' | 'where' | 'groupBy' | 'having' | 'window' | 'orderBy' | 'limit';
 
+interface Use {
+  readonly node: tree.Node;
+  readonly column: SourceColumn;
+}
+
 /** A statement's tree with its names resolved. The other files of this folder derive more from it. */
 export class Facts {
   /** Every node, parents first. */
@@ -32,6 +37,7 @@ export class Facts {
   readonly #parents = new Map<tree.Node, tree.Node>();
   readonly #byKind = new Map<tree.Node['kind'], tree.Node[]>();
   readonly #names: Resolver;
+  #uses?: Map<Source, Use[]>;
 
   constructor(
     readonly statement: tree.Statement,
@@ -163,17 +169,20 @@ export class Facts {
   }
 
   /** Every read of a source's columns: by name, by `*`, or by USING. */
-  usesOf(source: Source): { node: tree.Node; column: SourceColumn }[] {
-    const named = [...this.#names.bindings].map(([node, { column }]) => ({ node, column }));
-    const starred = source.block.kind === 'select' ? this.outputsOf(source.block) : [];
-    const shared = [...this.#names.shared].flatMap(([node, pairs]) =>
-      pairs.flat().map((column) => ({ node, column })),
-    );
-    return [
-      ...named,
-      ...starred.flatMap(({ item, column }) => (item?.kind === 'star' ? { node: item, column } : [])),
-      ...shared,
-    ].flatMap(({ node, column }) => (column?.source === source ? { node, column } : []));
+  usesOf(source: Source): Use[] {
+    this.#uses ??= this.#usesBySource();
+    return [...(this.#uses.get(source) ?? [])];
+  }
+
+  #usesBySource(): Map<Source, Use[]> {
+    const uses = new Map(this.sources.map((source) => [source, [] as Use[]]));
+    const note = (node: tree.Node, column?: SourceColumn) => column && uses.get(column.source)!.push({ node, column });
+    for (const [node, { column }] of this.#names.bindings) note(node, column);
+    for (const { item, column } of this.all('select').flatMap((select) => this.outputsOf(select))) {
+      if (item?.kind === 'star') note(item, column);
+    }
+    for (const [node, pairs] of this.#names.shared) for (const column of pairs.flat()) note(node, column);
+    return uses;
   }
 }
 

@@ -1,6 +1,6 @@
 import type * as tree from '../sql/tree.js';
 import { childrenOf } from '../sql/walk.js';
-import type { Facts } from './facts.js';
+import { cached, type Facts } from './facts.js';
 import { CLOCKS, isAggregate, STRICT_FUNCTIONS } from './functions.js';
 import { filtersOf, isGrouped, isRecursive, leavesOf } from './shape.js';
 import type { Output, SourceColumn } from './sources.js';
@@ -63,8 +63,11 @@ export function rejectsNull(facts: Facts, predicate: tree.Expression, isNull: Is
 export function storesNull({ source, stored, position }: SourceColumn): boolean {
   if (stored) return stored.nullable;
   if (!source.body || (source.common && isRecursive(source.body.facts, source.common))) return true;
-  return outputMayBeNull(source.body.facts, source.body.query, position);
+  return nullableOutputs(source.body.facts, source.body.query)[position] ?? true;
 }
+
+const nullableOutputs = cached((facts, query: tree.Query) =>
+ facts.outputsOf(query).map((_, position) => outputMayBeNull(facts, query, position)));
 
 /** Whether a column may be NULL in the rows that pass its block's joins and WHERE. */
 export function mayPassAsNull(facts: Facts, column: SourceColumn): boolean {

@@ -53,14 +53,17 @@ export const typeOf = cached((facts, node: tree.Expression): ValueType => {
   }
 });
 
-export function columnType({ source, stored, position }: SourceColumn): ValueType {
-  if (stored) return stored.type;
-  if (!source.body) return UNKNOWN;
-  const { facts, query } = source.body;
+export function columnType(column: SourceColumn): ValueType {
+  const { stored, source } = column;
+  return stored?.type ?? (source.body ? derivedType(source.body.facts, column) : UNKNOWN);
+}
+
+const derivedType = cached((facts, { source, position }: SourceColumn): ValueType => {
+  const { query } = source.body!;
   // The first branch alone gives a recursive table its types.
   const recursive = source.common && isRecursive(facts, source.common);
   return outputType(facts, recursive ? leavesOf(query)[0]! : query, position);
-}
+});
 
 /** Known for a set operation only when its branches agree. */
 export function outputType(facts: Facts, query: tree.Query, position: number): ValueType {

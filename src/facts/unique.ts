@@ -66,6 +66,9 @@ function dependenciesOf(
   ];
 }
 
+/** Each level of nesting asks the next many times. */
+const uniquenessOf = cached((_, _query: tree.Query) => new Map<string, boolean>());
+
 /** Whether a source has at most one row for given values of the `known` columns. */
 function isPinned(
   facts: Facts,
@@ -77,7 +80,9 @@ function isPinned(
     return keysOf(facts, source).some((key) => key.every((column) => known(column) && neverNull(column)));
   if (!source.body || (source.common && isRecursive(facts, source.common))) return false;
   const positions = source.columns.filter(known).map(({ position }) => position);
-  return isUniqueOutput(source.body.facts, source.body.query, positions);
+  const answers = uniquenessOf(source.body.facts, source.body.query);
+  if (!answers.has(String(positions))) answers.set(String(positions), isUniqueOutput(source.body.facts, source.body.query, positions));
+  return answers.get(String(positions))!;
 }
 
 /**

@@ -39,9 +39,13 @@ export function estimateCost(facts: Facts, supposed: Supposed = []): number {
 /** A coordinator with poor statistics may start a join from the wrong remote table. */
 const PROBE_RISK = 1.4;
 
+const MOST_DEMANDS = 10;
+
 const tablesUnder = cached((facts, node: tree.Node): Set<Table> => {
   const sources = findAll(node, 'table').map((each) => facts.sourceOf(each));
-  return new Set(sources.flatMap(({ table, body }) => table ?? body?.facts.tables ?? []));
+  const behind = ({ table, body, common }: Source) =>
+    table ?? (body && !(common && isRecursive(facts, common)) ? [...tablesUnder(body.facts, body.query)] : []);
+  return new Set(sources.flatMap(behind));
 });
 
 const subqueriesOf = cached((_, node: tree.Node) => ownNodes(node).filter(isQuery));
@@ -50,7 +54,7 @@ const subqueriesOf = cached((_, node: tree.Node) => ownNodes(node).filter(isQuer
 export class Estimator {
   /** Each block's cost as last planned, and its best join order for each first table, best first. */
   readonly orders = new Map<tree.Block, { cost: number; orders: (readonly Step[])[] }>();
-  readonly #known = new Map<tree.Node, Map<string, Planned>>();
+  readonly #known = new Map<tree.Node, Map<string, Map<string, Planned>>>();
   #supposed: Supposed = [];
 
   statement(facts: Facts, supposed: Supposed = []): number {
@@ -63,9 +67,13 @@ export class Estimator {
   }
 
   plan(facts: Facts, node: tree.Query | tree.Block, demand: Demand = {}): Planned {
-    const known = this.#known.get(node) ?? this.#known.set(node, new Map()).get(node)!;
     const relevant = this.#supposed.filter(({ table }) => tablesUnder(facts, node).has(table));
-    const key = JSON.stringify([demand, relevant.map(({ index }) => index.name)]);
+    const indexes = String(relevant.map(({ index }) => index.name));
+    const ofNode = this.#known.get(node) ?? this.#known.set(node, new Map()).get(node)!;
+    const known = ofNode.get(indexes) ?? ofNode.set(indexes, new Map()).get(indexes)!;
+    const key = JSON.stringify(demand);
+    // Each level of nesting multiplies the ways to read a query. Past the limit, the first stands for the rest.
+    if (known.size >= MOST_DEMANDS && !known.has(key)) return known.values().next().value!;
     if (!known.has(key))
       known.set(
         key,
