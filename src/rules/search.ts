@@ -121,7 +121,8 @@ function rewriteOf(original: Facts, { facts, path }: Form, estimate: number): Re
   return {
     ...unnumbered(original, facts),
     rules: [...new Set(path.map(({ rule }) => rule.id))],
-    safeBet: path.every(({ gain }) => gain === 'sure' || gain === 'enabling'),
+    // A step that some rule takes the other way is a trade, whatever it led to.
+safeBet: path.every(({ gain, rule }) => gain === 'sure' || (gain === 'enabling' && !rule.undoneBy)),
     steering: path.some(({ gain }) => gain === 'steering'),
     assumptions: [...assumptions.values()],
     estimate,

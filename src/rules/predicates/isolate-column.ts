@@ -3,15 +3,18 @@ import type { Facts } from '../../facts/facts.js';
 import { hasSubquery } from '../../facts/shape.js';
 import type { Source } from '../../facts/sources.js';
 import { hasDate, typeOf } from '../../facts/types.js';
+import type { TextEdit } from '../../sql/edits.js';
 import type { Expression } from '../../sql/tree.js';
+import { addHint } from '../edit.js';
 import { defineRule } from '../rule.js';
+import { sourceSql } from '../text.js';
 import { branchesOf } from './branches.js';
 import { conditionOf } from './ranges/condition.js';
 import { numberStep } from './ranges/number-steps.js';
 import { rangesOf } from './ranges/range.js';
 import { timeStep } from './ranges/time-steps.js';
 import { valueOf } from './ranges/value.js';
-import { exposing, filterTests, gainOfExposing, type Test } from './tests.js';
+import { exposing, filterTests, gainOfExposing, isSeekable, type Exposed, type Test } from './tests.js';
 
 const MOST_RANGES = 200;
 
@@ -44,6 +47,32 @@ function* hiddenColumns(facts: Facts) {
   }
 }
 
+/** The server gives no credit for a range whose bounds come from another table, so it must be told to read that one first. */
+function readingLast(facts: Facts, { node, column, sql }: Exposed): TextEdit[] {
+  const block = facts.blockOf(node)!;
+  const first = facts
+    .sourcesUsedBy(node)
+    .filter((source) => source !== column?.source && source.block === block);
+  const { engine, features } = facts.context.target;
+  const takesHint = engine.name === 'mysql' && features.windows && !block.hint;
+  if (
+    !column ||
+    !takesHint ||
+    first.length === 0 ||
+    !/[<>]/.test(sql) ||
+    column.source.nullExtended ||
+    !isSeekable(facts, column)
+  )
+    return [];
+  return [
+    addHint(
+      facts,
+      block,
+      `JOIN_ORDER(${[...first, column.source].map((source) => sourceSql(facts, source)).join(', ')})`,
+    ),
+  ];
+}
+
 /**
  * A function that never turns back takes a range of its input to a range of its result, so the test can be moved
  * to the input, one function at a time. Where the way back is not exact, as `c + INTERVAL 1 MONTH` gives 28 February
@@ -69,5 +98,5 @@ export const isolateColumn = defineRule({
     const gain = gainOfExposing(match, facts);
     return gain === 'sure' && hasSubquery(match.node) ? 'possible' : gain;
   },
-  edits: (match, facts) => exposing(match, facts),
+  edits: (match, facts) => [...readingLast(facts, match), ...exposing(match, facts)],
 });

@@ -123,11 +123,12 @@ export const membershipToJoin = defineRule({
     const { plain, negated, host } = match;
     if (facts.sourcesUsedBy(host).length > 0) return undefined;
     if (negated) return plain && !becomesSemiJoin(facts, match) ? 'possible' : undefined;
-    // Under a LIMIT the server tends to walk the sorted table and hope for early matches.
     const hidesColumn = match.operands.some(
       (operand) => operand.kind !== 'column' && facts.columnsIn(operand).length > 0,
     );
-    return !plain || hidesColumn || host.limit || !becomesSemiJoin(facts, match) ? 'possible' : undefined;
+    // Under a LIMIT the server tends to walk the sorted table and hope for early matches.
+    if (!plain || host.limit || !becomesSemiJoin(facts, match)) return 'possible';
+    return hidesColumn ? 'enabling' : undefined;
   },
   edits(match, facts) {
     const { node, host, negated } = match;
