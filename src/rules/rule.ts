@@ -34,6 +34,8 @@ interface Description {
   readonly trigger: string;
   /** The ids of rules that would only turn its result back. The search does not try them after it. */
   readonly undoneBy?: readonly string[];
+  /** It pays where the server plans worse than the estimate expects, so an unchanged estimate says nothing against it. */
+  readonly correctsPlans?: boolean;
   /** It shapes the whole statement for one plan, so only hints are tried after it. */
   readonly last?: true;
   /** On the example shop, unless it brings a `schema`. Tests check that the rule turns one into the other. */
@@ -75,10 +77,10 @@ export interface Rule<Guard extends string = string> extends Description {
 export function defineRule<Found extends Match, Guard extends string>(
   definition: Definition<Found, Guard>,
 ): Rule<Guard> {
-  const { id, summary, trigger, undoneBy, example, last } = definition;
+  const { id, summary, trigger, undoneBy, correctsPlans, example, last } = definition;
   const guards = Object.keys(definition.guards) as Guard[];
   const rule: Rule<Guard> = {
-    ...{ id, summary, trigger, undoneBy, example, last, guards },
+    ...{ id, summary, trigger, undoneBy, correctsPlans, example, last, guards },
     *offers(facts, skipped) {
       for (const match of definition.match(facts)) {
         if (!guards.every((guard) => guard === skipped || definition.guards[guard](match, facts))) continue;

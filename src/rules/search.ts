@@ -90,6 +90,7 @@ function addsNothingTo(form: Form, simpler: Form): boolean {
     fewer.size > 0 &&
     fewer.size < bets.size &&
     [...fewer].every((rule) => bets.has(rule)) &&
+    [...bets].every((rule) => fewer.has(rule) || !rule.correctsPlans) &&
     simpler.path.at(-1)!.gain !== 'enabling' &&
     form.cost > simpler.cost * WORTH_A_STEP
   );
@@ -122,7 +123,7 @@ function rewriteOf(original: Facts, { facts, path }: Form, estimate: number): Re
     ...unnumbered(original, facts),
     rules: [...new Set(path.map(({ rule }) => rule.id))],
     // A step that some rule takes the other way is a trade, whatever it led to.
-safeBet: path.every(({ gain, rule }) => gain === 'sure' || (gain === 'enabling' && !rule.undoneBy)),
+    safeBet: path.every(({ gain, rule }) => gain === 'sure' || (gain === 'enabling' && !rule.undoneBy)),
     steering: path.some(({ gain }) => gain === 'steering'),
     assumptions: [...assumptions.values()],
     estimate,

@@ -6,7 +6,7 @@ import { isPlainSelect, leavesOf } from '../../facts/shape.js';
 import { outputType, sameType, typeOf } from '../../facts/types.js';
 import { quoteName } from '../../sql/quote.js';
 import type { Expression } from '../../sql/tree.js';
-import { changeTerms, insertAt } from '../edit.js';
+import { addHint, changeTerms, insertAt } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { comparand, edited, nameMaker, sqlOf } from '../text.js';
 import { joining, takesJoin } from '../writes/joining.js';
@@ -102,7 +102,8 @@ export const membershipToJoin = defineRule({
     zh: '与子查询去重后的键做连接，使查找可以从这些键开始',
   },
   trigger: 'has_in_subquery || has_exists || has_any_all',
-  undoneBy: ['join-to-exists', 'anti-join-to-not-exists'],
+  undoneBy: ['join-to-exists', 'anti-join-to-not-exists', 'limit-before-join'],
+  correctsPlans: true,
   example: {
     before: "DELETE FROM events WHERE customer_id IN (SELECT id FROM customers WHERE country = 'NZ')",
     after:
@@ -134,7 +135,11 @@ export const membershipToJoin = defineRule({
     const { node, host, negated } = match;
     const { table, on, from, key } = keysTable(facts, match);
     const keys = `(SELECT DISTINCT ${table.items} FROM ${from}) ${table.alias}`;
+    // Merged back into the sorted query, the keys would no longer lead.
+    const { engine, features } = facts.context.target;
+    const staysApart = host.limit && !negated && engine.name === 'mysql' && features.windows;
     return [
+      ...(staysApart ? [addHint(facts, host, `NO_MERGE(${table.alias})`)] : []),
       ...joining(facts, host, negated ? 'LEFT JOIN' : 'JOIN', keys, on),
       // Unlike IS NULL, this does not hold for a zero date.
       ...changeTerms(facts, host, { remove: [node], add: negated ? [`${key} <=> NULL`] : [] }),
