@@ -9,6 +9,7 @@ import { dropSingleRowGroups } from '../../src/rules/aggregates/drop-single-row-
 import { extremesToProbes } from '../../src/rules/aggregates/extremes-to-probes.js';
 import { havingToWhere } from '../../src/rules/aggregates/having-to-where.js';
 import { narrowByHaving } from '../../src/rules/aggregates/narrow-by-having.js';
+import { shareOnePass } from '../../src/rules/aggregates/share-one-pass.js';
 import { windowToAggregate } from '../../src/rules/aggregates/window-to-aggregate.js';
 import { checkRule, random } from './check-rule.js';
 import { LEAGUE } from './league.js';
@@ -65,6 +66,7 @@ checkRule(extremesToProbes, {
     'SELECT MIN(DATE(paid_at)) AS first_day, DATEDIFF(MAX(paid_at), MIN(paid_at)) FROM payments',
     `SELECT COALESCE(MAX(1 - o.customer_id), 0) FROM ${ORDERS} WHERE c.tier = 'vip'`,
     "SELECT MIN(customer_id) FROM events WHERE type = 'a'",
+'SELECT COUNT(*), MAX(created_at) FROM orders',
   ],
   blockedBy: {
     columnSortsAsItCompares: {
@@ -165,5 +167,23 @@ checkRule(windowToAggregate, {
   blockedBy: {
     windowIsWholePartition: 'SELECT SUM(total) OVER (ORDER BY id) FROM orders',
     queryIsDeterministic: random('SELECT COUNT(*) OVER () FROM orders WHERE RAND() < 0.5'),
+  },
+});
+
+const perCustomer = (value: string, filter: string) => `(SELECT customer_id, ${value} AS v FROM orders WHERE ${filter} GROUP BY customer_id)`;
+
+checkRule(shareOnePass, {
+  fires: [
+    `WITH a AS ${perCustomer('COUNT(*)', "status = 'paid' AND total > 0")} SELECT c.id, a.v, b.v FROM customers c LEFT JOIN a ON a.customer_id = c.id LEFT JOIN ${perCustomer('AVG(total)', 'total > 0 AND id > 1')} b ON b.customer_id = c.id`,
+    "SELECT 'paid', SUM(a.total) + 1 FROM orders a WHERE a.status = 'paid' UNION ALL SELECT 'buyers', COUNT(DISTINCT b.customer_id) FROM orders b",
+  ],
+  blockedBy: {
+    aggregatesSkipNulls:
+      'SELECT JSON_LENGTH(JSON_ARRAYAGG(id)) FROM orders WHERE id > 1 UNION ALL SELECT COUNT(*) FROM orders',
+    keysAreSpelledOneWay: {
+      sql: 'SELECT name, COUNT(*) FROM customers WHERE id > 1 GROUP BY name UNION ALL SELECT name, COUNT(*) FROM customers GROUP BY name',
+      unseen: 'the server picks either spelling for the group',
+    },
+    queriesAreDeterministic: random('SELECT SUM(id > RAND()) FROM orders UNION ALL SELECT SUM(id > RAND()) FROM orders'),
   },
 });

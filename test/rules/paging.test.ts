@@ -1,4 +1,5 @@
 import { boundByFirstKey } from '../../src/rules/paging/bound-by-first-key.js';
+import { boundByLastDays } from '../../src/rules/paging/bound-by-last-days.js';
 import { deferredJoin } from '../../src/rules/paging/deferred-join.js';
 import { latestGroupsFirst } from '../../src/rules/paging/latest-groups-first.js';
 import { limitBeforeJoin } from '../../src/rules/paging/limit-before-join.js';
@@ -92,8 +93,11 @@ checkRule(boundByFirstKey, {
   fires: [
     'SELECT o.id FROM orders o JOIN customers c ON c.id = o.customer_id ORDER BY DATE(o.created_at), c.name, o.id LIMIT 1, 1',
     'SELECT id FROM orders ORDER BY CAST(created_at AS DATE) DESC, total, id LIMIT 2',
+'SELECT id, SUM(total) OVER (PARTITION BY status ORDER BY id) FROM orders ORDER BY id LIMIT 2',
+'SELECT * FROM (SELECT id, RANK() OVER (ORDER BY customer_id DESC) AS place FROM orders) t WHERE place <= 2',
   ],
   blockedBy: {
+    windowsReadNoLaterRow: 'SELECT id, LEAD(id) OVER (ORDER BY id) FROM orders ORDER BY id LIMIT 1',
     firstKeyIsNeverNull: 'SELECT id FROM events ORDER BY customer_id, type, id LIMIT 2',
     pageIsDeterministic: random(
       'SELECT id FROM orders WHERE total > RAND() ORDER BY created_at, total LIMIT 2',
@@ -135,4 +139,21 @@ checkRule(latestGroupsFirst, {
     ),
   },
   leavesAlone: ['SELECT customer_id FROM orders GROUP BY customer_id ORDER BY MAX(id) LIMIT 2'],
+});
+
+const DAYS = 'SELECT DATE(created_at) AS day, status, COUNT(*) FROM orders';
+
+checkRule(boundByLastDays, {
+  fires: [
+    `${DAYS} WHERE total > 0 GROUP BY 1, 2 ORDER BY 1 DESC, 2 LIMIT 1`,
+    'SELECT DISTINCT CAST(paid_at AS DATE) FROM payments ORDER BY 1 DESC LIMIT 1, 1',
+  ],
+  blockedBy: {
+    everyDayGivesAGroup: `${DAYS} GROUP BY 1, 2 HAVING COUNT(*) > 1 ORDER BY 1 DESC, 2 LIMIT 1`,
+    dateIsNeverNull: {
+      sql: 'SELECT DISTINCT DATE(seen_at) FROM visits ORDER BY 1 DESC LIMIT 2',
+      schema: 'CREATE TABLE visits (seen_at DATETIME, KEY (seen_at))',
+    },
+    queryIsDeterministic: random(`${DAYS} WHERE RAND() < 0.5 GROUP BY 1, 2 ORDER BY 1 DESC LIMIT 1`),
+  },
 });

@@ -1,3 +1,4 @@
+import { boundWindowRows } from '../../src/rules/sources/bound-window-rows.js';
 import { copyFilterIntoSource } from '../../src/rules/sources/copy-filter-into-source.js';
 import { dropUnusedOrder } from '../../src/rules/sources/drop-unused-order.js';
 import { filterToHaving } from '../../src/rules/sources/filter-to-having.js';
@@ -220,7 +221,7 @@ checkRule(linkExtremeRow, {
 
 checkRule(narrowPartitions, {
   fires: [
-    `SELECT id FROM ${numbered('PARTITION BY customer_id ORDER BY id DESC')} t WHERE rn = 1 AND status = 'paid'`,
+    `SELECT id FROM ${numbered('PARTITION BY customer_id ORDER BY id DESC')} t WHERE rn = 1 AND status = 'paid'`, 'SELECT id, SUM(total) OVER (PARTITION BY customer_id) FROM orders ORDER BY id DESC LIMIT 1, 1',
   ],
   blockedBy: {
     keysAreNeverNull: `SELECT rn FROM ${numbered('PARTITION BY coupon_code ORDER BY id')} t WHERE id > 1`,
@@ -254,4 +255,18 @@ checkRule(mergeUnionBranches, {
       'SELECT id FROM orders WHERE total = 1 UNION SELECT id FROM orders WHERE total > RAND()',
     ),
   },
+});
+
+checkRule(boundWindowRows, {
+  fires: [
+    `SELECT id, rn FROM ${numbered('ORDER BY customer_id, id', 'LAG(total)')} t WHERE customer_id BETWEEN 2 AND 3`,
+    `SELECT id, rn FROM ${numbered('ORDER BY id DESC ROWS BETWEEN 1 PRECEDING AND 2 FOLLOWING', 'SUM(total)')} t WHERE id = 3`,
+    `SELECT id, rn FROM ${numbered('PARTITION BY status ORDER BY id DESC')} t WHERE id > 1`,
+  ],
+  blockedBy: {
+    sortKeyIsNeverNull:
+      'SELECT id, n FROM (SELECT id, customer_id, COUNT(*) OVER (ORDER BY customer_id) n FROM events) t WHERE customer_id < 3',
+    sourceIsDeterministic: random(`SELECT rn FROM ${numbered('ORDER BY id', 'SUM(RAND())')} t WHERE id < 3`),
+  },
+  leavesAlone: [`SELECT rn FROM ${numbered('ORDER BY id')} t WHERE id > 1`],
 });

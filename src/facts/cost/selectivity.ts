@@ -1,5 +1,6 @@
 import type { Table } from '../../catalog/catalog.js';
 import type * as tree from '../../sql/tree.js';
+import { findAll } from '../../sql/walk.js';
 import type { Facts } from '../facts.js';
 import { leavesOf, sidesOf } from '../shape.js';
 import type { SourceColumn } from '../sources.js';
@@ -15,6 +16,7 @@ const OPEN_RANGE = 0.15;
 /** The most rows that a test is taken to keep when no row of the sample passed it. */
 const UNSEEN = 0.01;
 export const CLOSED_RANGE = 0.02;
+const EDGE_RANGE = 0.001;
 const ASSUMED_DAYS = 1500;
 
 export const rowsOf = ({ statistics }: Table): number => Math.max(statistics?.rows ?? ASSUMED_ROWS, 1);
@@ -66,6 +68,9 @@ function rangeShare(
     share = (Date.parse(to ?? '') - Date.parse(from ?? '')) / 86_400_000 / ASSUMED_DAYS;
   // Whole numbers are taken to be dense from 1, as ids are.
   if (type?.family === 'integer') share = (Number(to) - Number(low ? from : 1) + 1) / distinct;
+  // A bound read from the first few rows of a sort leaves about as few.
+  const isEdge = (bound?: tree.Expression) => bound && findAll(bound, 'derived').length > 0 && findAll(bound, 'limit').length > 0;
+  if (isEdge(low) || isEdge(high)) share = EDGE_RANGE;
   if (!(share >= 0)) share = low && high ? CLOSED_RANGE : OPEN_RANGE;
   return known * Math.min(Math.max(share, 1 / distinct), 0.9);
 }

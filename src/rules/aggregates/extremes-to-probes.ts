@@ -6,6 +6,7 @@ import { columnType, hasDate } from '../../facts/types.js';
 import { fixedBy } from '../../facts/unique.js';
 import { replace, setClause } from '../edit.js';
 import { isRepeatable } from '../joins/probes.js';
+import { sortsAsItCompares } from '../paging/edge.js';
 import { trendOf } from '../paging/trend.js';
 import { indexesSorting } from '../paging/page.js';
 import { bodyOf, bodySql, movedSql } from '../restate.js';
@@ -22,12 +23,11 @@ function* onlyExtremes(facts: Facts) {
       return trend && trend.column.source.block === block ? { call, ...trend } : [];
     });
     if (
-      calls.length > 0 &&
-      extremes.length === calls.length &&
+      extremes.length > 0 &&
       isPlainSelect(block, 'with', 'aggregate', 'limit') &&
       !showsColumns(facts, block)
     )
-      yield { node: calls[0]!, graph, extremes };
+      yield { node: extremes[0]!.call, graph, extremes, areAlone: extremes.length === calls.length };
   }
 }
 
@@ -51,12 +51,13 @@ export const extremesToProbes = defineRule({
   match: onlyExtremes,
   guards: {
     columnSortsAsItCompares: ({ extremes }) =>
-      extremes.every(({ column }) => !/^(enum|set|bit|json|other)$/.test(columnType(column).family)),
+      extremes.every(({ column }) => sortsAsItCompares(column)),
     queryIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
   },
-  gain({ graph: { block, members, terms }, extremes }, facts) {
+  gain({ graph: { block, members, terms }, extremes, areAlone }, facts) {
     const { has } = fixedBy(facts, block, []);
     const indexes = extremes.map(({ column }) => indexesSorting(facts, block, [column]));
+    if (!areAlone) return terms.length === 0 && members.length === 1 && indexes.every((some) => some.length > 0) ? 'possible' : undefined;
     const isBare = extremes.every(({ call }) => facts.columnOf(call.args[0]!));
     const tested = terms
       .flatMap((term) => facts.columnsIn(term))
@@ -79,7 +80,7 @@ export const extremesToProbes = defineRule({
     const isCorrelated = facts.sourcesUsedBy(block).length > 0;
     return !isCorrelated && (!isBare || indexes.every((some) => some.length > 0)) ? 'possible' : undefined;
   },
-  edits({ graph, extremes }, facts) {
+  edits({ graph, extremes, areAlone }, facts) {
     const { block } = graph;
     const { from, where } = bodyOf(facts, block, graph);
     const probes = extremes.map(({ call, column, rising }) => {
@@ -99,6 +100,6 @@ export const extremesToProbes = defineRule({
         `(SELECT ${value} ${rows} ORDER BY ${key}${(call.name === 'MAX') === rising ? ' DESC' : ''} LIMIT 1)`,
       );
     });
-    return [...probes, ...setClause(facts, block, 'from'), ...setClause(facts, block, 'where')];
+    return areAlone ? [...probes, ...setClause(facts, block, 'from'), ...setClause(facts, block, 'where')] : probes;
   },
 });

@@ -10,19 +10,21 @@ import { dropSingleRowGroups } from './drop-single-row-groups.js';
 import { extremesToProbes } from './extremes-to-probes.js';
 import { havingToWhere } from './having-to-where.js';
 import { narrowByHaving } from './narrow-by-having.js';
+import { shareOnePass } from './share-one-pass.js';
 import { windowToAggregate } from './window-to-aggregate.js';
 
 export const AGGREGATE_RULES: readonly Rule[] = [
-  havingToWhere,
-  dropNeedlessDistinct,
-  dropDistinctArgument,
-  dropSingleRowGroups,
-  narrowByHaving,
-  conditionsToWhere,
-  extremesToProbes,
-  aggregateBeforeJoin,
-  aggregateEachBranch,
-  dropDependentKeys,
-  distinctFromParent,
-  windowToAggregate,
+havingToWhere,
+dropNeedlessDistinct,
+dropDistinctArgument,
+dropSingleRowGroups,
+narrowByHaving,
+conditionsToWhere,
+extremesToProbes,
+aggregateBeforeJoin,
+aggregateEachBranch,
+shareOnePass,
+dropDependentKeys,
+distinctFromParent,
+windowToAggregate,
 ];

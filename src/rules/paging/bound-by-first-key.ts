@@ -1,43 +1,38 @@
 import type { Facts } from '../../facts/facts.js';
 import { selectGraphs } from '../../facts/join-graph.js';
 import { mayPassAsNull } from '../../facts/nulls.js';
-import { isPlainSelect, sidesOf } from '../../facts/shape.js';
-import { columnType } from '../../facts/types.js';
+import { isPlainSelect, windowCallsOf } from '../../facts/shape.js';
 import { identifiesRows } from '../../facts/unique.js';
+import type { Select } from '../../sql/tree.js';
 import { changeTerms } from '../edit.js';
 import { isRepeatable } from '../joins/probes.js';
-import { bodyOf, bodySql, NewTable } from '../restate.js';
 import { defineRule } from '../rule.js';
+import { hasOnePartition, rankingsOf } from '../sources/ranking.js';
+import { reachAlong } from '../sources/windows.js';
 import { columnSql } from '../text.js';
+import { edgeSql, hasEdge, sortsAsItCompares } from './edge.js';
 import { indexesSorting, isNearTheTop, isSortedByIndex, rowsReadSql } from './page.js';
-import { trendOf } from './trend.js';
+import { dayColumnOf } from './trend.js';
+
+/** The first sort key of a SELECT of which only the first rows are wanted, by LIMIT or by RANK, and how many they are. */
+function topOf(facts: Facts, select: Select) {
+  const { limit, orderBy } = select;
+  if (!limit) {
+    const ranking = windowCallsOf(select).length > 0 ? rankingsOf(facts).find((each) => each.select === select) : undefined;
+    const isTop = ranking?.call.name === 'RANK' && hasOnePartition(facts, ranking);
+    return isTop ? { first: ranking.orderBy[0], rows: String(ranking.top) } : {};
+  }
+  const isSorted = orderBy.length > 1 || windowCallsOf(select).length > 0;
+  return isSorted && isNearTheTop(limit) && facts.sourcesUsedBy(select).length === 0 ? { first: orderBy[0], rows: rowsReadSql(facts, limit) } : {};
+}
 
 function* partlyIndexedOrders(facts: Facts) {
   for (const graph of selectGraphs(facts)) {
-    const { block, terms } = graph;
-    const [first, second] = block.orderBy;
-    const rows = block.limit && isNearTheTop(block.limit) && rowsReadSql(facts, block.limit);
-    if (
-      !first ||
-      !second ||
-      !rows ||
-      !isPlainSelect(block, 'with', 'orderBy', 'limit') ||
-      facts.sourcesUsedBy(block).length > 0
-    )
-      continue;
-    const key = facts.meaningOf(first.expression);
-    const day =
-      key.kind === 'cast'
-        ? key.operand
-        : key.kind === 'call' && key.name === 'DATE'
-          ? key.args[0]
-          : undefined;
-    const column = trendOf(facts, key) && facts.columnOf(day ?? first.expression);
-    if (!column || /^(enum|set|bit|json|other|float)$/.test(columnType(column).family)) continue;
-    const isBounded = terms
-      .flatMap(sidesOf)
-      .some(({ subject, other }) => facts.columnOf(subject) === column && other.kind === 'subquery');
-    if (!isBounded) yield { node: first, graph, column, byDay: !!day, rows };
+    const { first, rows } = isPlainSelect(graph.block, 'with', 'window', 'orderBy', 'limit') ? topOf(facts, graph.block) : {};
+    const day = first && dayColumnOf(facts, first.expression);
+    const column = day ?? (first && facts.columnOf(first.expression));
+    if (first && rows && column?.source.block === graph.block && sortsAsItCompares(column) && !hasEdge(facts, graph, column))
+      yield { node: first, graph, column, byDay: !!day, rows };
   }
 }
 
@@ -48,7 +43,7 @@ export const boundByFirstKey = defineRule({
     en: 'Use the index on the first sort key to find where the page ends, and sort only the rows up to there',
     zh: '借助第一个排序键的索引确定该页的边界，只对边界内的行排序',
   },
-  trigger: 'has_order_limit',
+  trigger: 'has_order_limit || has_window',
   undoneBy: ['deferred-join'],
   example: {
     before: 'SELECT o.id FROM orders o ORDER BY o.created_at DESC, o.id LIMIT 5',
@@ -58,22 +53,18 @@ export const boundByFirstKey = defineRule({
   match: partlyIndexedOrders,
   guards: {
     firstKeyIsNeverNull: ({ column }, facts) => !mayPassAsNull(facts, column),
+    windowsReadNoLaterRow: ({ node, graph, column }, facts) => reachAlong(facts, graph.block, column)[node.descending ? 'below' : 'above'] === 0,
     pageIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
   },
   gain: ({ graph: { block }, column }, facts) =>
     indexesSorting(facts, block, [column]).length > 0 &&
-    !isSortedByIndex(facts, block) &&
+    (windowCallsOf(block).length > 0 || !isSortedByIndex(facts, block)) &&
     !identifiesRows(facts, block, [])
       ? 'possible'
       : undefined,
   edits({ node: { descending }, graph, column, byDay, rows }, facts) {
-    const first = new NewTable(facts, 'first_rows');
-    const key = columnSql(facts, column);
-    const last = `${descending ? 'MIN' : 'MAX'}(${first.column(column)})`;
-    const edge = !byDay ? last : descending ? `DATE(${last})` : `TIMESTAMP(DATE(${last}), '23:59:59.999999')`;
-    const top = `SELECT ${first.items} ${bodySql(facts, bodyOf(facts, graph.block, graph))} ORDER BY ${key}${descending ? ' DESC' : ''} LIMIT ${rows}`;
-    return changeTerms(facts, graph.block, {
-      add: [`${key} ${descending ? '>=' : '<='} (SELECT ${edge} FROM (${top}) ${first.alias})`],
-    });
+    const wholeDay = (last: string) => (descending ? `DATE(${last})` : `TIMESTAMP(DATE(${last}), '23:59:59.999999')`);
+    const edge = edgeSql(facts, graph, { column, descending, rows, widened: byDay ? wholeDay : undefined });
+    return changeTerms(facts, graph.block, { add: [`${columnSql(facts, column)} ${descending ? '>=' : '<='} ${edge}`] });
   },
 });

@@ -4,16 +4,16 @@ import { selectGraphs } from '../../facts/join-graph.js';
 import { mayPassAsNull } from '../../facts/nulls.js';
 import { hasSubquery, isPlainSelect } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
-import { columnType } from '../../facts/types.js';
 import { rowKeyOf } from '../../facts/unique.js';
 import { quoteName } from '../../sql/quote.js';
 import { groupedColumns } from '../aggregates/groups.js';
 import { changeTerms } from '../edit.js';
 import { isRepeatable } from '../joins/probes.js';
-import { bodyOf, bodySql, movedSql, NewTable } from '../restate.js';
+import { bodySql, movedSql } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { amongKeysSql, isNarrowed, matchesItsOwnKey } from '../sources/key-list.js';
 import { columnSql, nameMaker } from '../text.js';
+import { edgeSql, sortsAsItCompares } from './edge.js';
 import { indexesSorting, isNearTheTop, rowsReadSql } from './page.js';
 
 function* groupsByExtreme(facts: Facts) {
@@ -50,7 +50,7 @@ function* groupsByExtreme(facts: Facts) {
       isPlain &&
       keys.length > 0 &&
       keys.length === groupBy.length &&
-      !/^(enum|set|bit|json|other|float)$/.test(columnType(column!).family)
+      sortsAsItCompares(column!)
     )
       yield { node: first, graph, table: from, column: column!, id: id[0]!, keys, rows };
   }
@@ -71,7 +71,7 @@ export const latestGroupsFirst = defineRule({
   example: {
     before: 'SELECT o.customer_id FROM orders o GROUP BY o.customer_id ORDER BY MAX(o.id) DESC LIMIT 2',
     after:
-      'SELECT o.customer_id FROM orders o WHERE o.customer_id IN (SELECT o.customer_id FROM orders o WHERE o.id >= (SELECT MIN(leaders.o_id) FROM (SELECT o.id AS o_id FROM orders o WHERE o.id = (SELECT peer.id FROM orders peer WHERE peer.customer_id = o.customer_id ORDER BY peer.id DESC LIMIT 1) ORDER BY o.id DESC LIMIT 2) leaders)) GROUP BY o.customer_id ORDER BY MAX(o.id) DESC LIMIT 2',
+      'SELECT o.customer_id FROM orders o WHERE o.customer_id IN (SELECT o.customer_id FROM orders o WHERE o.id >= (SELECT MIN(first_rows.o_id) FROM (SELECT o.id AS o_id FROM orders o WHERE o.id = (SELECT peer.id FROM orders peer WHERE peer.customer_id = o.customer_id ORDER BY peer.id DESC LIMIT 1) ORDER BY o.id DESC LIMIT 2) first_rows)) GROUP BY o.customer_id ORDER BY MAX(o.id) DESC LIMIT 2',
   },
   match: groupsByExtreme,
   guards: {
@@ -96,11 +96,8 @@ export const latestGroupsFirst = defineRule({
     });
     const order = [...new Set([column, id])].map((each) => peer(each) + direction).join(', ');
     const leads = `${columnSql(facts, id)} = (SELECT ${peer(id)} ${peers} ORDER BY ${order} LIMIT 1)`;
-    const leaders = new NewTable(facts, 'leaders');
-    const edge = `${descending ? 'MIN' : 'MAX'}(${leaders.column(column)})`;
-    const { from, where } = bodyOf(facts, graph.block, graph);
-    const top = `SELECT ${leaders.items} ${bodySql(facts, { from, where: [...where, leads] })} ORDER BY ${columnSql(facts, column)}${direction} LIMIT ${rows}`;
-    const reaches = `${columnSql(facts, column)} ${descending ? '>=' : '<='} (SELECT ${edge} FROM (${top}) ${leaders.alias})`;
+    const edge = edgeSql(facts, graph, { column, descending, rows, only: [leads] });
+    const reaches = `${columnSql(facts, column)} ${descending ? '>=' : '<='} ${edge}`;
     return changeTerms(facts, graph.block, {
       add: [amongKeysSql(facts, graph, graph.block.groupBy, [reaches])],
     });

@@ -1,5 +1,6 @@
 import type { Rule } from '../rule.js';
 import { boundByFirstKey } from './bound-by-first-key.js';
+import { boundByLastDays } from './bound-by-last-days.js';
 import { deferredJoin } from './deferred-join.js';
 import { latestGroupsFirst } from './latest-groups-first.js';
 import { limitBeforeJoin } from './limit-before-join.js';
@@ -10,13 +11,14 @@ import { sortByColumn } from './sort-by-column.js';
 import { subqueriesAfterLimit } from './subqueries-after-limit.js';
 
 export const PAGING_RULES: readonly Rule[] = [
-  sortByColumn,
-  limitIntoSource,
-  limitIntoUnion,
-  limitBeforeJoin,
-  subqueriesAfterLimit,
-  deferredJoin,
-  boundByFirstKey,
-  limitEachValue,
-  latestGroupsFirst,
+sortByColumn,
+limitIntoSource,
+limitIntoUnion,
+limitBeforeJoin,
+subqueriesAfterLimit,
+deferredJoin,
+boundByFirstKey,
+boundByLastDays,
+limitEachValue,
+latestGroupsFirst,
 ];

@@ -103,3 +103,10 @@ export function trendOf(facts: Facts, value: Expression): Trend | undefined {
     }
   );
 }
+
+/** The column whose day a value is. */
+export function dayColumnOf(facts: Facts, value: Expression): SourceColumn | undefined {
+  const key = facts.meaningOf(value);
+  const operand = key.kind === 'cast' ? key.operand : key.kind === 'call' && key.name === 'DATE' ? key.args[0] : undefined;
+  return operand && trendOf(facts, key) && facts.columnOf(operand);
+}

@@ -16,11 +16,12 @@ import type { Output, Source } from '../../facts/sources.js';
 import { fixedBy } from '../../facts/unique.js';
 import { optionalSide } from '../../facts/visible.js';
 import type { TextEdit } from '../../sql/edits.js';
-import type { Block, Call, CommonTable, Expression, Node, Query, Select } from '../../sql/tree.js';
+import type { Block, CommonTable, Expression, Node, Query, Select } from '../../sql/tree.js';
 import { conjuncts, contains, findAll, joinsOf, unwrap } from '../../sql/walk.js';
 import { groupedColumns, isAmong } from '../aggregates/groups.js';
 import { changeOn, changeTerms, removeItems } from '../edit.js';
 import { sourceSql } from '../text.js';
+import { windowOf } from './windows.js';
 
 /** A derived table, or a common table with one reader: a query that may be changed to suit its host. */
 export interface Inner {
@@ -55,19 +56,6 @@ export function termsOn(facts: Facts, { source, host }: Inner): readonly Express
 export function removingTerm(facts: Facts, host: Block, term: Expression): TextEdit[] {
   const join = joinsOf(host.from).find(({ on }) => on && contains(on, term));
   return join ? changeOn(facts, join, { remove: [term] }) : changeTerms(facts, host, { remove: [term] });
-}
-
-/** A window call's keys, with those of the named window that it builds on. */
-export function windowOf(select: Select, { over }: Call) {
-  const chain = [over!];
-  for (const _ of select.windows) {
-    const base = select.windows.find(({ name }) => name!.key === chain.at(-1)!.base?.key);
-    if (base) chain.push(base);
-  }
-  return {
-    partitionBy: chain.flatMap(({ partitionBy }) => partitionBy),
-    orderBy: chain.flatMap(({ orderBy }) => orderBy),
-  };
 }
 
 function selectsWholeGroups(facts: Facts, select: Select, { expression, column }: Output): boolean {

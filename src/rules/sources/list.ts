@@ -1,4 +1,5 @@
 import type { Rule } from '../rule.js';
+import { boundWindowRows } from './bound-window-rows.js';
 import { copyFilterIntoSource } from './copy-filter-into-source.js';
 import { dropUnusedOrder } from './drop-unused-order.js';
 import { filterToHaving } from './filter-to-having.js';
@@ -18,21 +19,22 @@ import { sourceToLateral } from './source-to-lateral.js';
 import { unionToUnionAll } from './union-to-union-all.js';
 
 export const SOURCE_RULES: readonly Rule[] = [
-  dropUnusedOrder,
-  pruneUnusedColumns,
-  unionToUnionAll,
-  inlineSource,
-  mergeSource,
-  pushFilterIntoSource,
-  copyFilterIntoSource,
-  filterToHaving,
-  linkExtremeRow,
-  sourceToLateral,
-  restrictSourceToKeys,
-  narrowPartitions,
-  rankToLimit,
-  firstRankToExtreme,
-  rankEachPartition,
-  setOperationToExists,
-  mergeUnionBranches,
+dropUnusedOrder,
+pruneUnusedColumns,
+unionToUnionAll,
+inlineSource,
+mergeSource,
+pushFilterIntoSource,
+copyFilterIntoSource,
+filterToHaving,
+linkExtremeRow,
+sourceToLateral,
+restrictSourceToKeys,
+narrowPartitions,
+boundWindowRows,
+rankToLimit,
+firstRankToExtreme,
+rankEachPartition,
+setOperationToExists,
+mergeUnionBranches,
 ];

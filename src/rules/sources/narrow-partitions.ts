@@ -1,41 +1,65 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import { survivesStorage } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
-import { joinGraphOf } from '../../facts/join-graph.js';
+import { selectGraphs, type JoinGraph } from '../../facts/join-graph.js';
 import { hasSubquery, isPlainSelect, windowCallsOf } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
+import { isTotalOrder } from '../../facts/unique.js';
+import type { Expression, Select } from '../../sql/tree.js';
 import { isAmong } from '../aggregates/groups.js';
 import { changeTerms } from '../edit.js';
-import { movedSql, outputSql } from '../restate.js';
+import { orderSql, rowsReadSql } from '../paging/page.js';
+import { bodyOf, bodySql, movedSql, NewTable, outputSql } from '../restate.js';
 import { defineRule } from '../rule.js';
-import { innersOf, passesThrough, termsOn, windowOf } from './inner.js';
-import { amongKeysSql, isNarrowed, matchesItsOwnKey } from './key-list.js';
+import { comparand } from '../text.js';
+import { innersOf, passesThrough, termsOn, type Inner } from './inner.js';
+import { windowOf } from './windows.js';
+import { amongKeysSql, isNarrowed, matchesItsOwnKey, rowSql } from './key-list.js';
+
+/** The keys that all the windows of a plain SELECT are partitioned by. */
+function sharedKeys(facts: Facts, select: Select): Expression[] {
+  const [first = [], ...others] = windowCallsOf(select).map((call) => windowOf(select, call).partitionBy);
+  const keys = first.filter((key) => others.every((partition) => isAmong(facts, key, partition)));
+  const isPlain = isPlainSelect(select, 'with', 'window', 'orderBy', 'limit') && facts.sourcesUsedBy(select).length === 0;
+  return isPlain && !isNarrowed(facts, select, keys) ? keys : [];
+}
+
+/** The terms of a host that test what a row holds before its windows are worked out. */
+function rowTests(facts: Facts, inner: Inner): Expression[] {
+  const { source, query } = inner;
+  const isRowValue = ({ source: owner, position }: SourceColumn) => {
+    const value = facts.outputsOf(query)[position]?.expression;
+    return owner === source && (!value || (windowCallsOf(value).length === 0 && survivesStorage(value)));
+  };
+  return termsOn(facts, inner).filter((term) => {
+    const columns = facts.columnsIn(term);
+    return !hasSubquery(term) && columns.every(isRowValue) && columns.some(({ position }) => !passesThrough(facts, query, position));
+  });
+}
 
 function* filteredWindows(facts: Facts) {
-  for (const inner of innersOf(facts)) {
-    const { source, query: select } = inner;
-    if (!isPlainSelect(select, 'window', 'orderBy') || facts.sourcesUsedBy(select).length > 0) continue;
-    const [first = [], ...others] = windowCallsOf(select).map((call) => windowOf(select, call).partitionBy);
-    const keys = first.filter((key) => others.every((partition) => isAmong(facts, key, partition)));
-    const isRowValue = ({ source: owner, position }: SourceColumn) => {
-      const value = owner === source ? facts.outputsOf(select)[position]!.expression : undefined;
-      return owner === source && (!value || (windowCallsOf(value).length === 0 && survivesStorage(value)));
-    };
-    const terms = termsOn(facts, inner).filter((term) => {
-      const columns = facts.columnsIn(term);
-      return (
-        !hasSubquery(term) &&
-        columns.every(isRowValue) &&
-        columns.some(({ position }) => !passesThrough(facts, select, position))
-      );
-    });
-    const graph = joinGraphOf(facts, select);
-    if (graph && keys.length > 0 && terms.length > 0 && !isNarrowed(facts, select, keys))
-      yield { node: terms[0]!, select, graph, keys, terms };
+  for (const graph of selectGraphs(facts)) {
+    const { block: select } = graph;
+    const keys = sharedKeys(facts, select);
+    if (keys.length === 0) continue;
+    const inner = innersOf(facts).find(({ query }) => query === select);
+    const terms = inner && !select.limit ? rowTests(facts, inner) : [];
+    const isPage = select.limit && rowsReadSql(facts, select.limit) && select.orderBy.every(({ expression }) => facts.columnOf(expression)) && isTotalOrder(facts, select);
+    if (terms.length > 0 || isPage) yield { node: terms[0] ?? select.limit!, select, graph, keys, terms };
   }
 }
 
-/** A window needs every row of its partition, but only in the partitions where some row passes the host's filter. */
+/** That a row shares its keys with one on the page. IN takes no LIMIT, so the page is a derived table. */
+function amongPageSql(facts: Facts, graph: JoinGraph<Select>, keys: readonly Expression[]): string {
+  const { block } = graph;
+  const page = new NewTable(facts, 'page_rows');
+  const values = keys.map((key) => comparand(facts, movedSql(facts, key)));
+  const names = values.map((value) => page.value(value, 'group_key'));
+  const rows = `SELECT ${page.items} ${bodySql(facts, bodyOf(facts, block, graph))}${orderSql(facts, block.orderBy)} LIMIT ${rowsReadSql(facts, block.limit!)}`;
+  return `${rowSql(values)} IN (SELECT ${names.join(', ')} FROM (${rows}) ${page.alias})`;
+}
+
+/** A window needs every row of its partition, but only in the partitions that hold a row which is wanted. */
 export const narrowPartitions = defineRule({
   id: 'narrow-partitions',
   summary: {
@@ -59,6 +83,7 @@ export const narrowPartitions = defineRule({
   edits({ select, graph, keys, terms }, facts) {
     const column = ({ position }: SourceColumn) => outputSql(facts, facts.outputsOf(select)[position]!);
     const tests = terms.map((term) => movedSql(facts, term, { column }));
-    return changeTerms(facts, select, { add: [amongKeysSql(facts, graph, keys, tests)] });
+    if (tests.length > 0) return changeTerms(facts, select, { add: [amongKeysSql(facts, graph, keys, tests)] });
+    return changeTerms(facts, select, { add: [amongPageSql(facts, graph, keys)] });
   },
 });

@@ -5,7 +5,8 @@ import { sameType, typeOf } from '../../facts/types.js';
 import { fixedBy } from '../../facts/unique.js';
 import type { Call, Expression, OrderItem, Select } from '../../sql/tree.js';
 import { testsOf } from '../predicates/tests.js';
-import { innersOf, termsOn, windowOf, type Inner } from './inner.js';
+import { innersOf, termsOn, type Inner } from './inner.js';
+import { windowOf } from './windows.js';
 
 /** A source that numbers its rows, and whose host keeps only those up to `top`. */
 export interface Ranking extends Inner {
