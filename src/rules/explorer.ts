@@ -7,6 +7,8 @@ import type { Offer } from './rule.js';
 const MOST_STATEMENTS = 160;
 const MOST_CHARACTERS = 400_000;
 const MOST_REPEATS = 24;
+/** No rewrite is longer than this, or than so many times its original. Rules that copy text could double it at each step. */
+const [LONG_TEXT, MOST_GROWTH] = [4000, 10];
 
 /** A statement, and the offers that led to it. */
 export class Form {
@@ -39,6 +41,7 @@ export class Explorer {
   readonly #forms = new Map<string, Form>();
   #statements = 0;
   #characters = 0;
+  #longest?: number;
 
   get spent(): boolean {
     return this.#statements >= MOST_STATEMENTS || this.#characters >= MOST_CHARACTERS;
@@ -49,7 +52,8 @@ export class Explorer {
     this.#statements++;
     this.#characters += form.sql.length;
     const facts = taken(form.facts, offer);
-    if (!facts) return undefined;
+    this.#longest ??= Math.max(LONG_TEXT, form.sql.length * MOST_GROWTH);
+    if (!facts || facts.statement.text.length > this.#longest) return undefined;
     const next = this.#forms.get(facts.statement.text) ?? new Form(facts, [...form.path, offer]);
     this.#forms.set(next.sql, next);
     return next;

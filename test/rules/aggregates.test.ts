@@ -66,7 +66,7 @@ checkRule(extremesToProbes, {
     'SELECT MIN(DATE(paid_at)) AS first_day, DATEDIFF(MAX(paid_at), MIN(paid_at)) FROM payments',
     `SELECT COALESCE(MAX(1 - o.customer_id), 0) FROM ${ORDERS} WHERE c.tier = 'vip'`,
     "SELECT MIN(customer_id) FROM events WHERE type = 'a'",
-'SELECT COUNT(*), MAX(created_at) FROM orders',
+    'SELECT COUNT(*), MAX(created_at) FROM orders',
   ],
   blockedBy: {
     columnSortsAsItCompares: {
@@ -170,7 +170,8 @@ checkRule(windowToAggregate, {
   },
 });
 
-const perCustomer = (value: string, filter: string) => `(SELECT customer_id, ${value} AS v FROM orders WHERE ${filter} GROUP BY customer_id)`;
+const perCustomer = (value: string, filter: string) =>
+  `(SELECT customer_id, ${value} AS v FROM orders WHERE ${filter} GROUP BY customer_id)`;
 
 checkRule(shareOnePass, {
   fires: [
@@ -184,6 +185,8 @@ checkRule(shareOnePass, {
       sql: 'SELECT name, COUNT(*) FROM customers WHERE id > 1 GROUP BY name UNION ALL SELECT name, COUNT(*) FROM customers GROUP BY name',
       unseen: 'the server picks either spelling for the group',
     },
-    queriesAreDeterministic: random('SELECT SUM(id > RAND()) FROM orders UNION ALL SELECT SUM(id > RAND()) FROM orders'),
+    queriesAreDeterministic: random(
+      'SELECT SUM(id > RAND()) FROM orders UNION ALL SELECT SUM(id > RAND()) FROM orders',
+    ),
   },
 });

@@ -3,6 +3,7 @@ import { boundByLastDays } from '../../src/rules/paging/bound-by-last-days.js';
 import { deferredJoin } from '../../src/rules/paging/deferred-join.js';
 import { latestGroupsFirst } from '../../src/rules/paging/latest-groups-first.js';
 import { limitBeforeJoin } from '../../src/rules/paging/limit-before-join.js';
+import { limitEachCase } from '../../src/rules/paging/limit-each-case.js';
 import { limitEachValue } from '../../src/rules/paging/limit-each-value.js';
 import { limitIntoSource } from '../../src/rules/paging/limit-into-source.js';
 import { limitIntoUnion } from '../../src/rules/paging/limit-into-union.js';
@@ -93,8 +94,8 @@ checkRule(boundByFirstKey, {
   fires: [
     'SELECT o.id FROM orders o JOIN customers c ON c.id = o.customer_id ORDER BY DATE(o.created_at), c.name, o.id LIMIT 1, 1',
     'SELECT id FROM orders ORDER BY CAST(created_at AS DATE) DESC, total, id LIMIT 2',
-'SELECT id, SUM(total) OVER (PARTITION BY status ORDER BY id) FROM orders ORDER BY id LIMIT 2',
-'SELECT * FROM (SELECT id, RANK() OVER (ORDER BY customer_id DESC) AS place FROM orders) t WHERE place <= 2',
+    'SELECT id, SUM(total) OVER (PARTITION BY status ORDER BY id) FROM orders ORDER BY id LIMIT 2',
+    'SELECT * FROM (SELECT id, RANK() OVER (ORDER BY customer_id DESC) AS place FROM orders) t WHERE place <= 2',
   ],
   blockedBy: {
     windowsReadNoLaterRow: 'SELECT id, LEAD(id) OVER (ORDER BY id) FROM orders ORDER BY id LIMIT 1',
@@ -156,4 +157,12 @@ checkRule(boundByLastDays, {
     },
     queryIsDeterministic: random(`${DAYS} WHERE RAND() < 0.5 GROUP BY 1, 2 ORDER BY 1 DESC LIMIT 1`),
   },
+});
+
+checkRule(limitEachCase, {
+  fires: [
+    "SELECT * FROM orders ORDER BY CASE status WHEN 'paid' THEN 2 WHEN 'shipped' THEN 1 END DESC, created_at, id LIMIT 1, 1",
+    "SELECT o.id, o.coupon_code = 'a' AS marked FROM orders o JOIN customers c ON c.id = o.customer_id ORDER BY marked, o.id DESC LIMIT 2",
+  ],
+  blockedBy: { pageIsDeterministic: random('SELECT id FROM orders ORDER BY total > RAND(), id LIMIT 2') },
 });

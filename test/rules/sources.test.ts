@@ -82,6 +82,7 @@ checkRule(restrictSourceToKeys, {
 
 checkRule(sourceToLateral, {
   fires: [
+    `WITH t AS ${TOTALS} SELECT id, (SELECT n FROM t WHERE t.customer_id = c.id) AS n FROM customers c`,
     `WITH t AS ${TOTALS} SELECT * FROM t, customers c WHERE t.customer_id = c.id AND c.id > 1`,
     `SELECT orders.id, t.* FROM orders LEFT JOIN ${ACTIVITY} t ON t.customer_id = orders.customer_id WHERE orders.total > 0`,
     `SELECT o.id, t.rn FROM customers o JOIN ${numbered('PARTITION BY customer_id ORDER BY id')} t ON t.customer_id = o.id AND t.rn < 3`,
@@ -221,7 +222,8 @@ checkRule(linkExtremeRow, {
 
 checkRule(narrowPartitions, {
   fires: [
-    `SELECT id FROM ${numbered('PARTITION BY customer_id ORDER BY id DESC')} t WHERE rn = 1 AND status = 'paid'`, 'SELECT id, SUM(total) OVER (PARTITION BY customer_id) FROM orders ORDER BY id DESC LIMIT 1, 1',
+    `SELECT id FROM ${numbered('PARTITION BY customer_id ORDER BY id DESC')} t WHERE rn = 1 AND status = 'paid'`,
+    'SELECT id, SUM(total) OVER (PARTITION BY customer_id) FROM orders ORDER BY id DESC LIMIT 1, 1',
   ],
   blockedBy: {
     keysAreNeverNull: `SELECT rn FROM ${numbered('PARTITION BY coupon_code ORDER BY id')} t WHERE id > 1`,

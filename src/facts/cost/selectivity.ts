@@ -69,7 +69,8 @@ function rangeShare(
   // Whole numbers are taken to be dense from 1, as ids are.
   if (type?.family === 'integer') share = (Number(to) - Number(low ? from : 1) + 1) / distinct;
   // A bound read from the first few rows of a sort leaves about as few.
-  const isEdge = (bound?: tree.Expression) => bound && findAll(bound, 'derived').length > 0 && findAll(bound, 'limit').length > 0;
+  const isEdge = (bound?: tree.Expression) =>
+    bound && findAll(bound, 'derived').length > 0 && findAll(bound, 'limit').length > 0;
   if (isEdge(low) || isEdge(high)) share = EDGE_RANGE;
   if (!(share >= 0)) share = low && high ? CLOSED_RANGE : OPEN_RANGE;
   return known * Math.min(Math.max(share, 1 / distinct), 0.9);

@@ -50,14 +50,16 @@ export const extremesToProbes = defineRule({
   },
   match: onlyExtremes,
   guards: {
-    columnSortsAsItCompares: ({ extremes }) =>
-      extremes.every(({ column }) => sortsAsItCompares(column)),
+    columnSortsAsItCompares: ({ extremes }) => extremes.every(({ column }) => sortsAsItCompares(column)),
     queryIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
   },
   gain({ graph: { block, members, terms }, extremes, areAlone }, facts) {
     const { has } = fixedBy(facts, block, []);
     const indexes = extremes.map(({ column }) => indexesSorting(facts, block, [column]));
-    if (!areAlone) return terms.length === 0 && members.length === 1 && indexes.every((some) => some.length > 0) ? 'possible' : undefined;
+    if (!areAlone)
+      return terms.length === 0 && members.length === 1 && indexes.every((some) => some.length > 0)
+        ? 'possible'
+        : undefined;
     const isBare = extremes.every(({ call }) => facts.columnOf(call.args[0]!));
     const tested = terms
       .flatMap((term) => facts.columnsIn(term))
@@ -100,6 +102,8 @@ export const extremesToProbes = defineRule({
         `(SELECT ${value} ${rows} ORDER BY ${key}${(call.name === 'MAX') === rising ? ' DESC' : ''} LIMIT 1)`,
       );
     });
-    return areAlone ? [...probes, ...setClause(facts, block, 'from'), ...setClause(facts, block, 'where')] : probes;
+    return areAlone
+      ? [...probes, ...setClause(facts, block, 'from'), ...setClause(facts, block, 'where')]
+      : probes;
   },
 });

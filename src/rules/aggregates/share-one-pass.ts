@@ -18,7 +18,9 @@ import { isAmong } from './groups.js';
 /** A SELECT that stands alone, and shows only its grouping keys and aggregates. */
 function isSummary(facts: Facts, select: Select): boolean {
   const isKey = (node: Node) => isAmong(facts, node, select.groupBy);
-  const shown = select.items.flatMap((item) => descendants(item, (node) => !isAggregate(node) && !isKey(node)));
+  const shown = select.items.flatMap((item) =>
+    descendants(item, (node) => !isAggregate(node) && !isKey(node)),
+  );
   return (
     isPlainSelect(select, 'groupBy', 'aggregate') &&
     aggregatesOf(select).length > 0 &&
@@ -33,16 +35,29 @@ function isSummary(facts: Facts, select: Select): boolean {
 
 function* repeatedScans(facts: Facts) {
   const { root } = facts.statement;
-  const kinOf = (select: Select) => [select.from!, ...select.groupBy].map((node) => shapeOf(facts, select, node)).join('|');
-  const summaries = facts.context.target.features.cte && isQuery(root) ? facts.all('select').filter((select) => isSummary(facts, select)) : [];
-  for (const selects of groupsOf(summaries, kinOf)) if (selects.length > 1 && isQuery(root)) yield { node: selects[0]!, root, selects };
+  const kinOf = (select: Select) =>
+    [select.from!, ...select.groupBy].map((node) => shapeOf(facts, select, node)).join('|');
+  const summaries =
+    facts.context.target.features.cte && isQuery(root)
+      ? facts.all('select').filter((select) => isSummary(facts, select))
+      : [];
+  for (const selects of groupsOf(summaries, kinOf))
+    if (selects.length > 1 && isQuery(root)) yield { node: selects[0]!, root, selects };
 }
 
 /** An aggregate that gives the same when other rows are passed to it as NULL, and when its value is stored. */
 function isConditional(facts: Facts, call: Call): boolean {
-  const isPlain = call.args.every((arg) => !/^(enum|set|bit|json)$/.test(typeOf(facts, arg).family) || call.name === 'COUNT');
+  const isPlain = call.args.every(
+    (arg) => !/^(enum|set|bit|json)$/.test(typeOf(facts, arg).family) || call.name === 'COUNT',
+  );
   const isStored = survivesStorage(call) || facts.parentOf(call)?.kind === 'selectItem';
-  return /^(COUNT|SUM|AVG|MIN|MAX)$/.test(call.name) && call.args.length <= 1 && ignoresOrder(facts, call) && isPlain && isStored;
+  return (
+    /^(COUNT|SUM|AVG|MIN|MAX)$/.test(call.name) &&
+    call.args.length <= 1 &&
+    ignoresOrder(facts, call) &&
+    isPlain &&
+    isStored
+  );
 }
 
 /** One pass can count for each SELECT the rows that pass its own filter. A group with none of them is not its group. */
@@ -55,15 +70,21 @@ export const shareOnePass = defineRule({
   trigger: 'has_aggregate && (has_set_operation || has_derived_table || has_cte)',
   undoneBy: ['inline-source', 'merge-source'],
   example: {
-    before: "SELECT COUNT(*) AS n FROM orders o WHERE o.status = 'paid' UNION ALL SELECT COUNT(*) FROM orders o",
+    before:
+      "SELECT COUNT(*) AS n FROM orders o WHERE o.status = 'paid' UNION ALL SELECT COUNT(*) FROM orders o",
     after:
       "WITH one_pass AS (SELECT COUNT(CASE WHEN o.status = 'paid' THEN 1 END) AS count_value, COUNT(*) AS count_value2 FROM orders o) SELECT one_pass.count_value AS n FROM one_pass UNION ALL SELECT one_pass.count_value2 AS `COUNT(*)` FROM one_pass",
   },
   match: repeatedScans,
   guards: {
-    aggregatesSkipNulls: ({ selects }, facts) => selects.flatMap(aggregatesOf).every((call) => isConditional(facts, call)),
-    keysAreSpelledOneWay: ({ selects }, facts) => selects[0]!.groupBy.every((key) => equalMeansIdentical(typeOf(facts, key)) && survivesStorage(facts.meaningOf(key))),
-    queriesAreDeterministic: ({ selects }, facts) => selects.every((select) => isDeterministic(facts, select)),
+    aggregatesSkipNulls: ({ selects }, facts) =>
+      selects.flatMap(aggregatesOf).every((call) => isConditional(facts, call)),
+    keysAreSpelledOneWay: ({ selects }, facts) =>
+      selects[0]!.groupBy.every(
+        (key) => equalMeansIdentical(typeOf(facts, key)) && survivesStorage(facts.meaningOf(key)),
+      ),
+    queriesAreDeterministic: ({ selects }, facts) =>
+      selects.every((select) => isDeterministic(facts, select)),
   },
   gain: 'possible',
   edits({ root, selects }, facts) {
@@ -71,10 +92,14 @@ export const shareOnePass = defineRule({
     const pass = new NewTable(facts, 'one_pass');
     const keys = model.groupBy.map((key) => movedSql(facts, key));
     const isShared = (select: Select, term: Node) =>
-      selects.every((other) => conjuncts(other.where).some((each) => shapeOf(facts, other, each) === shapeOf(facts, select, term)));
+      selects.every((other) =>
+        conjuncts(other.where).some((each) => shapeOf(facts, other, each) === shapeOf(facts, select, term)),
+      );
     const readers = selects.map((select) => {
       const sql = (node: Node) => inNamesOf(facts, model, select, node);
-      const own = conjuncts(select.where).filter((term) => !isShared(select, term)).map(sql);
+      const own = conjuncts(select.where)
+        .filter((term) => !isShared(select, term))
+        .map(sql);
       const value = (name: string, arg?: string, distinct = false) => {
         const counted = own.length > 0 ? `CASE WHEN ${allOf(facts, own)} THEN ${arg ?? 1} END` : (arg ?? '*');
         return pass.value(`${name}(${distinct ? 'DISTINCT ' : ''}${counted})`, `${name.toLowerCase()}_value`);
@@ -84,12 +109,19 @@ export const shareOnePass = defineRule({
         const at = select.groupBy.findIndex((key) => isAmong(facts, each, [key]));
         return at < 0 ? undefined : pass.value(keys[at]!, 'group_key');
       };
-      const items = facts.outputsOf(select).map(({ name, expression }) => named(movedSql(facts, expression!, { node }), quoteName(name)));
+      const items = facts
+        .outputsOf(select)
+        .map(({ name, expression }) => named(movedSql(facts, expression!, { node }), quoteName(name)));
       const present = keys.length > 0 && own.length > 0 ? [`${value('COUNT')} > 0`] : [];
       return replaceSpan(select, `SELECT ${items.join(', ')} FROM ${pass.alias}${whereSql(facts, present)}`);
     });
-    const shared = conjuncts(model.where).filter((term) => isShared(model, term)).map((term) => facts.text(term));
+    const shared = conjuncts(model.where)
+      .filter((term) => isShared(model, term))
+      .map((term) => facts.text(term));
     const common = `${pass.alias} AS (SELECT ${pass.items} FROM ${facts.text(model.from!)}${whereSql(facts, shared)}${keys.length > 0 ? ` GROUP BY ${keys.join(', ')}` : ''})`;
-    return [root.with[0] ? insertAt(root.with[0].start, `${common}, `) : insertAt(root.start, `WITH ${common} `), ...readers];
+    return [
+      root.with[0] ? insertAt(root.with[0].start, `${common}, `) : insertAt(root.start, `WITH ${common} `),
+      ...readers,
+    ];
   },
 });

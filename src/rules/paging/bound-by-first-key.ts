@@ -18,20 +18,31 @@ import { dayColumnOf } from './trend.js';
 function topOf(facts: Facts, select: Select) {
   const { limit, orderBy } = select;
   if (!limit) {
-    const ranking = windowCallsOf(select).length > 0 ? rankingsOf(facts).find((each) => each.select === select) : undefined;
+    const ranking =
+      windowCallsOf(select).length > 0 ? rankingsOf(facts).find((each) => each.select === select) : undefined;
     const isTop = ranking?.call.name === 'RANK' && hasOnePartition(facts, ranking);
     return isTop ? { first: ranking.orderBy[0], rows: String(ranking.top) } : {};
   }
   const isSorted = orderBy.length > 1 || windowCallsOf(select).length > 0;
-  return isSorted && isNearTheTop(limit) && facts.sourcesUsedBy(select).length === 0 ? { first: orderBy[0], rows: rowsReadSql(facts, limit) } : {};
+  return isSorted && isNearTheTop(limit) && facts.sourcesUsedBy(select).length === 0
+    ? { first: orderBy[0], rows: rowsReadSql(facts, limit) }
+    : {};
 }
 
 function* partlyIndexedOrders(facts: Facts) {
   for (const graph of selectGraphs(facts)) {
-    const { first, rows } = isPlainSelect(graph.block, 'with', 'window', 'orderBy', 'limit') ? topOf(facts, graph.block) : {};
+    const { first, rows } = isPlainSelect(graph.block, 'with', 'window', 'orderBy', 'limit')
+      ? topOf(facts, graph.block)
+      : {};
     const day = first && dayColumnOf(facts, first.expression);
     const column = day ?? (first && facts.columnOf(first.expression));
-    if (first && rows && column?.source.block === graph.block && sortsAsItCompares(column) && !hasEdge(facts, graph, column))
+    if (
+      first &&
+      rows &&
+      column?.source.block === graph.block &&
+      sortsAsItCompares(column) &&
+      !hasEdge(facts, graph, column)
+    )
       yield { node: first, graph, column, byDay: !!day, rows };
   }
 }
@@ -53,7 +64,8 @@ export const boundByFirstKey = defineRule({
   match: partlyIndexedOrders,
   guards: {
     firstKeyIsNeverNull: ({ column }, facts) => !mayPassAsNull(facts, column),
-    windowsReadNoLaterRow: ({ node, graph, column }, facts) => reachAlong(facts, graph.block, column)[node.descending ? 'below' : 'above'] === 0,
+    windowsReadNoLaterRow: ({ node, graph, column }, facts) =>
+      reachAlong(facts, graph.block, column)[node.descending ? 'below' : 'above'] === 0,
     pageIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
   },
   gain: ({ graph: { block }, column }, facts) =>
@@ -63,8 +75,11 @@ export const boundByFirstKey = defineRule({
       ? 'possible'
       : undefined,
   edits({ node: { descending }, graph, column, byDay, rows }, facts) {
-    const wholeDay = (last: string) => (descending ? `DATE(${last})` : `TIMESTAMP(DATE(${last}), '23:59:59.999999')`);
+    const wholeDay = (last: string) =>
+      descending ? `DATE(${last})` : `TIMESTAMP(DATE(${last}), '23:59:59.999999')`;
     const edge = edgeSql(facts, graph, { column, descending, rows, widened: byDay ? wholeDay : undefined });
-    return changeTerms(facts, graph.block, { add: [`${columnSql(facts, column)} ${descending ? '>=' : '<='} ${edge}`] });
+    return changeTerms(facts, graph.block, {
+      add: [`${columnSql(facts, column)} ${descending ? '>=' : '<='} ${edge}`],
+    });
   },
 });

@@ -21,9 +21,21 @@ function* latestDays(facts: Facts) {
     const [node] = block.orderBy;
     const days = block.limit && isNearTheTop(block.limit) ? Number(rowsReadSql(facts, block.limit)) : NaN;
     const column = node?.descending && days > 0 && dayColumnOf(facts, node.expression);
-    if (!column || !isPlainSelect(block, 'with', 'distinct', 'groupBy', 'aggregate', 'having', 'orderBy', 'limit')) continue;
-    const isPerDay = isGrouped(block) ? !block.distinct && isAmong(facts, node.expression, block.groupBy) : block.distinct;
-    if (isPerDay && column.source.table && facts.sourcesUsedBy(block).length === 0 && !hasEdge(facts, graph, column)) yield { node, graph, column, days };
+    if (
+      !column ||
+      !isPlainSelect(block, 'with', 'distinct', 'groupBy', 'aggregate', 'having', 'orderBy', 'limit')
+    )
+      continue;
+    const isPerDay = isGrouped(block)
+      ? !block.distinct && isAmong(facts, node.expression, block.groupBy)
+      : block.distinct;
+    if (
+      isPerDay &&
+      column.source.table &&
+      facts.sourcesUsedBy(block).length === 0 &&
+      !hasEdge(facts, graph, column)
+    )
+      yield { node, graph, column, days };
   }
 }
 
@@ -47,14 +59,18 @@ export const boundByLastDays = defineRule({
     dateIsNeverNull: ({ column }, facts) => !mayPassAsNull(facts, column),
     queryIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
   },
-  gain: ({ graph, column }, facts) => (indexesSorting(facts, graph.block, [column]).length > 0 ? 'possible' : undefined),
+  gain: ({ graph, column }, facts) =>
+    indexesSorting(facts, graph.block, [column]).length > 0 ? 'possible' : undefined,
   edits({ graph, column, days }, facts) {
     const key = columnSql(facts, column);
     const end = (name: string) => `(SELECT ${name}(${key}) FROM ${movedSql(facts, column.source.node)})`;
     const last = new NewTable(facts, 'last_days');
     const day = last.value(`DATE(${key})`, 'last_day');
     const { from, where } = bodyOf(facts, graph.block, graph);
-    const recent = bodySql(facts, { from, where: [...where, `${key} >= ${end('MAX')} - INTERVAL ${days * DAYS_SEARCHED} DAY`] });
+    const recent = bodySql(facts, {
+      from,
+      where: [...where, `${key} >= ${end('MAX')} - INTERVAL ${days * DAYS_SEARCHED} DAY`],
+    });
     const edge = `(SELECT ${day} FROM (SELECT DISTINCT ${last.items} ${recent}) ${last.alias} ORDER BY 1 DESC LIMIT ${days - 1}, 1)`;
     return changeTerms(facts, graph.block, { add: [`${key} >= COALESCE(${edge}, ${end('MIN')})`] });
   },

@@ -3,16 +3,22 @@ import type { JoinGraph } from '../../facts/join-graph.js';
 import { sidesOf } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
 import { columnType } from '../../facts/types.js';
-import { findAll } from '../../sql/walk.js';
+import { disjuncts, findAll } from '../../sql/walk.js';
 import { bodyOf, bodySql, NewTable } from '../restate.js';
 import { columnSql } from '../text.js';
 
 /** Whether MIN, MAX and `<` order a column's values as ORDER BY does. */
-export const sortsAsItCompares = (column: SourceColumn): boolean => !/^(enum|set|bit|json|other|float)$/.test(columnType(column).family);
+export const sortsAsItCompares = (column: SourceColumn): boolean =>
+  !/^(enum|set|bit|json|other|float)$/.test(columnType(column).family);
 
 /** Whether a block already compares a column with a subquery, as it does once it has been given an edge. */
 export const hasEdge = (facts: Facts, { terms }: JoinGraph, column: SourceColumn): boolean =>
-  terms.flatMap(sidesOf).some(({ subject, other }) => facts.columnOf(subject) === column && findAll(other, 'subquery').length > 0);
+  terms
+    .flatMap(disjuncts)
+    .flatMap(sidesOf)
+    .some(
+      ({ subject, other }) => facts.columnOf(subject) === column && findAll(other, 'subquery').length > 0,
+    );
 
 interface Edge {
   readonly column: SourceColumn;
@@ -25,7 +31,11 @@ interface Edge {
 }
 
 /** A subquery for a column's value in the last of a block's first rows. NULL when it has none. */
-export function edgeSql(facts: Facts, graph: JoinGraph, { column, descending, rows, only = [], widened }: Edge): string {
+export function edgeSql(
+  facts: Facts,
+  graph: JoinGraph,
+  { column, descending, rows, only = [], widened }: Edge,
+): string {
   const first = new NewTable(facts, 'first_rows');
   const value = `${descending ? 'MIN' : 'MAX'}(${first.column(column)})`;
   const { from, where } = bodyOf(facts, graph.block, graph);

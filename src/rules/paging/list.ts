@@ -4,6 +4,7 @@ import { boundByLastDays } from './bound-by-last-days.js';
 import { deferredJoin } from './deferred-join.js';
 import { latestGroupsFirst } from './latest-groups-first.js';
 import { limitBeforeJoin } from './limit-before-join.js';
+import { limitEachCase } from './limit-each-case.js';
 import { limitEachValue } from './limit-each-value.js';
 import { limitIntoSource } from './limit-into-source.js';
 import { limitIntoUnion } from './limit-into-union.js';
@@ -11,14 +12,15 @@ import { sortByColumn } from './sort-by-column.js';
 import { subqueriesAfterLimit } from './subqueries-after-limit.js';
 
 export const PAGING_RULES: readonly Rule[] = [
-sortByColumn,
-limitIntoSource,
-limitIntoUnion,
-limitBeforeJoin,
-subqueriesAfterLimit,
-deferredJoin,
-boundByFirstKey,
-boundByLastDays,
-limitEachValue,
-latestGroupsFirst,
+  sortByColumn,
+  limitIntoSource,
+  limitIntoUnion,
+  limitBeforeJoin,
+  subqueriesAfterLimit,
+  deferredJoin,
+  boundByFirstKey,
+  boundByLastDays,
+  limitEachValue,
+  limitEachCase,
+  latestGroupsFirst,
 ];

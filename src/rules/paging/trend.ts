@@ -22,7 +22,7 @@ const numberOf = (node?: Expression) =>
 const YEAR_FIRST = /^%Y([^%\w]?%m([^%\w]?%d([ T]?%H(:?%i(:?%[sS])?)?)?)?)?[-:0 1]*$/;
 
 /** A TIMESTAMP's local time falls back when the clocks do. */
-function isSteadyDate(facts: Facts, node: Expression | undefined): node is Expression {
+export function isSteadyDate(facts: Facts, node: Expression | undefined): boolean {
   const type = node && typeOf(facts, node);
   return (
     !!type &&
@@ -107,6 +107,8 @@ export function trendOf(facts: Facts, value: Expression): Trend | undefined {
 /** The column whose day a value is. */
 export function dayColumnOf(facts: Facts, value: Expression): SourceColumn | undefined {
   const key = facts.meaningOf(value);
-  const operand = key.kind === 'cast' ? key.operand : key.kind === 'call' && key.name === 'DATE' ? key.args[0] : undefined;
-  return operand && trendOf(facts, key) && facts.columnOf(operand);
+  const operand =
+    key.kind === 'cast' ? key.operand : key.kind === 'call' && key.name === 'DATE' ? key.args[0] : undefined;
+  const isDay = operand && hasDate(typeOf(facts, operand)) && (key.kind !== 'cast' || key.type === 'DATE');
+  return isDay ? facts.columnOf(operand) : undefined;
 }

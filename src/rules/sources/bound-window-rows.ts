@@ -6,6 +6,7 @@ import { isPlainSelect, windowCallsOf } from '../../facts/shape.js';
 import { columnType, fits } from '../../facts/types.js';
 import { changeTerms } from '../edit.js';
 import { edgeSql, hasEdge, sortsAsItCompares } from '../paging/edge.js';
+import { isSteadyDate } from '../paging/trend.js';
 import { testsOf, type Test } from '../predicates/tests.js';
 import { defineRule } from '../rule.js';
 import { columnSql, comparand } from '../text.js';
@@ -23,21 +24,29 @@ function limitsOf({ operator, values }: Test) {
 function* rangesOfWindows(facts: Facts) {
   for (const inner of innersOf(facts)) {
     const { source, query: select } = inner;
-    const [call] = isPlainSelect(select, 'window', 'orderBy') && facts.sourcesUsedBy(select).length === 0 ? windowCallsOf(select) : [];
+    const [call] =
+      isPlainSelect(select, 'window', 'orderBy') && facts.sourcesUsedBy(select).length === 0
+        ? windowCallsOf(select)
+        : [];
     if (!call || select.kind !== 'select') continue;
     const [first] = windowOf(select, call).orderBy;
     const column = first && facts.columnOf(first.expression);
     const graph = joinGraphOf(facts, select);
     if (!graph || !column || !sortsAsItCompares(column) || hasEdge(facts, graph, column)) continue;
+    if (columnType(column).family === 'timestamp' && !isSteadyDate(facts, first.expression)) continue;
     const { below, above } = reachAlong(facts, select, column);
     const tests = termsOn(facts, inner)
       .flatMap(testsOf)
       .filter(({ subject, values }) => {
         const tested = facts.columnOf(subject);
-        const isKey = tested?.source === source && facts.outputsOf(select)[tested.position]!.column === column;
-        return isKey && values.every((value) => isConstant(facts, value) && fits(facts, value, columnType(column)));
+        const isKey =
+          tested?.source === source && facts.outputsOf(select)[tested.position]!.column === column;
+        return (
+          isKey && values.every((value) => isConstant(facts, value) && fits(facts, value, columnType(column)))
+        );
       });
-    const isStated = (sql: string) => graph.terms.flatMap(testsOf).some(({ values }) => values.some((value) => facts.text(value) === sql));
+    const isStated = (sql: string) =>
+      graph.terms.flatMap(testsOf).some(({ values }) => values.some((value) => facts.text(value) === sql));
     const limits = tests
       .flatMap(limitsOf)
       .map((limit) => ({ ...limit, rows: limit.isLow ? below : above }))
@@ -55,8 +64,10 @@ export const boundWindowRows = defineRule({
   },
   trigger: 'has_window',
   example: {
-    before: 'SELECT t.running FROM (SELECT o.id, SUM(o.total) OVER (ORDER BY o.id) AS running FROM orders o) t WHERE t.id < 3',
-    after: 'SELECT t.running FROM (SELECT o.id, SUM(o.total) OVER (ORDER BY o.id) AS running FROM orders o WHERE o.id <= 3) t WHERE t.id < 3',
+    before:
+      'SELECT t.running FROM (SELECT o.id, SUM(o.total) OVER (ORDER BY o.id) AS running FROM orders o) t WHERE t.id < 3',
+    after:
+      'SELECT t.running FROM (SELECT o.id, SUM(o.total) OVER (ORDER BY o.id) AS running FROM orders o WHERE o.id <= 3) t WHERE t.id < 3',
   },
   match: rangesOfWindows,
   guards: {
@@ -70,7 +81,12 @@ export const boundWindowRows = defineRule({
       const limit = comparand(facts, facts.text(value));
       const within = `${key} ${isLow ? '>=' : '<='}`;
       if (rows === 0) return `${within} ${limit}`;
-      const edge = edgeSql(facts, graph, { column, descending: isLow, rows: String(rows), only: [`${key} ${isLow ? '<' : '>'} ${limit}`] });
+      const edge = edgeSql(facts, graph, {
+        column,
+        descending: isLow,
+        rows: String(rows),
+        only: [`${key} ${isLow ? '<' : '>'} ${limit}`],
+      });
       return `(${within} ${limit} OR ${within} ${edge})`;
     });
     return changeTerms(facts, select, { add });

@@ -20,7 +20,8 @@ import { amongKeysSql, isNarrowed, matchesItsOwnKey, rowSql } from './key-list.j
 function sharedKeys(facts: Facts, select: Select): Expression[] {
   const [first = [], ...others] = windowCallsOf(select).map((call) => windowOf(select, call).partitionBy);
   const keys = first.filter((key) => others.every((partition) => isAmong(facts, key, partition)));
-  const isPlain = isPlainSelect(select, 'with', 'window', 'orderBy', 'limit') && facts.sourcesUsedBy(select).length === 0;
+  const isPlain =
+    isPlainSelect(select, 'with', 'window', 'orderBy', 'limit') && facts.sourcesUsedBy(select).length === 0;
   return isPlain && !isNarrowed(facts, select, keys) ? keys : [];
 }
 
@@ -33,7 +34,11 @@ function rowTests(facts: Facts, inner: Inner): Expression[] {
   };
   return termsOn(facts, inner).filter((term) => {
     const columns = facts.columnsIn(term);
-    return !hasSubquery(term) && columns.every(isRowValue) && columns.some(({ position }) => !passesThrough(facts, query, position));
+    return (
+      !hasSubquery(term) &&
+      columns.every(isRowValue) &&
+      columns.some(({ position }) => !passesThrough(facts, query, position))
+    );
   });
 }
 
@@ -44,7 +49,11 @@ function* filteredWindows(facts: Facts) {
     if (keys.length === 0) continue;
     const inner = innersOf(facts).find(({ query }) => query === select);
     const terms = inner && !select.limit ? rowTests(facts, inner) : [];
-    const isPage = select.limit && rowsReadSql(facts, select.limit) && select.orderBy.every(({ expression }) => facts.columnOf(expression)) && isTotalOrder(facts, select);
+    const isPage =
+      select.limit &&
+      rowsReadSql(facts, select.limit) &&
+      select.orderBy.every(({ expression }) => facts.columnOf(expression)) &&
+      isTotalOrder(facts, select);
     if (terms.length > 0 || isPage) yield { node: terms[0] ?? select.limit!, select, graph, keys, terms };
   }
 }
@@ -83,7 +92,8 @@ export const narrowPartitions = defineRule({
   edits({ select, graph, keys, terms }, facts) {
     const column = ({ position }: SourceColumn) => outputSql(facts, facts.outputsOf(select)[position]!);
     const tests = terms.map((term) => movedSql(facts, term, { column }));
-    if (tests.length > 0) return changeTerms(facts, select, { add: [amongKeysSql(facts, graph, keys, tests)] });
+    if (tests.length > 0)
+      return changeTerms(facts, select, { add: [amongKeysSql(facts, graph, keys, tests)] });
     return changeTerms(facts, select, { add: [amongPageSql(facts, graph, keys)] });
   },
 });

@@ -1,5 +1,6 @@
 import type { Facts } from '../../facts/facts.js';
 import { joinGraphOf, needsOf, sourcesIn, tablesReadBy, type Member } from '../../facts/join-graph.js';
+import { isQuery } from '../../sql/walk.js';
 import { changeTerms, replaceSpan } from '../edit.js';
 import { bodyOf, movedSql, restated } from '../restate.js';
 import { defineRule } from '../rule.js';
@@ -39,7 +40,9 @@ function* joinedSources(facts: Facts) {
       )
     )
       continue;
-    const links = linksOf(facts, inner).filter(({ other }) => tablesReadBy(facts, host, other).length > 0);
+    const links = linksOf(facts, inner).filter(
+      ({ other }) => tablesReadBy(facts, host, other).length > 0 || isQuery(facts.statement.root),
+    );
     const keyed = tablesReadBy(facts, host, ...links.map(({ other }) => other));
     const last = graph.members.findLastIndex((each) => sourcesIn([each]).some((one) => keyed.includes(one)));
     const members = links.length > 0 && reordered(facts, graph.members, member, last);
@@ -54,7 +57,7 @@ export const sourceToLateral = defineRule({
     en: 'Run a grouped, windowed or UNION source for each joined key, instead of for the whole table',
     zh: '针对每个连接键执行分组、窗口或 UNION 数据源，而不是针对整张表',
   },
-  trigger: 'has_join && (has_derived_table || has_cte)',
+  trigger: 'has_derived_table || has_cte',
   example: {
     before:
       "SELECT c.id, t.n FROM customers c JOIN (SELECT customer_id, COUNT(*) AS n FROM orders GROUP BY customer_id) t ON t.customer_id = c.id WHERE c.tier = 'vip'",
@@ -64,7 +67,10 @@ export const sourceToLateral = defineRule({
   match: joinedSources,
   guards: NARROWING_GUARDS,
   gain: (match, facts) =>
-    match.host.limit || rankingOf(facts, match) || match.links.some((link) => driverOf(facts, match, [link]))
+    match.host.limit ||
+    facts.sourcesUsedBy(match.host).length > 0 ||
+    rankingOf(facts, match) ||
+    match.links.some((link) => driverOf(facts, match, [link]))
       ? 'possible'
       : undefined,
   edits({ source, host, query, graph, member, members, links, selects }, facts) {
