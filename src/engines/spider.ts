@@ -66,6 +66,14 @@ function readPlan(rows: readonly Row[]): Plan | undefined {
   return readMysqlTable(rows, stepOf) ?? readMysqlPlan(rows);
 }
 
+/** Spider sends these to the shards as something else, most of them with no error. */
+const GARBLED: readonly (readonly [RegExp, string])[] = [
+  [/\b18446744073709551615\b/, 'LIMIT 18446744073709551615'],
+  [/\bEXTRACT \(/, 'EXTRACT'],
+  [/\bESCAPE '/, 'LIKE … ESCAPE'],
+  [/\bWITH ROLLUP\b/, 'WITH ROLLUP'],
+];
+
 export const spider: Engine = {
   ...mariadb,
   name: 'spider',
@@ -80,7 +88,7 @@ export const spider: Engine = {
     return (await query(`${usesSpider} ${where} LIMIT 1`)).length > 0;
   },
   recognizesDdl: (words) => /\bENGINE (= )?SPIDER\b/.test(words),
-  refuses: (words) => (/\b18446744073709551615\b/.test(words) ? ['LIMIT 18446744073709551615'] : []),
+  refuses: (words) => GARBLED.flatMap(([syntax, construct]) => (syntax.test(words) ? construct : [])),
   explain: explainUnderSettings('EXPLAIN PARTITIONS', readPlan),
   readPlan,
   sharding: {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { withShownDefinitions } from '../catalog/ddl/shown-definitions.js';
 import { mysql } from '../engines/mysql.js';
 import { engineOfDdl } from '../engines/registry.js';
 import type { NamedText } from '../optimizer/request.js';
@@ -34,7 +35,9 @@ const UNDO_SECTION = /^--\s*(?:\+goose Down|\+migrate Down|migrate:down|\/\/@UND
 
 /** What one of a project's files adds to its schema. */
 export function definitionsIn(path: string, text: string): Definition[] {
-  return UNDO_FILE.test(path) ? [] : definitionsOf(path, splitScript(text.replace(UNDO_SECTION, '')));
+  return UNDO_FILE.test(path)
+    ? []
+    : definitionsOf(path, splitScript(withShownDefinitions(text.replace(UNDO_SECTION, ''))));
 }
 
 export function definitionsOf(path: string, statements: readonly ScriptStatement[]): Definition[] {

@@ -34,12 +34,16 @@ checkRule(carryKeyFilter, {
     { ...TDSQL, sql: 'SELECT a.id, b.n FROM a LEFT JOIN b ON b.k = a.k WHERE a.k > 1 AND b.n IS NULL' },
     'SELECT o.id FROM orders o JOIN (SELECT order_id, SUM(amount) AS paid FROM payments GROUP BY order_id) p ON p.order_id = o.id WHERE o.id BETWEEN 2 AND 5',
     'SELECT id FROM customers WHERE id > 1 AND id IN (SELECT customer_id FROM events)',
+    { ...TDSQL, sql: 'SELECT id FROM a WHERE k IN (SELECT k FROM b WHERE k IN (1, 2))' },
+    { ...TDSQL, sql: 'SELECT id FROM a WHERE EXISTS (SELECT 1 FROM b WHERE b.k = a.k AND b.k = 2)' },
   ],
   blockedBy: {},
   leavesAlone: [
     // The rows of a are kept whatever the ON says.
     { ...TDSQL, sql: 'SELECT a.id FROM a LEFT JOIN b ON b.k = a.k AND b.k = 1' },
     { ...TDSQL, sql: 'SELECT a.id FROM a LEFT JOIN b ON b.k = a.k WHERE b.k IS NULL' },
+    { ...TDSQL, sql: 'SELECT id FROM a WHERE NOT EXISTS (SELECT 1 FROM b WHERE b.k = a.k AND b.k = 2)' },
+    { ...TDSQL, sql: 'SELECT id FROM a WHERE EXISTS (SELECT COUNT(*) FROM b WHERE b.k = a.k AND b.k = 2)' },
     // Many texts equal one number.
     { ...TDSQL, sql: 'SELECT a.id FROM a JOIN t ON t.code = a.k WHERE a.k = 1' },
     { ...TDSQL, sql: 'SELECT id FROM a WHERE k = 1 AND k IN (SELECT MAX(k) FROM b)' },
@@ -122,6 +126,7 @@ checkRule(pullTablesOnce, {
     "SELECT o.id, p.n FROM orders o LEFT JOIN (SELECT order_id AS k, COUNT(*) AS n FROM payments GROUP BY 1) p ON p.k = o.id WHERE o.created_at > '2025-01-01'",
     'SELECT o.id FROM orders o JOIN (SELECT x.order_id FROM order_items i LEFT JOIN payments x ON x.id = i.id WHERE quantity > 0) p ON p.order_id = o.id WHERE o.id < 3',
     'WITH paid AS (SELECT order_id, COUNT(*) AS n FROM payments GROUP BY order_id) SELECT o.id FROM orders o JOIN paid ON order_id = o.id WHERE n > 1 AND o.id > 1',
+    "SELECT quantity FROM order_items WHERE order_id IN (SELECT id FROM orders WHERE created_at >= '2025-11-15')",
     'DELETE e FROM events e JOIN customers c ON c.id = e.customer_id WHERE c.deleted_at IS NOT NULL',
     { ...TDSQL, sql: 'SELECT a.id FROM a JOIN b ON b.n = a.n WHERE a.n < 5' },
   ],

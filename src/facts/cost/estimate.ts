@@ -18,6 +18,8 @@ export type Supposed = readonly { readonly table: Table; readonly index: Index }
 interface Planned {
   readonly cost: number;
   readonly rows: number;
+  /** The part of the cost that fills derived tables, which later runs of a subquery do not pay again. */
+  readonly stored?: number;
 }
 
 /** A condition that the reader of a query puts on one of its columns. */
@@ -44,7 +46,8 @@ const MOST_DEMANDS = 10;
 const tablesUnder = cached((facts, node: tree.Node): Set<Table> => {
   const sources = findAll(node, 'table').map((each) => facts.sourceOf(each));
   const behind = ({ table, body, common }: Source) =>
-    table ?? (body && !(common && isRecursive(facts, common)) ? [...tablesUnder(body.facts, body.query)] : []);
+    table ??
+    (body && !(common && isRecursive(facts, common)) ? [...tablesUnder(body.facts, body.query)] : []);
   return new Set(sources.flatMap(behind));
 });
 
@@ -134,7 +137,12 @@ export class Estimator {
       [...nodes].reduce((sum, node) => sum + this.#subqueries(facts, node, rows), 0);
     const cost =
       best.cost + costOf(sorted, uncut) + costOf([...later, ...new Set([...seeded, ...perRow])], best.rows);
-    return { cost, rows: best.rows };
+    const stored = best.steps.reduce(
+      (sum, { source, access }) =>
+        sum + (source.body && facts.sourcesUsedBy(source.node).length === 0 ? access.setUp : 0),
+      0,
+    );
+    return { cost, rows: best.rows, stored };
   }
 
   #read(facts: Facts, source: Source, seeks: readonly Seek[]): { rows: number; accesses: Access[] } {
@@ -175,7 +183,9 @@ export class Estimator {
     const stored = through(constant);
     const readers = common ? facts.sources.filter((each) => each.common === common).length : 1;
     const setUp = (stored.cost + stored.rows * COST.temporaryRow) / readers;
-    const keyed = ready.filter(({ kind, needs }) => kind === 'equal' && needs.length > 0);
+    const keyed = ready.filter(
+      ({ kind, needs, correlated }) => kind === 'equal' && (needs.length > 0 || correlated),
+    );
     // MariaDB runs a grouped table again for each outer row when an index finds a group, however far away it is.
     const splits = coordinatorOf(facts) === 'server' && !query.limit && !opaque && !sendsBatches(facts);
     if (splits && keyed.length > 0 && 10 * through(keyed).cost < stored.cost)
@@ -219,10 +229,11 @@ export class Estimator {
       const share = 1 / distinctOf(facts, semijoin?.links[0]?.inner);
       const pushed = probed ? [{ position: 0, kind: 'equal' as const, share, dives: 1 }] : undefined;
       const wanted = holder.kind === 'exists' || probed ? 1 : undefined;
-      const each =
-        correlated || probed
-          ? rows * (this.plan(facts, query, { pushed, wanted }).cost + COST.subqueryRun)
-          : Infinity;
+      let each = Infinity;
+      if (correlated || probed) {
+        const { cost, stored = 0 } = this.plan(facts, query, { pushed, wanted });
+        each = stored + rows * (cost - stored + COST.subqueryRun);
+      }
       if (correlated && !semijoin?.detaches) return sum + each;
       const once = this.plan(facts, query, {
         detached: true,

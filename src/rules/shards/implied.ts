@@ -2,7 +2,7 @@ import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { rejectsNull, storesNull } from '../../facts/nulls.js';
 import { valuesLetBy } from '../../facts/routing/key-values.js';
-import { comparedBy, equalTo, termsOn } from '../../facts/routing/links.js';
+import { comparedBy, equalTo, equatedWith, termsOn } from '../../facts/routing/links.js';
 import { hasSubquery, isFilter, isGrouped, isPlainSelect, outerJoinOf } from '../../facts/shape.js';
 import type { Source, SourceColumn } from '../../facts/sources.js';
 import { columnType, sameType } from '../../facts/types.js';
@@ -50,6 +50,20 @@ function comparedOutside(facts: Facts, column: SourceColumn): SourceColumn[] {
   });
 }
 
+/** The columns of an IN or EXISTS subquery that this one must find an equal of, for its row to count. */
+function requiredInside(facts: Facts, column: SourceColumn): SourceColumn[] {
+  const found = termsOn(facts, column.source).flatMap((term) => {
+    if (term.kind === 'inQuery' && !term.negated && facts.columnOf(term.operand) === column)
+      return keyOutput(facts, term.query, 0) ?? [];
+    if (term.kind !== 'exists' || !isPlainSelect(term.query)) return [];
+    const bound = facts.sourcesOf(term.query.from).filter(({ nullExtended }) => !nullExtended);
+    return bound
+      .flatMap(({ columns }) => columns)
+      .filter((inner) => equatedWith(facts, inner).includes(column));
+  });
+  return found.filter((inner) => sameType(columnType(inner), columnType(column)));
+}
+
 /** The columns of other tables whose value this one has, in every row that counts. */
 export function partnersOf(facts: Facts, column: SourceColumn): SourceColumn[] {
   const near = equalTo(facts, column);
@@ -57,7 +71,9 @@ export function partnersOf(facts: Facts, column: SourceColumn): SourceColumn[] {
     .filter(({ source }) => source.block === column.source.block)
     .flatMap((each) => comparedOutside(facts, each))
     .flatMap((outer) => equalTo(facts, outer));
-  return [...new Set([...near, ...far])].filter(({ source }) => source !== column.source);
+  return [...new Set([...near, ...far, ...requiredInside(facts, column)])].filter(
+    ({ source }) => source !== column.source,
+  );
 }
 
 /** The filters on a column alone that hold it to some values. */
