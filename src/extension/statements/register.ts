@@ -18,9 +18,12 @@ export function register(shell: Shell): void {
   async function provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     if (!setting('codeLens', true, document) || !isSql(document) || isTooLarge(document)) return [];
     const started = performance.now();
+    const lines = linesNearScreen(document);
+    // What follows a statement does not change where it starts. XML can be read only whole.
+    const end = document.languageId === 'xml' ? document.lineCount : Math.max(...lines.flat());
     const anchors = await shell
       .tasks<typeof tasks>('statements')
-      .onLines({ text: document.getText(), lines: linesNearScreen(document) })
+      .onLines({ text: document.getText(new vscode.Range(0, 0, end, 0)), lines })
       // A file that is half typed may not be readable yet.
       .catch((error: unknown) => (shell.log.debug(`No lenses: ${messageOf(error)}`), []));
     const command = {
