@@ -25,24 +25,47 @@ async function longestPause(work: () => unknown) {
   return Math.round(delays.max / 1e6);
 }
 
+const lensesOf = (uri: vscode.Uri) =>
+  commands.executeCommand<vscode.CodeLens[]>('vscode.executeCodeLensProvider', uri);
+
+async function timeAfterEdits(uri: vscode.Uri) {
+  const times: number[] = [];
+  while (times.length < Number(process.env.RUNS)) {
+    await sleep(1000);
+    await window.activeTextEditor!.edit((edit) => edit.insert(new vscode.Position(0, 0), ' '));
+    times.push(await timed(() => lensesOf(uri)));
+  }
+  return median(times);
+}
+
+/** The same request with the same lenses ready-made: what is left is VS Code's own share. */
+async function timeControl(uri: vscode.Uri) {
+  const lenses = (await lensesOf(uri)).map(
+    ({ range }) => new vscode.CodeLens(range, { title: 'Control', command: '' }),
+  );
+  await commands.executeCommand('shardwise.toggleCodeLens');
+  const control = vscode.languages.registerCodeLensProvider('sql', { provideCodeLenses: () => lenses });
+  const time = await timeAfterEdits(uri);
+  control.dispose();
+  await commands.executeCommand('shardwise.toggleCodeLens');
+  return time;
+}
+
 async function timeFile(name: string) {
   const uri = vscode.Uri.joinPath(workspace.workspaceFolders![0]!.uri, name);
   // As plain text first, so that VS Code's own work to hand the file over is counted apart from ours.
   const handingOver = await longestPause(() => window.showTextDocument(uri));
-  const editor = window.activeTextEditor!;
-  const lenses = () => timed(() => commands.executeCommand('vscode.executeCodeLensProvider', uri));
-  const times: number[] = [];
+  const { document } = window.activeTextEditor!;
+  let [first, edited] = [0, 0];
   const pause = await longestPause(async () => {
-    await vscode.languages.setTextDocumentLanguage(editor.document, 'sql');
-    times.push(await lenses());
-    while (times.length <= Number(process.env.RUNS)) {
-      await window.activeTextEditor!.edit((edit) => edit.insert(new vscode.Position(0, 0), ' '));
-      times.push(await lenses());
-      await sleep(500);
-    }
+    await vscode.languages.setTextDocumentLanguage(document, 'sql');
+    first = await timed(() => lensesOf(uri));
+    await sleep(SETTLE_MS);
+    edited = await timeAfterEdits(uri);
   });
+  print(`${name}, ${document.lineCount} lines`);
   print(
-    `${name}, ${editor.document.lineCount} lines: lenses in ${times[0]} ms, and ${median(times.slice(1))} ms after an edit`,
+    `  lenses in ${first} ms, and ${edited} ms after an edit (${await timeControl(uri)} ms with ready-made lenses)`,
   );
   print(`  longest pause of the host: ${pause} ms (${handingOver} ms while VS Code opened it as plain text)`);
   await commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
