@@ -158,6 +158,16 @@ describe('on a read-only connection', () => {
     });
   });
 
+  test('a join of twenty tables stays within the budget of the search for counterexamples', async () => {
+    const joins = Array.from(
+      { length: 19 },
+      (_, at) => `JOIN visits v${at + 1} ON v${at + 1}.id = v${at}.page`,
+    );
+    const sql = `SELECT v0.id FROM visits v0 ${joins.join(' ')} WHERE DATE(v0.at) = '2021-03-04'`;
+    const { report } = await optimizeText(sql, [...plain, '--no-indexes', '--budget', '30']);
+    expect(report.candidates.some(({ timing }) => timing)).toBe(true);
+  });
+
   test('gives its first advice before it runs the original', async () => {
     const events: Progress[] = [];
     const request = { statements: [{ text: ONE_DAY, line: 1 }], connection: parseConnectionUrl(url) };

@@ -52,13 +52,15 @@ export function bottleneckOf(work: Case, { statement, indexes }: Answer): string
   const steps = plan ? stepsOf(plan.root) : [];
   const size = ({ estimated_rows = 0 }: PlanStep) => estimated_rows;
   const [widest] = steps.filter(({ table }) => table !== undefined).sort((a, b) => size(b) - size(a));
+  // A measured count is given below, and an estimate under a LIMIT would contradict it.
+  const scanned = widest && rows_examined === undefined ? size(widest) : 0;
   const has = (flag: PlanStep['flags'][number]) => steps.some(({ flags }) => flags.includes(flag));
   const shards =
     traffic?.shards_touched ?? Math.max(0, ...steps.map(({ shards_touched = 0 }) => shards_touched));
   const found = inLanguage(work, [
     (widest?.kind === 'full_scan' || widest?.kind === 'index_scan') && {
-      en: `It scans ${widest.table}${size(widest) > 0 ? ` (about ${count(size(widest))} rows)` : ''}.`,
-      zh: `扫描 ${widest.table}${size(widest) > 0 ? `（约 ${count(size(widest))} 行）` : ''}。`,
+      en: `It scans ${widest.table}${scanned > 0 ? ` (about ${count(scanned)} rows)` : ''}.`,
+      zh: `扫描 ${widest.table}${scanned > 0 ? `（约 ${count(scanned)} 行）` : ''}。`,
     },
     has('dependent') && { en: 'Part of it runs again for each row.', zh: '其中一部分对每一行重复执行。' },
     (has('filesort') || has('temporary')) && {

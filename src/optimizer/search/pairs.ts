@@ -78,7 +78,8 @@ export class PairSearch {
   async #bestRewriteMs(): Promise<number> {
     const { board, baseline, testbed } = this.trials;
     const { bestRewrite } = board;
-    if (!bestRewrite || !this.keepsToKnown) return timeToBeat(this.trials, bestRewrite);
+    if (!bestRewrite) return baseline.ms;
+    if (!this.keepsToKnown) return Math.min(timeToBeat(this.trials, bestRewrite), bestRewrite.ms ?? Infinity);
     return (await testbed.gate.race({ sql: testbed.bind(bestRewrite) }, baseline.ms)).ms ?? baseline.ms;
   }
 

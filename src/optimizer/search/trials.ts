@@ -21,8 +21,8 @@ export interface Testbed {
   readonly search: CounterexampleSearch;
 }
 
-/** For a finalist that rules vouch for. Any other text gets the search's own, longer limit. */
-const RULE_SEARCH_MS = 500;
+/** Server time: for all short searches together, for a finalist that rules vouch for, and for any other text. */
+const SEARCH_MS = { quick: 1500, full: 1500, unvouched: 20_000 };
 
 const OTHER_RESULTS: Localized = {
   en: 'It gives another result than the original on a generated database.',
@@ -40,6 +40,7 @@ const BROKEN_ASSUMPTION: Localized = {
 /** Takes candidates through the gate's stages on one testbed, and notes the outcome on each. */
 export class Trials {
   #spentMs = 0;
+  #quickSearchMs = 0;
   readonly #screenings = new Map<string, SearchOutcome>();
 
   constructor(
@@ -99,18 +100,30 @@ export class Trials {
     return { sql: this.testbed.bind(entry), indexes: entry.indexes.map(({ definition }) => definition) };
   }
 
+  /** Planning a join of many generated tables can take a server long, so each search has a budget of its own. */
+  async #search({ sql, placeholders }: Parameterized, depth: keyof typeof SEARCH_MS): Promise<SearchOutcome> {
+    const { search, session } = this.testbed;
+    const { budget } = session;
+    const isQuick = depth === 'quick';
+    const wantedMs = SEARCH_MS[depth] - (isQuick ? this.#quickSearchMs : 0);
+    const limitMs = Math.min(wantedMs, budget.remainingMs / 4);
+    const options = { placeholders, limitMs: limitMs / 3, trials: isQuick ? QUICK_TRIALS : undefined };
+    const before = budget.spentMs;
+    const found = await budget.within(limitMs, () => search.check(sql, options));
+    if (isQuick) this.#quickSearchMs += budget.spentMs - before;
+    return found;
+  }
+
   async #screen(entry: Entry, depth: 'quick' | 'full'): Promise<boolean> {
     // A conditional rewrite is known to differ on data that breaks its assumption.
     const isConditional = entry.byRule && entry.assumptions.length > 0;
     // Hints cannot change a result.
     const { unhinted: sql = entry.sql, placeholders } = entry;
     if (isOut(entry) || sql === this.board.original.sql || isConditional) return !isOut(entry);
-    const options =
-      depth === 'quick' ? { trials: QUICK_TRIALS } : { limitMs: entry.byRule ? RULE_SEARCH_MS : undefined };
     const found =
       this.#screenings.get(`full ${sql}`) ??
       this.#screenings.get(`${depth} ${sql}`) ??
-      (await this.testbed.search.check(sql, { ...options, placeholders }));
+      (await this.#search({ sql, placeholders }, entry.byRule ? depth : 'unvouched'));
     this.#screenings.set(`${depth} ${sql}`, found);
 
     if (found.result === 'no_difference_found') entry.trials = found.trials;
