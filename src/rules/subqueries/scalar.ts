@@ -92,7 +92,7 @@ export const JOINED_SCALAR_GUARDS = {
     ) && scalars.every((scalar) => columnFits(facts, scalar)),
 };
 
-export interface Kin {
+interface Kin {
   readonly scalars: readonly Scalar[];
 }
 

@@ -54,7 +54,7 @@ export function takesJoin(facts: Facts, block: Block, moved: readonly Node[] = [
 }
 
 /** A DELETE with a join must name the table that it deletes from. */
-export function namingTarget(facts: Facts, block: Block): TextEdit[] {
+function namingTarget(facts: Facts, block: Block): TextEdit[] {
   if (block.kind !== 'delete' || block.targets.length > 0) return [];
   const { end } = block.modifiers.at(-1) ?? block.hint ?? block.keyword;
   return [insertAt(end, ` ${sourceSql(facts, facts.sourcesOf(block.from)[0]!)}`)];

@@ -8,7 +8,7 @@ import { isNumber, isParameter, numberValue, plus, times, valueOf, type Value } 
 /** Whether an expression reads the table whose column is being isolated. */
 export type Varies = (node: Expression) => boolean;
 
-export const isNumberLike = (value: Value): boolean => isNumber(value) || isParameter(value);
+const isNumberLike = (value: Value): boolean => isNumber(value) || isParameter(value);
 
 /** For a function with whole results: the `n` for which the cut lies between `n - 1` and `n`. */
 export function wholeAt({ value, after }: Cut): Value | undefined {

@@ -37,7 +37,7 @@ export function startOf(unit: string, value: Value): Value | undefined {
 }
 
 /** The cut at the start of a period, or at its end for a cut that comes after it. */
-export const periodCut = (start: Value | undefined, unit: string, { after }: Cut): Cut | undefined =>
+const periodCut = (start: Value | undefined, unit: string, { after }: Cut): Cut | undefined =>
   before(start && after ? shifted(start, 1, unit) : start);
 
 export function dayCut(cut: Cut, outwards: Outwards): Cut | undefined {

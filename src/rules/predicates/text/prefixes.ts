@@ -8,7 +8,7 @@ import { leadingPartOf } from '../ranges/time-steps.js';
 import { filterTests, type Test } from '../tests.js';
 
 /** A term that is true only of text that starts in one of these ways. */
-export interface Prefixes {
+interface Prefixes {
   readonly node: Expression;
   readonly inner: Expression;
   readonly prefixes: readonly string[];
