@@ -3,6 +3,7 @@ import type { Facts } from '../facts.js';
 import { aggregatesOf, isGrouped, limitOf, windowCallsOf } from '../shape.js';
 import { COST, type SortKey } from './access.js';
 import type { Joined } from './join-order.js';
+import { costOfWalk, walksOf } from './remote-groups.js';
 import { distinctOf } from './selectivity.js';
 
 const ASSUMED_LIMIT = 50;
@@ -57,6 +58,7 @@ export function finish(
   let { rows, running } = joined;
   let streams = true;
 
+  for (const walk of walksOf(facts, block, groupKeys)) running += costOfWalk(facts, walk);
   if (groupKeys.length > 0) {
     const leading = first?.access.order.slice(0, groupKeys.length).map(({ column }) => column) ?? [];
     streams = groupKeys.every(

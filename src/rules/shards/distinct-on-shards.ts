@@ -47,6 +47,7 @@ export const distinctOnShards = defineRule({
     zh: '先按去重的值分组，使分片对每个值只返回一次',
   },
   trigger: 'is_sharded && has_distinct && has_aggregate',
+  correctsPlans: true,
   example: {
     engine: 'spider',
     before: 'SELECT status, COUNT(DISTINCT coupon_code) AS n FROM orders GROUP BY status',

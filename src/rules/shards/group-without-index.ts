@@ -1,26 +1,16 @@
-import { sameName } from '../../catalog/catalog.js';
-import { isBtree } from '../../facts/cost/access.js';
 import { groupKeysOf } from '../../facts/cost/finish.js';
+import { walksOf } from '../../facts/cost/remote-groups.js';
 import type { Facts } from '../../facts/facts.js';
-import { coordinatorOf } from '../../facts/routing/probes.js';
-import { aggregatesOf } from '../../facts/shape.js';
 import { quoteName } from '../../sql/quote.js';
 import { defineRule } from '../rule.js';
 import { indexHint } from '../steering/plans.js';
-import { limitsOn } from './implied.js';
 
 function groupingIndexes(facts: Facts) {
   return facts.all('select').flatMap((select) => {
-    const [source] = facts.sourcesOf(select.from);
-    if (select.from?.kind !== 'table' || !source?.table || select.from.indexHints.length > 0) return [];
-    const counted = aggregatesOf(select).flatMap(({ distinct, args }) => (distinct ? args : []));
-    const keys = [...groupKeysOf(facts, select), ...counted.map((value) => facts.columnOf(value))];
-    const unfiltered = keys.filter((key) => key?.source === source && limitsOn(facts, key).length === 0);
-    const indexes = source.table.indexes.filter(
-      (index) =>
-        isBtree(index) && unfiltered.some((key) => sameName(key!.name, index.parts[0]!.column ?? '')),
-    );
-    return indexes.length > 0 ? { source, indexes } : [];
+    const walks = walksOf(facts, select, groupKeysOf(facts, select));
+    return walks[0]
+      ? { source: walks[0].key.source, indexes: [...new Set(walks.flatMap(({ indexes }) => indexes))] }
+      : [];
   });
 }
 
@@ -32,6 +22,7 @@ export const groupWithoutIndex = defineRule({
     zh: '让分片完成分组，而不是逐组遍历远程索引',
   },
   trigger: 'is_sharded && (has_group_by || has_distinct)',
+  last: true,
   example: {
     engine: 'spider',
     before: 'SELECT COUNT(DISTINCT customer_id) AS n FROM orders',
@@ -42,7 +33,7 @@ export const groupWithoutIndex = defineRule({
     return tables[0] ? [{ node: tables[0].source.node, tables }] : [];
   },
   guards: {},
-  gain: (_, facts) => (coordinatorOf(facts) === 'server' ? 'steering' : undefined),
+  gain: 'steering',
   edits: ({ tables }) =>
     tables.map(({ source, indexes }) => {
       const names = indexes.map(({ name, kind }) => (kind === 'primary' ? name : quoteName(name)));

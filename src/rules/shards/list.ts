@@ -2,6 +2,7 @@ import type { Rule } from '../rule.js';
 import { batchRemoteLookups } from './batch-remote-lookups.js';
 import { carryKeyFilter } from './carry-key-filter.js';
 import { distinctOnShards } from './distinct-on-shards.js';
+import { groupWithoutIndex } from './group-without-index.js';
 import { joinOnShardKeys } from './join-on-shard-keys.js';
 import { listShardKeys } from './list-shard-keys.js';
 import { pullTablesOnce } from './pull-tables-once.js';
@@ -14,5 +15,6 @@ export const SHARD_RULES: readonly Rule[] = [
   splitAverage,
   distinctOnShards,
   pullTablesOnce,
+  groupWithoutIndex,
   batchRemoteLookups,
 ];

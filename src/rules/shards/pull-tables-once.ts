@@ -82,6 +82,7 @@ export const pullTablesOnce = defineRule({
   },
   trigger: 'is_sharded && (has_join || has_subquery)',
   last: true,
+  correctsPlans: true,
   example: {
     engine: 'spider',
     before:

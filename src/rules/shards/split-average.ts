@@ -17,6 +17,7 @@ export const splitAverage = defineRule({
     zh: '把 AVG 写成 SUM 除以 COUNT，使分片只返回汇总值而不是明细行',
   },
   trigger: 'is_sharded && has_avg',
+  correctsPlans: true,
   example: {
     engine: 'spider',
     before: 'SELECT method, AVG(amount) AS mean FROM payments GROUP BY method',

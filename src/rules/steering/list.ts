@@ -1,5 +1,4 @@
 import type { Rule } from '../rule.js';
-import { groupWithoutIndex } from '../shards/group-without-index.js';
 import { chooseIndex } from './choose-index.js';
 import { hashJoin } from './hash-join.js';
 import { joinOrder } from './join-order.js';
@@ -7,7 +6,6 @@ import { moreMemory } from './more-memory.js';
 import { subqueryStrategy } from './subquery-strategy.js';
 
 export const STEERING_RULES: readonly Rule[] = [
-  groupWithoutIndex,
   joinOrder,
   subqueryStrategy,
   hashJoin,
