@@ -176,7 +176,8 @@ export class Facts {
 
   #usesBySource(): Map<Source, Use[]> {
     const uses = new Map(this.sources.map((source) => [source, [] as Use[]]));
-    const note = (node: tree.Node, column?: SourceColumn) => column && uses.get(column.source)!.push({ node, column });
+    const note = (node: tree.Node, column?: SourceColumn) =>
+      column && uses.get(column.source)!.push({ node, column });
     for (const [node, { column }] of this.#names.bindings) note(node, column);
     for (const { item, column } of this.all('select').flatMap((select) => this.outputsOf(select))) {
       if (item?.kind === 'star') note(item, column);

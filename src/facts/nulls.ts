@@ -67,7 +67,8 @@ export function storesNull({ source, stored, position }: SourceColumn): boolean 
 }
 
 const nullableOutputs = cached((facts, query: tree.Query) =>
- facts.outputsOf(query).map((_, position) => outputMayBeNull(facts, query, position)));
+  facts.outputsOf(query).map((_, position) => outputMayBeNull(facts, query, position)),
+);
 
 /** Whether a column may be NULL in the rows that pass its block's joins and WHERE. */
 export function mayPassAsNull(facts: Facts, column: SourceColumn): boolean {

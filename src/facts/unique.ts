@@ -81,7 +81,8 @@ function isPinned(
   if (!source.body || (source.common && isRecursive(facts, source.common))) return false;
   const positions = source.columns.filter(known).map(({ position }) => position);
   const answers = uniquenessOf(source.body.facts, source.body.query);
-  if (!answers.has(String(positions))) answers.set(String(positions), isUniqueOutput(source.body.facts, source.body.query, positions));
+  if (!answers.has(String(positions)))
+    answers.set(String(positions), isUniqueOutput(source.body.facts, source.body.query, positions));
   return answers.get(String(positions))!;
 }
 

@@ -72,7 +72,11 @@ export function checkRule<Guard extends string>(
       const [unguarded] = rule.offers(facts, each.guard);
       expect(unguarded, 'the guard alone must be what blocks it').toBeDefined();
       const wrong = each.unseen ? undefined : applied(facts, unguarded!.edits())?.statement.text;
-      if (wrong) expect((await compareOnServer(facts, wrong, each)).outcome, wrong).not.toBe('same');
+      if (!wrong) return;
+      const { outcome, detail } = await compareOnServer(facts, wrong, each);
+      // A difference that shows only under another row order is `undecided`, and is caught too.
+      expect(outcome, wrong).not.toBe('same');
+      if (outcome === 'undecided') expect(detail, wrong).not.toMatch(/too few|\b0 of \d+ trials/i);
     });
 
     it.each(leavesAlone.map(expand<Case>))('leaves alone $sql', (each) => {
