@@ -1,3 +1,4 @@
+import { sameName } from '../catalog/catalog.js';
 import type { Facts } from '../facts/facts.js';
 import { tablesReadBy, type Member } from '../facts/join-graph.js';
 import { hasSubquery } from '../facts/shape.js';
@@ -5,7 +6,7 @@ import type { Output, Source, SourceColumn } from '../facts/sources.js';
 import type { TextEdit } from '../sql/edits.js';
 import { quoteName } from '../sql/quote.js';
 import type { Block, Expression, Node, Select, Star } from '../sql/tree.js';
-import { descendants, isQuery } from '../sql/walk.js';
+import { contains, descendants, findAll, isQuery } from '../sql/walk.js';
 import { insertAt, remove, replace, replaceSpan, setClause } from './edit.js';
 import { readsOutside, whereSql } from './subqueries/correlation.js';
 import { allOf, columnSql, nameMaker, sourceSql, sqlOf } from './text.js';
@@ -129,6 +130,15 @@ export const restated = (facts: Facts, block: Block, { from, where }: Body, swap
   replaceSpan(block.from!, from),
   ...setClause(facts, block, 'where', allOf(facts, where)),
 ];
+
+/** Whether new columns with these names could take over a bare name that means an alias or an outer column. */
+export const wouldHideNames = (facts: Facts, block: Block, columns: readonly { name: string }[]): boolean =>
+  findAll(block, 'column').some((node) => {
+    const { output, column } = facts.bindingOf(node) ?? {};
+    const isAlias = output && facts.parentOf(node)!.kind !== 'orderItem';
+    const isOuter = !output && column && !contains(block, column.source.node);
+    return !node.table && (isAlias || isOuter) && columns.some(({ name }) => sameName(name, node.name.text));
+  });
 
 export function settingDistinct(facts: Facts, select: Select, distinct: boolean): TextEdit[] {
   const word = select.modifiers.find(({ key }) => key.startsWith('distinct') || key === 'all');

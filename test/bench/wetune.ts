@@ -1,5 +1,6 @@
 // How many of the fixes that developers made to slow statements, as WeTune collected them, the rules find from DDL alone.
 // A fix counts as found when a rewrite has its structure: the same tables, subqueries, outer joins, unions and clauses.
+// So a fix that changes none of those is never counted.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -43,7 +44,8 @@ function outcomeOf({ sql, reference_sql }: Fix, context: Context) {
   const wanted = [reference_sql!, ...further.map((each) => each.sql)].map((each) =>
     structureOf(each, context),
   );
-  const found = unconditional.find((each) => wanted.includes(structureOf(each.sql, context)));
+  const isNew = (structure: string) => wanted.includes(structure) && structure !== structureOf(sql, context);
+  const found = unconditional.find((each) => isNew(structureOf(each.sql, context)));
   const outcome = found ? 'found' : unconditional.length > 0 ? 'other rewrite' : 'no rewrite';
   return { outcome, rules: (found ?? unconditional[0])?.rules ?? [] };
 }

@@ -31,10 +31,9 @@ function* conditionalAggregates(facts: Facts) {
       showsColumns(facts, block)
     )
       continue;
-    const isStated = (term: Expression) =>
-      terms.some((each) => facts.columnsIn(each).some((column) => facts.columnsIn(term).includes(column)));
+    const isStated = (term: Expression) => facts.columnsIn(term).length === 0 || terms.some((each) => facts.columnsIn(each).some((column) => facts.columnsIn(term).includes(column)));
     if (found.some(({ when }) => conjuncts(when).every(isStated))) continue;
-    const match = { node: calls[0]!, graph, found };
+    const match = { node: calls[0]!, graph, found, isStated };
     yield { ...match, apart: false };
     if (found.length <= MOST_SUBQUERIES && found.some(({ when }) => !same(facts, when, found[0]!.when)))
       yield { ...match, apart: true };
@@ -67,7 +66,7 @@ export const conditionsToWhere = defineRule({
     found.length === 1
       ? 'possible'
       : undefined,
-  edits({ graph, found, apart }, facts) {
+  edits({ graph, found, apart, isStated }, facts) {
     const { from, where } = bodyOf(facts, graph.block, graph);
     const rows = (...more: string[]) => bodySql(facts, { from, where: [...where, ...more] });
     const values = found.map(({ call, when, zero }) => {
@@ -81,8 +80,7 @@ export const conditionsToWhere = defineRule({
     if (apart)
       return [...values, ...setClause(facts, graph.block, 'from'), ...setClause(facts, graph.block, 'where')];
     const conditions = found.map(({ when }) => conjuncts(when));
-    const shared = conditions[0]!.filter((term) =>
-      conditions.every((terms) => terms.some((each) => same(facts, each, term))),
+    const shared = conditions[0]!.filter((term) => !isStated(term) && conditions.every((terms) => terms.some((each) => same(facts, each, term))),
     );
     const sql = (terms: readonly Expression[]) =>
       allOf(

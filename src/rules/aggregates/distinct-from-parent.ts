@@ -1,50 +1,40 @@
-import { sameName } from '../../catalog/catalog.js';
+import { columnNamed, sameName } from '../../catalog/catalog.js';
 import { ignoresRepeatedRows } from '../../facts/duplicates.js';
 import type { Facts } from '../../facts/facts.js';
 import { laterUsesOf, selectGraphs, sourcesIn } from '../../facts/join-graph.js';
 import { mayPassAsNull } from '../../facts/nulls.js';
 import { isAggregate } from '../../facts/functions.js';
+import { aggregatesOf, isGrouped } from '../../facts/shape.js';
+import type { SourceColumn } from '../../facts/sources.js';
 import { columnType, equalMeansIdentical } from '../../facts/types.js';
 import { quoteName } from '../../sql/quote.js';
 import { isRepeatable } from '../joins/probes.js';
-import { bodyOf, bodySql, restated } from '../restate.js';
+import { bodyOf, bodySql, restated, wouldHideNames } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { columnSql, nameMaker } from '../text.js';
+
+/** The table and column that a column's foreign key points to, when a bare name finds that table. */
+function parentOf(facts: Facts, { source: { table }, name }: SourceColumn) {
+  const { catalog } = facts.context;
+  const key = table?.foreignKeys.find(({ columns }) => columns.length === 1 && sameName(columns[0]!, name));
+  const parent = key && catalog.using(table!.schema).find(key.parent);
+  if (parent?.kind !== 'table' || parent === table || catalog.find({ name: parent.name }) !== parent) return undefined;
+  const target = columnNamed(parent, key!.parentColumns[0]!);
+  const isHidden = facts.all('commonTable').some((common) => sameName(common.name.text, parent.name));
+  return target && !isHidden ? { parent, target } : undefined;
+}
 
 function* distinctForeignKeys(facts: Facts) {
   for (const graph of facts.context.target.engine.sharded ? [] : selectGraphs(facts)) {
     const { block } = graph;
+    const isTested = /^(inQuery|exists|quantified)$/.test(facts.parentOf(block)?.kind ?? '');
+    if (isTested || !(block.distinct || isGrouped(block)) || !ignoresRepeatedRows(facts, block)) continue;
     const uses = sourcesIn(graph.members).flatMap((source) => laterUsesOf(facts, source));
     const column = uses[0]?.column;
-    const isOwn =
-      !facts.parentOf(block) || ['derived', 'commonTable', 'subquery'].includes(facts.parentOf(block)!.kind);
-    if (
-      !column?.source.table ||
-      !isOwn ||
-      uses.some((use) => use.column !== column) ||
-      !ignoresRepeatedRows(facts, block)
-    )
-      continue;
-    const { table } = column.source;
-    const key = table.foreignKeys.find(
-      ({ columns }) => columns.length === 1 && sameName(columns[0]!, column.name),
-    );
-    const parent = key && facts.context.catalog.using(table.schema).find(key.parent);
-    const target =
-      parent?.kind === 'table' && parent.columns.find(({ name }) => sameName(name, key!.parentColumns[0]!));
-    const isAlike =
-      target &&
-      equalMeansIdentical(target.type) &&
-      JSON.stringify(target.type) === JSON.stringify(columnType(column));
-    const isNamed =
-      parent &&
-      !facts.all('commonTable').some(({ name }) => sameName(name.text, parent.name)) &&
-      facts.context.catalog.find({ name: parent.name }) === parent;
-    const onlyExtremes = uses.every(({ node }) =>
-      /^(MIN|MAX)$/.test((facts.parentOf(node) as { name?: string }).name ?? ''),
-    );
-    if (isAlike && isNamed && parent !== table && !onlyExtremes)
-      yield { node: uses[0]!.node, graph, column, uses, parent, target };
+    const found = column && uses.every((use) => use.column === column) && parentOf(facts, column);
+    if (!found || aggregatesOf(block).some(({ distinct }) => !distinct) || wouldHideNames(facts, block, found.parent.columns)) continue;
+    const { type } = found.target;
+    if (equalMeansIdentical(type) && JSON.stringify(type) === JSON.stringify(columnType(column))) yield { node: uses[0]!.node, graph, column, uses, ...found };
   }
 }
 

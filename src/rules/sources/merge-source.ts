@@ -7,7 +7,7 @@ import { hasSubquery, isGrouped, isPlainSelect } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
 import type { Node, Select } from '../../sql/tree.js';
 import { contains } from '../../sql/walk.js';
-import { bodyOf, outputSql, restated, type Joined } from '../restate.js';
+import { bodyOf, outputSql, restated, wouldHideNames, type Joined } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { droppingCommon, innersOf, standsInPlace } from './inner.js';
 
@@ -40,7 +40,8 @@ function* plainSources(facts: Facts) {
       ({ node, expression }) =>
         !isConstant(facts, expression) && survivesStorage(expression) && takesExpression(facts, host, node),
     );
-    if (isWritable && !around.some((each) => each !== source && names.includes(each.name.key)))
+    const hides = wouldHideNames(facts, host, sourcesIn(inside.members).flatMap(({ columns }) => columns));
+ if (isWritable && !hides && !around.some((each) => each !== source && names.includes(each.name.key)))
       yield { node: source.node, source, host, query, graph, inside, member, computed };
   }
 }

@@ -32,6 +32,11 @@ function* unreadColumns(facts: Facts) {
       continue;
     const references = ownReferences(facts, query, selects);
     const used = new Set([...neededColumns(facts, source), ...references].map(({ position }) => position));
+    // HAVING finds a column only in the select list or among the grouping keys.
+    for (const select of selects)
+      facts.outputsOf(select).forEach(({ column }, at) => {
+        if (column && select.having && facts.columnsIn(select.having).includes(column)) used.add(at);
+      });
     // With no aggregate left, a SELECT that returns one row would return them all.
     for (const select of selects.filter((each) => isGrouped(each) && each.groupBy.length === 0)) {
       const folding = facts

@@ -1,6 +1,6 @@
 import type { Facts } from '../../facts/facts.js';
 import { joinGraphOf, needsOf, sourcesIn, tablesReadBy, type Member } from '../../facts/join-graph.js';
-import { isQuery } from '../../sql/walk.js';
+import { isQuery, joinsOf } from '../../sql/walk.js';
 import { changeTerms, replaceSpan } from '../edit.js';
 import { bodyOf, movedSql, restated } from '../restate.js';
 import { defineRule } from '../rule.js';
@@ -95,8 +95,7 @@ export const sourceToLateral = defineRule({
     };
     return [
       ...(source.common ? droppingCommon(facts, source.common) : []),
-      ...(members === graph.members
-        ? [replaceSpan(source.node, sql)]
+      ...(members === graph.members && joinsOf(host.from).every(({ type }) => type !== 'right') ? [replaceSpan(source.node, sql)]
         : restated(facts, host, bodyOf(facts, host, moved))),
     ];
   },
