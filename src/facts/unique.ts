@@ -104,7 +104,7 @@ export function matchesAtMostOnce(
 
 export interface Fixed {
   readonly sources: ReadonlySet<Source>;
-  has(column: SourceColumn): boolean;
+  readonly has: (column: SourceColumn) => boolean;
 }
 
 /**

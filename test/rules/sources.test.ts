@@ -77,7 +77,7 @@ checkRule(restrictSourceToKeys, {
   leavesAlone: [
     `SELECT t.n FROM customers c JOIN ${TOTALS} t ON t.customer_id = c.id`,
     `SELECT t.n FROM reviews r LEFT JOIN customers c ON c.id = r.id AND c.tier = 'vip' JOIN ${TOTALS} t ON t.customer_id = COALESCE(c.id, 1)`,
-`WITH t AS ${TOTALS}, c AS (SELECT id FROM customers WHERE id > 1) SELECT t.n FROM c JOIN t ON t.customer_id = c.id`,
+    `WITH t AS ${TOTALS}, c AS (SELECT id FROM customers WHERE id > 1) SELECT t.n FROM c JOIN t ON t.customer_id = c.id`,
   ],
 });
 
@@ -142,7 +142,7 @@ checkRule(pruneUnusedColumns, {
   fires: [
     'SELECT COUNT(*) FROM (SELECT * FROM orders o LEFT JOIN (SELECT id AS buyer FROM customers) c ON buyer = o.customer_id) t',
     'SELECT COUNT(*) FROM (SELECT o.total, (SELECT MAX(id) FROM events) AS last FROM orders o HAVING o.total > 0) t',
-'SELECT n FROM (SELECT MAX(total) AS top, status, COUNT(*) AS n FROM orders GROUP BY 2) t',
+    'SELECT n FROM (SELECT MAX(total) AS top, status, COUNT(*) AS n FROM orders GROUP BY 2) t',
     'SELECT COUNT(*) FROM (SELECT 1 AS one, MAX(total) AS top, MIN(total) AS lowest FROM orders) t, customers',
     'SELECT id FROM (SELECT total, id FROM orders UNION ALL SELECT amount, id FROM payments) t',
   ],
@@ -185,7 +185,9 @@ checkRule(mergeSource, {
       "SELECT t.code FROM customers c LEFT JOIN (SELECT id, COALESCE(coupon_code, 'none') AS code FROM orders) t ON t.id = c.id",
     sourceIsDeterministic: random('SELECT luck - luck FROM (SELECT id + RAND() AS luck FROM orders) t'),
   },
-  leavesAlone: ['SELECT DATE(t.at) AS created_at FROM (SELECT created_at AS at FROM orders) t GROUP BY created_at'],
+  leavesAlone: [
+    'SELECT DATE(t.at) AS created_at FROM (SELECT created_at AS at FROM orders) t GROUP BY created_at',
+  ],
 });
 
 checkRule(unionToUnionAll, {

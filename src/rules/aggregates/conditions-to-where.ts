@@ -31,7 +31,9 @@ function* conditionalAggregates(facts: Facts) {
       showsColumns(facts, block)
     )
       continue;
-    const isStated = (term: Expression) => facts.columnsIn(term).length === 0 || terms.some((each) => facts.columnsIn(each).some((column) => facts.columnsIn(term).includes(column)));
+    const isStated = (term: Expression) =>
+      facts.columnsIn(term).length === 0 ||
+      terms.some((each) => facts.columnsIn(each).some((column) => facts.columnsIn(term).includes(column)));
     if (found.some(({ when }) => conjuncts(when).every(isStated))) continue;
     const match = { node: calls[0]!, graph, found, isStated };
     yield { ...match, apart: false };
@@ -80,7 +82,8 @@ export const conditionsToWhere = defineRule({
     if (apart)
       return [...values, ...setClause(facts, graph.block, 'from'), ...setClause(facts, graph.block, 'where')];
     const conditions = found.map(({ when }) => conjuncts(when));
-    const shared = conditions[0]!.filter((term) => !isStated(term) && conditions.every((terms) => terms.some((each) => same(facts, each, term))),
+    const shared = conditions[0]!.filter(
+      (term) => !isStated(term) && conditions.every((terms) => terms.some((each) => same(facts, each, term))),
     );
     const sql = (terms: readonly Expression[]) =>
       allOf(

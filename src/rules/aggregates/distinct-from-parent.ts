@@ -18,7 +18,8 @@ function parentOf(facts: Facts, { source: { table }, name }: SourceColumn) {
   const { catalog } = facts.context;
   const key = table?.foreignKeys.find(({ columns }) => columns.length === 1 && sameName(columns[0]!, name));
   const parent = key && catalog.using(table!.schema).find(key.parent);
-  if (parent?.kind !== 'table' || parent === table || catalog.find({ name: parent.name }) !== parent) return undefined;
+  if (parent?.kind !== 'table' || parent === table || catalog.find({ name: parent.name }) !== parent)
+    return undefined;
   const target = columnNamed(parent, key!.parentColumns[0]!);
   const isHidden = facts.all('commonTable').some((common) => sameName(common.name.text, parent.name));
   return target && !isHidden ? { parent, target } : undefined;
@@ -32,9 +33,15 @@ function* distinctForeignKeys(facts: Facts) {
     const uses = sourcesIn(graph.members).flatMap((source) => laterUsesOf(facts, source));
     const column = uses[0]?.column;
     const found = column && uses.every((use) => use.column === column) && parentOf(facts, column);
-    if (!found || aggregatesOf(block).some(({ distinct }) => !distinct) || wouldHideNames(facts, block, found.parent.columns)) continue;
+    if (
+      !found ||
+      aggregatesOf(block).some(({ distinct }) => !distinct) ||
+      wouldHideNames(facts, block, found.parent.columns)
+    )
+      continue;
     const { type } = found.target;
-    if (equalMeansIdentical(type) && JSON.stringify(type) === JSON.stringify(columnType(column))) yield { node: uses[0]!.node, graph, column, uses, ...found };
+    if (equalMeansIdentical(type) && JSON.stringify(type) === JSON.stringify(columnType(column)))
+      yield { node: uses[0]!.node, graph, column, uses, ...found };
   }
 }
 

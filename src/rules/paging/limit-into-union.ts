@@ -23,7 +23,7 @@ function* pagedUnions(facts: Facts) {
     // MySQL 8.4 can return NULL for a sum of aggregates in a grouped branch that has its own LIMIT.
     const branches = union.branches.filter((branch) => isPlainSelect(unwrap(branch), 'distinct', 'orderBy'));
     if (positions && branches.length > 0)
-      yield { node: query.limit!, query, union, rows, positions, branches };
+      yield { node: query.limit, query, union, rows, positions, branches };
   }
 }
 

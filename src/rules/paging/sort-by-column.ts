@@ -84,7 +84,14 @@ export const sortByColumn = defineRule({
       item === node ? (trend?.column ?? []) : [facts.columnOf(item.expression)],
     );
     const isIndexed = indexesSorting(facts, select, [...new Set(columns)]).length > 0;
-    const keepsPage = (!trend || trend.strict || !!next) && identifiesResult(facts, select, [], columns.filter((column) => column !== undefined));
+    const keepsPage =
+      (!trend || trend.strict || !!next) &&
+      identifiesResult(
+        facts,
+        select,
+        [],
+        columns.filter((column) => column !== undefined),
+      );
     // With a filter, the server may walk that index a long way before it finds a row.
     return isIndexed && keepsPage && !select.where && select.from?.kind === 'table' ? 'sure' : 'possible';
   },

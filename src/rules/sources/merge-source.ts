@@ -40,8 +40,12 @@ function* plainSources(facts: Facts) {
       ({ node, expression }) =>
         !isConstant(facts, expression) && survivesStorage(expression) && takesExpression(facts, host, node),
     );
-    const hides = wouldHideNames(facts, host, sourcesIn(inside.members).flatMap(({ columns }) => columns));
- if (isWritable && !hides && !around.some((each) => each !== source && names.includes(each.name.key)))
+    const hides = wouldHideNames(
+      facts,
+      host,
+      sourcesIn(inside.members).flatMap(({ columns }) => columns),
+    );
+    if (isWritable && !hides && !around.some((each) => each !== source && names.includes(each.name.key)))
       yield { node: source.node, source, host, query, graph, inside, member, computed };
   }
 }

@@ -16,7 +16,11 @@ function* narrowlyJoinedSources(facts: Facts) {
     const all = selects ? linksOf(facts, inner) : [];
     const [keyed] = all[0] ? facts.sourcesUsedBy(all[0].other) : [];
     // COALESCE gives a key even where an outer join found no row.
- const links = all.filter(({ other }) => facts.sourcesUsedBy(other).every((source) => source === keyed) && (!keyed?.nullExtended || facts.columnOf(other)));
+    const links = all.filter(
+      ({ other }) =>
+        facts.sourcesUsedBy(other).every((source) => source === keyed) &&
+        (!keyed?.nullExtended || facts.columnOf(other)),
+    );
     const driver = links.length > 0 && driverOf(facts, inner, links);
     if (!selects || !driver) continue;
     const copied = [...driver.terms, ...driver.members.map(({ from }) => from)];

@@ -95,7 +95,8 @@ export const sourceToLateral = defineRule({
     };
     return [
       ...(source.common ? droppingCommon(facts, source.common) : []),
-      ...(members === graph.members && joinsOf(host.from).every(({ type }) => type !== 'right') ? [replaceSpan(source.node, sql)]
+      ...(members === graph.members && joinsOf(host.from).every(({ type }) => type !== 'right')
+        ? [replaceSpan(source.node, sql)]
         : restated(facts, host, bodyOf(facts, host, moved))),
     ];
   },
