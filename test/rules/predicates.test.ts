@@ -48,6 +48,8 @@ checkRule(isolateColumn, {
   },
   leavesAlone: [
     'SELECT id FROM orders WHERE MONTH(created_at) = 2',
+    'SELECT a.id FROM orders a JOIN orders b ON b.id = a.id + 1',
+    'SELECT a.id FROM orders a JOIN orders b ON b.id = a.id - 1.0 AND b.id + 1 = a.id WHERE b.total > 1',
     'SELECT id FROM orders WHERE id + customer_id = 5',
     "SELECT id FROM orders WHERE DATE_FORMAT(created_at, '%m-%Y') > '02-2024'",
     'SELECT id FROM orders WHERE order_no + 1 = 5',

@@ -1,6 +1,6 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
-import { hasSubquery } from '../../facts/shape.js';
+import { filtersOf, hasSubquery } from '../../facts/shape.js';
 import type { Source } from '../../facts/sources.js';
 import { hasDate, typeOf } from '../../facts/types.js';
 import type { TextEdit } from '../../sql/edits.js';
@@ -14,7 +14,15 @@ import { numberStep } from './ranges/number-steps.js';
 import { rangesOf } from './ranges/range.js';
 import { timeStep } from './ranges/time-steps.js';
 import { valueOf } from './ranges/value.js';
-import { exposing, filterTests, gainOfExposing, isSeekable, type Exposed, type Test } from './tests.js';
+import {
+  exposing,
+  filterTests,
+  gainOfExposing,
+  isSeekable,
+  testsOf,
+  type Exposed,
+  type Test,
+} from './tests.js';
 
 const MOST_RANGES = 200;
 
@@ -45,6 +53,32 @@ function* hiddenColumns(facts: Facts) {
       if (found) yield found;
     }
   }
+}
+
+/** Whether a join can already look the column up, or nothing suggests that it would come from the other side. */
+function isServedAlready(facts: Facts, { node, column }: Exposed): boolean {
+  const others = facts.sourcesUsedBy(node).filter((source) => source !== column?.source);
+  const block = facts.blockOf(node)!;
+  if (!column || others.length === 0) return false;
+  const parent = facts.parentOf(node);
+  const beside = [...filtersOf(facts, block), ...(parent?.kind === 'and' ? parent.terms : [])];
+  const reads = (each: Expression) => facts.sourcesUsedBy(each).some((source) => others.includes(source));
+  if (
+    beside
+      .flatMap(testsOf)
+      .some(({ subject, values }) => facts.columnOf(subject) === column && values.some(reads))
+  )
+    return true;
+  const looksUpOther = testsOf(node).some(({ subject, operator }) => {
+    const bare = facts.columnOf(subject);
+    return (
+      operator === 'IN' &&
+      bare?.source.table &&
+      bare.source.node.start > column.source.node.start &&
+      isSeekable(facts, bare)
+    );
+  });
+  return looksUpOther && !beside.some((term) => facts.sourcesUsedBy(term).length === 1 && reads(term));
 }
 
 /** The server gives no credit for a range whose bounds come from another table, so it must be told to read that one first. */
@@ -95,6 +129,7 @@ export const isolateColumn = defineRule({
     datesAreValid: ({ inner }, facts) => !facts.mode.allowInvalidDates || !hasDate(typeOf(facts, inner)),
   },
   gain(match, facts) {
+    if (isServedAlready(facts, match)) return undefined;
     const gain = gainOfExposing(match, facts);
     return gain === 'sure' && hasSubquery(match.node) ? 'possible' : gain;
   },

@@ -3,11 +3,12 @@ import type { Facts } from '../../facts/facts.js';
 import { mayBeNull } from '../../facts/nulls.js';
 import { coordinatorOf } from '../../facts/routing/probes.js';
 import { same } from '../../facts/same.js';
-import { isFilter, isGrouped, isPlainSelect } from '../../facts/shape.js';
+import { filtersOf, isFilter, isGrouped, isPlainSelect } from '../../facts/shape.js';
 import { fits, outputType } from '../../facts/types.js';
 import type { Expression, Query, Select } from '../../sql/tree.js';
 import { unwrap } from '../../sql/walk.js';
 import { changeTerms, replace, setClause } from '../edit.js';
+import { testsOf } from '../predicates/tests.js';
 import { defineRule } from '../rule.js';
 import { allOf, anyOf, comparand, edited, sqlOf } from '../text.js';
 import { isRowValue, leadsAnIndex } from './correlation.js';
@@ -96,7 +97,10 @@ export const inToExists = defineRule({
       return undefined;
     // The server goes by the declared type: it makes no anti-join of this, although no NULL can get through.
     const onlyDeclared = negated && !nullInside && !nullOutside && facts.columnOf(keys[0]!)?.stored?.nullable;
-    return plain && onlyDeclared && !facts.context.target.engine.sharded ? 'sure' : 'possible';
+    const hasFewRows = filtersOf(facts, match.host).some((term) =>
+      testsOf(term).some(({ subject }) => leadsAnIndex(facts, subject)),
+    );
+    return plain && onlyDeclared && hasFewRows && !facts.context.target.engine.sharded ? 'sure' : 'possible';
   },
   edits(match, facts) {
     const { node, negated, operands, probes, nullInside, nullOutside } = match;
