@@ -72,6 +72,11 @@ describe('optimize through a scripted TDSQL proxy', async () => {
   });
 });
 
+it('prints the routing before and after', async () => {
+  const sql = 'CREATE TABLE t (k INT PRIMARY KEY) shardkey=k; SELECT k FROM t WHERE k + 0 = 7';
+  expect((await runCli(['optimize', tempFile(sql)])).stdout).toContain('Shards\n  t: all shards → one shard');
+});
+
 it('takes shard rules as one more schema file, and refuses two', async () => {
   const rules = tempFile('CREATE BROADCAST TABLE RULE regions;', 'rules.sql');
   const sql = 'CREATE TABLE regions (id INT PRIMARY KEY); SELECT id FROM regions';

@@ -14,10 +14,12 @@ import {
   VERDICT_WORDS,
 } from '../../optimizer/wording.js';
 import type { Language } from '../../support/language.js';
+import { shardLines } from './shards-text.js';
 
 const WORDS = {
   line: { en: 'Line', zh: '行' },
   bottleneck: { en: 'Bottleneck', zh: '瓶颈' },
+  shards: { en: 'Shards', zh: '分片' },
   indexes: { en: 'Indexes', zh: '索引' },
   withoutIndexes: { en: 'The best without new indexes', zh: '不加索引时的最佳方案' },
   conditional: { en: 'Faster if the data keeps an assumption', zh: '若数据满足假设，还可更快' },
@@ -93,6 +95,7 @@ export function reportText(report: Report, verbose = false): string {
     isRewritten(report) && diffOf(report),
     section('indexes', lines(indexes.map((index) => indexText(index, language)))),
     section('bottleneck', report.before.plan && report.performance_bottleneck),
+    section('shards', lines(shardLines(report))),
     section('withoutIndexes', plain && describe(plain)),
     section('conditional', conditional && describe(conditional)),
     section(

@@ -11,7 +11,7 @@ import { distinctOf, rowsOf } from './selectivity.js';
 /** The coordinator chooses such a walk about this often. */
 const CHANCE = 0.5;
 
-export interface Walk {
+interface Walk {
   readonly key: SourceColumn;
   readonly indexes: readonly Index[];
 }

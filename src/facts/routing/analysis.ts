@@ -6,7 +6,7 @@ import type { ShardRouting } from './routing.js';
 import { routeOf } from './table-route.js';
 
 /** The statement and each view under it. */
-export function textsOf(text: Text): Text[] {
+function textsOf(text: Text): Text[] {
   const views = text.facts.sources.flatMap(({ view, body, columns }) =>
     view && body ? textsOf({ facts: body.facts, reader: { text, columns } }) : [],
   );

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 
 /** One use of a table in a statement. */
-export const tableRouteSchema = z.object({
+const tableRouteSchema = z.object({
   table: z.string(),
   /** Unique within the analysis: a name that the statement uses twice gets `#2` the second time. */
   alias: z.string(),
@@ -31,7 +31,7 @@ export const tableRouteSchema = z.object({
 export type TableRoute = z.infer<typeof tableRouteSchema>;
 
 /** Two uses of tables that a join or a subquery links. */
-export const joinRouteSchema = z.object({
+const joinRouteSchema = z.object({
   /** Aliases, as in `tables`. */
   left: z.string(),
   right: z.string(),

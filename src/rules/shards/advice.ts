@@ -9,7 +9,7 @@ import { keysOf } from '../../facts/unique.js';
 import type { Localized } from '../../support/language.js';
 import type { Advice } from '../advice.js';
 
-export interface ShardAdvice extends Advice {
+interface ShardAdvice extends Advice {
   /** DDL that would do it, where the engine has some. */
   readonly sql?: string;
 }

@@ -1,4 +1,3 @@
-import { sameName } from '../../catalog/catalog.js';
 import type { Facts } from '../../facts/facts.js';
 import { originsOf } from '../../facts/routing/links.js';
 import { coordinatorOf } from '../../facts/routing/probes.js';
@@ -9,21 +8,16 @@ import type { TextEdit } from '../../sql/edits.js';
 import { isBlock } from '../../sql/walk.js';
 import { changeOn, changeTerms } from '../edit.js';
 import { defineRule } from '../rule.js';
-import { carriedTo } from './implied.js';
+import { carriedTo, leadsIndex } from './implied.js';
 
 const isShardKey = (column: SourceColumn) =>
   originsOf(column).some((origin) => shardKeysOf(origin.source).includes(origin));
 
-export const leadsIndex = (column: SourceColumn): boolean =>
-  originsOf(column).some(({ name, source }) =>
-    source.table!.indexes.some(({ parts: [first] }) => sameName(first?.column ?? '', name)),
-  );
-
 /** Whether there is a clause in which a term would filter the source before it is joined. */
-export const takesFilter = (facts: Facts, source: Source): boolean =>
+const takesFilter = (facts: Facts, source: Source): boolean =>
   isBlock(source.block) && (!source.nullExtended || !!outerJoinOf(facts, source)?.on);
 
-export function addFilters(facts: Facts, source: Source, add: readonly string[]): TextEdit[] {
+function addFilters(facts: Facts, source: Source, add: readonly string[]): TextEdit[] {
   const outer = outerJoinOf(facts, source);
   if (outer) return changeOn(facts, outer, { add });
   return isBlock(source.block) ? changeTerms(facts, source.block, { add }) : [];

@@ -1,14 +1,20 @@
+import { sameName } from '../../catalog/catalog.js';
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { rejectsNull, storesNull } from '../../facts/nulls.js';
 import { valuesLetBy } from '../../facts/routing/key-values.js';
-import { comparedBy, equalTo, equatedWith, termsOn } from '../../facts/routing/links.js';
+import { comparedBy, equalTo, equatedWith, originsOf, termsOn } from '../../facts/routing/links.js';
 import { hasSubquery, isFilter, isGrouped, isPlainSelect, outerJoinOf } from '../../facts/shape.js';
 import type { Source, SourceColumn } from '../../facts/sources.js';
 import { columnType, sameType } from '../../facts/types.js';
 import type { Expression, Node } from '../../sql/tree.js';
 import { contains } from '../../sql/walk.js';
 import { columnSql, sqlOf } from '../text.js';
+
+export const leadsIndex = (column: SourceColumn): boolean =>
+  originsOf(column).some(({ name, source }) =>
+    source.table!.indexes.some(({ parts: [first] }) => sameName(first?.column ?? '', name)),
+  );
 
 /** Whether a term is tested before any outer join can fill the source with NULLs. */
 export function comesFirst(facts: Facts, source: Source, term: Expression): boolean {
@@ -86,7 +92,7 @@ export function limitsOn(facts: Facts, column: SourceColumn): Expression[] {
   );
 }
 
-export interface Carried {
+interface Carried {
   readonly sql: string;
   /** It lists values, as opposed to giving a range. */
   readonly listed: boolean;

@@ -9,11 +9,10 @@ import { columnType, hasDate } from '../../facts/types.js';
 import { isQuery } from '../../sql/walk.js';
 import { whereSql } from '../subqueries/correlation.js';
 import { columnSql } from '../text.js';
-import { leadsIndex } from './carry-key-filter.js';
-import { carriedTo, keyOutput, limitsOn, ownFilters, partnersOf } from './implied.js';
+import { carriedTo, keyOutput, leadsIndex, limitsOn, ownFilters, partnersOf } from './implied.js';
 
 /** A filter on one column that the other tables imply. */
-export interface Implied {
+interface Implied {
   readonly column: SourceColumn;
   readonly sql: string;
 }
