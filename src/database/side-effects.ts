@@ -1,4 +1,5 @@
 import { isTrivia, tokenize, valueOf, type Token } from '../sql/lexer.js';
+import { shorthandNote } from '../sql/shorthand.js';
 import type { Statement } from '../sql/tree.js';
 import { findAll } from '../sql/walk.js';
 import type { Localized } from '../support/language.js';
@@ -13,7 +14,7 @@ const ACTS =
   /^(GET_LOCK|RELEASE_(ALL_)?LOCKS?|SLEEP|BENCHMARK|NEXTVAL|SETVAL|(MASTER|SOURCE)_(POS|GTID)_WAIT|WAIT_(FOR|UNTIL)_\w+|SERVICE_\w+_LOCKS|SPIDER_\w+|SYS_(EXEC|EVAL))$/i;
 const SEQUENCE = /\bNEXT VALUE FOR\b|\. NEXTVAL\b/;
 
-/** Why running a statement could change or block something even in a read-only transaction, if it could. */
+/** Why a statement is not run: mostly that it could change or block something even in a read-only transaction. */
 export async function sideEffectOf(
   session: Session,
   statement: Statement,
@@ -21,6 +22,7 @@ export async function sideEffectOf(
 ): Promise<Localized | undefined> {
   if (statement.locks.length > 0) return { en: 'It locks rows.', zh: '该语句会锁定行。' };
   if (statement.into) return { en: 'It writes its result with INTO.', zh: '该语句通过 INTO 写出结果。' };
+  if (statement.shorthand) return shorthandNote(statement);
   if (statement.executableComment) {
     return {
       en: 'It holds a /*! comment, whose meaning depends on the server.',

@@ -2,6 +2,7 @@ import { allowsSetting, refusedSyntax } from '../engines/accepts.js';
 import { analyse, type Facts } from '../facts/facts.js';
 import { placeholderNames } from '../sql/placeholders.js';
 import { secondReading } from '../sql/second-reading.js';
+import { shorthandNote } from '../sql/shorthand.js';
 import { SqlError } from '../sql/sql-error.js';
 import type { Statement } from '../sql/tree.js';
 import { isQuery } from '../sql/walk.js';
@@ -35,6 +36,8 @@ const noSideEffects: Check = (_, { statement: { executableComment, locks, into }
   executableComment || locks.length > 0 || into
     ? because('It holds a lock, an INTO or a /*! comment.', '它含有锁、INTO 或 /*! 注释。')
     : undefined;
+
+const noShorthand: Check = (_, { statement }) => shorthandNote(statement);
 
 const knownNames: Check = (original, candidate) => {
   const found = candidate.problems.find(
@@ -107,6 +110,7 @@ const acceptedSyntax: Check = ({ context: { target }, statement }, candidate) =>
 const CHECKS = [
   sameKind,
   noSideEffects,
+  noShorthand,
   knownNames,
   noOtherTables,
   sameOutputs,

@@ -3,6 +3,7 @@ import { isAggregate } from '../facts/functions.js';
 import { readsItsOwnTarget } from '../facts/write-target.js';
 import { applyEdits, type TextEdit } from '../sql/edits.js';
 import { quoteName } from '../sql/quote.js';
+import { shorthandNote } from '../sql/shorthand.js';
 import { SqlError } from '../sql/sql-error.js';
 import { contains } from '../sql/walk.js';
 import type { Localized } from '../support/language.js';
@@ -14,6 +15,7 @@ import { outermost } from './text.js';
 export function whyLeftAlone(facts: Facts): Localized | undefined {
   const { locks, into, executableComment } = facts.statement;
   if (facts.problems.length > 0) return { en: 'Some of its names are unknown.', zh: '语句中有未知的名称。' };
+  if (facts.statement.shorthand) return shorthandNote(facts.statement);
   if (locks.length > 0)
     return { en: 'A rewrite could change which rows it locks.', zh: '改写可能改变其锁定的行。' };
   if (into) return { en: 'It writes its result with INTO.', zh: '该语句通过 INTO 写出结果。' };

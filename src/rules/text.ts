@@ -33,6 +33,9 @@ function levelOf(node: Expression): number {
         : LEVELS.predicate + (ARITHMETIC_LEVELS[node.operator] ?? 0);
     case 'collate':
       return LEVELS.atom - 1;
+    case 'call':
+      // `INTERVAL n unit + date` takes in any comparison that follows it.
+      return node.args[1]?.start === node.start ? LEVELS.not : LEVELS.atom;
     default:
       return LEVELS.atom;
   }

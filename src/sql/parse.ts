@@ -25,7 +25,7 @@ export function parseStatement(text: string, mode: SqlMode = DEFAULT_MODE): Stat
     if (!cursor.atEnd)
       cursor.fail(cursor.at('SELECT') ? 'a semicolon before it' : 'the end of the statement');
     checkDepth(root);
-    const { placeholders, locks, into, trivia } = cursor;
+    const { placeholders, locks, into, shorthand, trivia } = cursor;
     const read = new Set(placeholders.map(({ start }) => start));
     const skipped = cursor.tokens.find(({ kind, start }) => kind === 'placeholder' && !read.has(start));
     if (skipped)
@@ -38,6 +38,7 @@ export function parseStatement(text: string, mode: SqlMode = DEFAULT_MODE): Stat
       placeholders,
       locks,
       into,
+      shorthand,
       settings,
     };
   } catch (error) {
@@ -59,7 +60,7 @@ function rootOf(cursor: Cursor): Root {
   const common = withClause(cursor);
   if (cursor.at('UPDATE')) return update(cursor, common);
   if (cursor.at('DELETE')) return deleteStatement(cursor, common);
-  if (!['SELECT', '(', 'VALUES'].includes(cursor.token.key))
+  if (!['SELECT', '(', 'VALUES', 'TABLE'].includes(cursor.token.key))
     cursor.fail('SELECT, UPDATE, DELETE or INSERT … SELECT');
   return query(cursor, common);
 }

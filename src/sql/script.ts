@@ -146,7 +146,7 @@ function readPiece(
     }
     // USE needs no delimiter.
     if (head.length === 2 && head[0]!.key === 'USE') break;
-    selects ||= key === 'SELECT';
+    selects ||= key === 'SELECT' || key === 'TABLE';
     if (routine) openBlocks += blockChange(previous, key);
     previous = key;
   }
@@ -184,7 +184,7 @@ function belongsToNext(text: string, comment: Token): boolean {
 function explainedFrom(head: readonly Token[]): number | undefined {
   if (!EXPLAINS.has(head[0]!.key)) return undefined;
   return head.find(({ key }) =>
-    ['SELECT', 'WITH', 'UPDATE', 'DELETE', 'INSERT', 'REPLACE', '('].includes(key),
+    ['SELECT', 'WITH', 'TABLE', 'UPDATE', 'DELETE', 'INSERT', 'REPLACE', '('].includes(key),
   )?.start;
 }
 

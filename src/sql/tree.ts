@@ -379,6 +379,8 @@ export interface Statement {
   readonly locks: readonly Span[];
   /** An INTO clause. */
   readonly into?: Span;
+  /** It uses a short form whose clauses are not in the text, so no edit may be made from the tree. */
+  readonly shorthand?: 'TABLE' | 'GROUP BY … ASC/DESC';
   /** It holds `/*!`, so what runs depends on the server's version. The tree includes what is inside. */
   readonly executableComment: boolean;
   /** The assignments of a leading `SET STATEMENT … FOR`, with values as written. */

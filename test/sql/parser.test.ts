@@ -87,6 +87,14 @@ test.each([
   ['UPDATE LOW_PRIORITY IGNORE t SET a = DEFAULT', { assignments: [{ value: { kind: 'default' } }] }],
   ['DELETE FROM t USING t JOIN u ON p', { targets: [{ key: 't' }], from: { kind: 'join' } }],
   ['INSERT INTO t SELECT * FROM u JOIN v ON DUPLICATE KEY UPDATE a = 1', { onDuplicate: [{}] }],
+  ['INSERT INTO t (t.a, d.t.b) SELECT 1, 2', { columns: [{ key: 'a' }, { key: 'b' }] }],
+  ['INSERT INTO t () SELECT 1', { columns: undefined }],
+  ['TABLE d.t ORDER BY a LIMIT 1', { items: [{ kind: 'star' }], from: { name: { key: 't' } }, limit: {} }],
+  ["SELECT 1 FROM t WHERE MATCH a, t.b AGAINST ('x')", { where: { name: 'MATCH', args: [{}, {}, {}] } }],
+  [
+    'SELECT 1 FROM t WHERE INTERVAL 1 DAY + a > b AND c',
+    { where: { terms: [{ name: 'DATE_ADD', args: [{ kind: 'comparison' }, { unit: 'DAY' }] }, {}] } },
+  ],
 ])('reads %s', (sql, expected) => {
   expect(parseStatement(sql).root).toMatchObject(expected);
 });
@@ -120,11 +128,10 @@ describe('refuses, and names the cause and the place', () => {
     ['SELECT TOP 5 a FROM t', 'SQL Server', '5'],
     ['SELECT * FROM t, u WHERE t.a = u.a(+)', 'Oracle', ')'],
     ['SELECT a FROM t --the table', 'Two dashes', '--'],
-    ['SELECT a FROM t GROUP BY a DESC', 'not in GROUP BY', 'DESC'],
     ['SELECT a FROM t <if test="b">WHERE b</if>', 'MyBatis', '<if'],
     ['SELECT a FROM t ORDER BY ${column}', 'pasted in as SQL', '${'],
     ['SELECT a FROM t WHERE b IN :ids', 'in parentheses', ':ids'],
-    ['TABLE t', 'expected SELECT', 'TABLE'],
+    ['SHOW TABLES', 'expected SELECT', 'SHOW'],
   ])('%s', (sql, message, at) => {
     const refused = refusal(sql);
     expect(refused.message).toContain(message);

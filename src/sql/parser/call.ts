@@ -1,19 +1,21 @@
 import type { Call, Expression, Name, OrderItem, Window } from '../tree.js';
 import { spell, type Cursor } from './cursor.js';
 import { arithmetic, expression } from './expression.js';
+import { column } from './primary.js';
 import { orderByClause } from './query.js';
 
 type Arguments = Pick<Call, 'args'> & Partial<Pick<Call, 'distinct' | 'detail' | 'orderBy'>>;
 
+const PLAIN = { kind: 'call', args: [], distinct: false, detail: '', orderBy: [] } as const;
+
 export function call(cursor: Cursor): Expression {
   const { start } = cursor.token;
-  const plain = { kind: 'call', args: [], distinct: false, detail: '', orderBy: [] } as const;
   if (cursor.accept('NEXT', 'VALUE', 'FOR')) {
-    return { ...plain, name: 'NEXTVAL', detail: cursor.name().key, ...cursor.from(start) };
+    return { ...PLAIN, name: 'NEXTVAL', detail: cursor.name().key, ...cursor.from(start) };
   }
   let name = cursor.anyName().text.toUpperCase();
   if (cursor.accept('.')) name += `.${cursor.anyName().text.toUpperCase()}`;
-  if (!cursor.at('(')) return { ...plain, name, ...cursor.from(start) };
+  if (!cursor.at('(')) return { ...PLAIN, name, ...cursor.from(start) };
 
   if (name === 'CAST' || name === 'CONVERT') {
     const cast = cursor.inParentheses(() => {
@@ -28,7 +30,7 @@ export function call(cursor: Cursor): Expression {
   if (name === 'NTH_VALUE') cursor.accept('FROM', 'FIRST');
   cursor.accept('RESPECT', 'NULLS');
   const over = cursor.accept('OVER') ? window(cursor) : undefined;
-  return { ...plain, name, ...parts, over, ...cursor.from(start) };
+  return { ...PLAIN, name, ...parts, over, ...cursor.from(start) };
 }
 
 function ordinaryArguments(cursor: Cursor): Arguments {
@@ -77,6 +79,13 @@ const SPECIAL_FORMS = new Map<string, (cursor: Cursor) => Arguments>([
   ['MID', substring],
   ['POSITION', (cursor) => ({ args: separatedArguments(cursor, arithmetic(cursor)) })],
 ]);
+
+/** `MATCH a, b AGAINST (…)` */
+export function bareMatch(cursor: Cursor): Call {
+  const { start } = cursor.next();
+  const columns = cursor.list(() => column(cursor));
+  return { ...PLAIN, name: 'MATCH', ...against(cursor, columns), ...cursor.from(start) };
+}
 
 /** The search text becomes MATCH's last argument. */
 function against(cursor: Cursor, columns: readonly Expression[]): Arguments {

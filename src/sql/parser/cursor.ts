@@ -2,7 +2,7 @@ import { RESERVED } from '../keywords.js';
 import { isTrivia, tokenize, valueOf, type Token } from '../lexer.js';
 import type { SqlMode } from '../mode.js';
 import { SqlError } from '../sql-error.js';
-import type { Name, Placeholder, Span } from '../tree.js';
+import type { Name, Placeholder, Span, Statement } from '../tree.js';
 
 export const DEEPEST_NESTING = 200;
 
@@ -13,6 +13,7 @@ export class Cursor {
   readonly placeholders: Placeholder[] = [];
   readonly locks: Span[] = [];
   into?: Span;
+  shorthand?: Statement['shorthand'];
   private position = 0;
   private depth = 0;
   private closers?: Map<number, number>;

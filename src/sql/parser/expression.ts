@@ -106,16 +106,22 @@ export const ARITHMETIC_LEVELS: Readonly<Record<string, number | undefined>> = {
 
 export function arithmetic(cursor: Cursor, loosest = 1): Expression {
   return chain(cursor, unary(cursor), (left) => {
-    const { key, start } = cursor.token;
+    const { key } = cursor.token;
     const level = key === '||' && !cursor.mode.pipesAsConcat ? undefined : ARITHMETIC_LEVELS[key];
     if (level === undefined || level < loosest) return undefined;
-    if (left.kind === 'interval') {
-      // MySQL reads all that follows the plus as the date, comparisons included.
-      throw new SqlError('Write the date before the interval: date + INTERVAL n unit.', start);
-    }
+    if (left.kind === 'interval') return intervalFirst(cursor, left);
     cursor.next();
     return binary(cursor, key.replace('MOD', '%') as BinaryOperator, left, arithmetic(cursor, level + 1));
   });
+}
+
+/** `INTERVAL n unit + date`, read as the DATE_ADD that it stands for. */
+function intervalFirst(cursor: Cursor, interval: Expression): Expression {
+  cursor.expect('+');
+  // The server takes all that follows the plus for the date, comparisons included.
+  const date = cursor.nested(() => comparison(cursor));
+  const plain = { distinct: false, detail: '', orderBy: [] };
+  return { kind: 'call', name: 'DATE_ADD', args: [date, interval], ...plain, ...cursor.from(interval.start) };
 }
 
 const NUMBERS = new Set(['integer', 'decimal', 'float']);

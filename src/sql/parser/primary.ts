@@ -2,7 +2,7 @@ import { BARE_FUNCTIONS, CHARACTER_SETS, INTERVAL_UNITS, RESERVED_FUNCTIONS } fr
 import { valueOf } from '../lexer.js';
 import { SqlError } from '../sql-error.js';
 import type { Case, Column, Expression, Literal, Placeholder, Row } from '../tree.js';
-import { call } from './call.js';
+import { bareMatch, call } from './call.js';
 import type { Cursor } from './cursor.js';
 import { expression } from './expression.js';
 import { atSubquery, subquery } from './query.js';
@@ -26,6 +26,7 @@ export function primary(cursor: Cursor): Expression {
   if (key === 'DEFAULT' && !opens) return { kind: 'default', start, end: cursor.next().end };
   const stored = cursor.atName() && cursor.peek(1).key === '.' && cursor.peek(3).key === '(';
   const named = opens && (cursor.atName() || RESERVED_FUNCTIONS.has(key));
+  if (key === 'MATCH' && !opens) return bareMatch(cursor);
   if (stored || named || BARE_FUNCTIONS.has(key) || cursor.at('NEXT', 'VALUE', 'FOR')) return call(cursor);
   return column(cursor, 'an expression');
 }

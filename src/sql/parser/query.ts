@@ -3,7 +3,7 @@ import type * as tree from '../tree.js';
 import { window } from './call.js';
 import type { Cursor } from './cursor.js';
 import { chain, expression } from './expression.js';
-import { alias, tableReferences } from './from.js';
+import { alias, tableName, tableReferences } from './from.js';
 import { literal, placeholder, row } from './primary.js';
 
 type ClauseSpans = Partial<Record<tree.Clause, tree.Span>>;
@@ -19,7 +19,7 @@ export function atSubquery(cursor: Cursor): boolean {
   const { key } = cursor.peek(ahead);
   return (
     ahead > 0 &&
-    (key === 'SELECT' || key === 'WITH' || (key === 'VALUES' && cursor.peek(ahead + 1).key === 'ROW'))
+    (['SELECT', 'WITH', 'TABLE'].includes(key) || (key === 'VALUES' && cursor.peek(ahead + 1).key === 'ROW'))
   );
 }
 
@@ -97,7 +97,25 @@ function queryTerm(cursor: Cursor): tree.Query {
   if (cursor.at('(')) return { kind: 'parenthesized', query: subquery(cursor), ...bare(cursor, start) };
   if (cursor.accept('VALUES'))
     return { kind: 'values', rows: cursor.list(() => row(cursor)), ...bare(cursor, start) };
-  return select(cursor);
+  return cursor.at('TABLE') ? wholeTable(cursor) : select(cursor);
+}
+
+/** `TABLE t`, read as `SELECT * FROM t`. */
+function wholeTable(cursor: Cursor): tree.Select {
+  const { start, end } = cursor.next();
+  cursor.shorthand = 'TABLE';
+  return {
+    kind: 'select',
+    keyword: { start, end },
+    modifiers: [],
+    distinct: false,
+    items: [{ kind: 'star', start, end }],
+    from: tableName(cursor),
+    groupBy: [],
+    rollup: false,
+    windows: [],
+    ...bare(cursor, start),
+  };
 }
 
 /** A block's keyword, and the hint and modifiers after it. */
@@ -135,7 +153,7 @@ function select(cursor: Cursor): tree.Select {
   );
   const where = clause(cursor, clauses, 'where', ['WHERE'], () => expression(cursor));
   const grouping = clause(cursor, clauses, 'groupBy', ['GROUP', 'BY'], () => ({
-    groupBy: cursor.list(() => expression(cursor)),
+    groupBy: cursor.list(() => groupItem(cursor)),
     rollup: cursor.accept('WITH', 'ROLLUP'),
   }));
   const having = clause(cursor, clauses, 'having', ['HAVING'], () => expression(cursor));
@@ -154,6 +172,13 @@ function select(cursor: Cursor): tree.Select {
     ...bare(cursor, head.keyword.start),
     clauses,
   };
+}
+
+/** In MySQL 5.7 and MariaDB, ASC or DESC here also sorts the result. */
+function groupItem(cursor: Cursor): tree.Expression {
+  const value = expression(cursor);
+  if (cursor.acceptOneOf('ASC', 'DESC')) cursor.shorthand = 'GROUP BY … ASC/DESC';
+  return value;
 }
 
 function namedWindow(cursor: Cursor): tree.Window {

@@ -82,7 +82,7 @@ export function insert(cursor: Cursor): Insert {
   const { modifiers } = opening(cursor, key, MODIFIERS);
   cursor.accept('INTO');
   const table = tableName(cursor);
-  const columns = cursor.at('(') && !atSubquery(cursor) ? cursor.names() : undefined;
+  const columns = cursor.at('(') && !atSubquery(cursor) ? insertedColumns(cursor) : undefined;
   if (['VALUES', 'VALUE', 'SET'].includes(cursor.token.key)) {
     throw new SqlError(
       `${key} with ${cursor.token.key} reads no table, so there is nothing to optimize.`,
@@ -102,4 +102,9 @@ export function insert(cursor: Cursor): Insert {
     onDuplicate,
     ...cursor.from(start),
   };
+}
+
+/** A qualifier can only name the target, and an empty list stands for every column. */
+function insertedColumns(cursor: Cursor): Name[] | undefined {
+  return cursor.inParentheses(() => (cursor.at(')') ? undefined : cursor.list(() => column(cursor).name)));
 }
