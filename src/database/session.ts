@@ -291,7 +291,8 @@ export async function withSession<T>(
   }
 }
 
-/** A proxy reads a routing comment only at the very start, so the tag goes after it. */
+/** A proxy reads a routing comment only at the very start, so the tag goes after it. Its own commands are not SQL, and take none. */
 function tagged(sql: string, tag: string): string {
-  return sql.replace(/^(\s*\/\*(?:sets|shardkey\w*|proxy)\b[^*]*\*\/)?/i, `$1/* ${tag} */ `);
+  if (sql.startsWith('/*proxy*/')) return sql;
+  return sql.replace(/^(\s*\/\*(?:sets|shardkey\w*)\b[^*]*\*\/)?/i, `$1/* ${tag} */ `);
 }

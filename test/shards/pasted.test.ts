@@ -60,6 +60,7 @@ describe('optimize through a scripted TDSQL proxy', async () => {
       ['all', 'unknown'],
       ['one', 'unknown'],
     ]);
+    expect(report.distributed_context.tables[0]!.shard_count).toBe(2);
     expect(refused).toEqual([]);
   });
 

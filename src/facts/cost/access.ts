@@ -78,7 +78,7 @@ export function accessesOf(
 }
 
 type Layout = ReturnType<typeof layoutOf>;
-const layouts = cached((_, _source: Source) => new Map<Index, Layout>());
+const layouts = cached<Source, Map<Index, Layout>>(() => new Map());
 
 /** An index's parts as this use of the table names them, followed by the primary key that it carries. */
 function layoutOf(facts: Facts, source: Source, index: Index) {
