@@ -47,14 +47,12 @@ export const limitIntoSource = defineRule({
     hostKeepsEveryRow: ({ host }) => !host.where && isPlainSelect(host, 'with', 'orderBy', 'limit'),
     sourceIsDeterministic: ({ query }, facts) => isDeterministic(facts, query),
   },
-  gain: ({ query, positions }, facts) =>
-    (
-      query.kind === 'setOperation'
-        ? leavesNoTies(facts, query, positions)
-        : isUniqueOutput(facts, query, positions)
-    )
-      ? 'sure'
-      : 'possible',
+  gain({ query, positions }, facts) {
+    if (query.kind === 'setOperation') return leavesNoTies(facts, query, positions) ? 'sure' : 'possible';
+    if (isUniqueOutput(facts, query, [])) return undefined;
+    const sortsByColumns = positions.every((position) => facts.outputsOf(query)[position]!.column);
+    return sortsByColumns && isUniqueOutput(facts, query, positions) ? 'sure' : 'possible';
+  },
   edits({ host, query, positions, rows }, facts) {
     const keys = positions.map(
       (position, at) => `${position + 1}${host.orderBy[at]!.descending ? ' DESC' : ''}`,

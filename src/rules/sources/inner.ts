@@ -1,6 +1,6 @@
 import { isConstant } from '../../facts/deterministic.js';
 import { branchesAgree, survivesStorage } from '../../facts/equal-values.js';
-import type { Facts } from '../../facts/facts.js';
+import { cached, type Facts } from '../../facts/facts.js';
 import {
   aggregatesOf,
   filtersOf,
@@ -33,14 +33,17 @@ export interface Inner {
 export const readersOf = (facts: Facts, common: CommonTable): Source[] =>
   facts.sources.filter((source) => source.common === common);
 
-export const innersOf = (facts: Facts): Inner[] =>
+export const innersOf = (facts: Facts): Inner[] => innersIn(facts, facts);
+
+const innersIn = cached((facts) =>
   facts.sources.flatMap((source) => {
     const { query, common, block, unknown } = source;
     const isShared = common && (readersOf(facts, common).length > 1 || isRecursive(facts, common));
     return query && !unknown && !isShared && block.kind !== 'insert'
       ? { source, host: block, query: unwrap(query) }
       : [];
-  });
+  }),
+);
 
 /** Whether the server works a query out into a temporary table, instead of merging it into its host. */
 export const isStored = (query: Query): boolean =>

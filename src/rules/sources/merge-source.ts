@@ -5,19 +5,23 @@ import { isAggregate } from '../../facts/functions.js';
 import { joinGraphOf, sourcesIn } from '../../facts/join-graph.js';
 import { hasSubquery, isGrouped, isPlainSelect } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
-import type { Node, Select } from '../../sql/tree.js';
+import type { Expression, Node, Select } from '../../sql/tree.js';
 import { contains } from '../../sql/walk.js';
 import { bodyOf, outputSql, restated, wouldHideNames, type Joined } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { droppingCommon, innersOf, standsInPlace } from './inner.js';
 
 /** Whether a computed value may be written where a grouped or DISTINCT host reads its column. */
-function takesExpression(facts: Facts, host: Select, use: Node): boolean {
+function takesExpression(facts: Facts, host: Select, use: Node, value: Expression): boolean {
   if (!isGrouped(host) && !host.distinct && !host.having) return true;
   const isWhole =
     ['selectItem', 'orderItem', 'select'].includes(facts.parentOf(use)!.kind) && facts.blockOf(use) === host;
   const isEarly = [host.from, host.where].some((clause) => clause && contains(clause, use));
-  return (isWhole && facts.placeOf(use) !== 'having') || isEarly || facts.ancestorsOf(use).some(isAggregate);
+  return (
+    (isWhole && facts.placeOf(use) !== 'having' && !hasSubquery(value)) ||
+    isEarly ||
+    facts.ancestorsOf(use).some(isAggregate)
+  );
 }
 
 function* plainSources(facts: Facts) {
@@ -38,7 +42,9 @@ function* plainSources(facts: Facts) {
     });
     const isWritable = computed.every(
       ({ node, expression }) =>
-        !isConstant(facts, expression) && survivesStorage(expression) && takesExpression(facts, host, node),
+        !isConstant(facts, expression) &&
+        survivesStorage(expression) &&
+        takesExpression(facts, host, node, expression),
     );
     const hides = wouldHideNames(
       facts,

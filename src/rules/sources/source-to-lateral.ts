@@ -1,14 +1,27 @@
 import type { Facts } from '../../facts/facts.js';
 import { joinGraphOf, needsOf, sourcesIn, tablesReadBy, type Member } from '../../facts/join-graph.js';
+import { same } from '../../facts/same.js';
+import { filtersOf, leavesOf } from '../../facts/shape.js';
+import { fixedBy } from '../../facts/unique.js';
 import { isQuery, joinsOf } from '../../sql/walk.js';
 import { changeTerms, replaceSpan } from '../edit.js';
+import { testsOf } from '../predicates/tests.js';
 import { bodyOf, movedSql, restated } from '../restate.js';
 import { defineRule } from '../rule.js';
+import { leadsAnIndex } from '../subqueries/correlation.js';
 import { makingRoomFor } from '../subqueries/membership.js';
 import { comparand, edited } from '../text.js';
 import { driverOf } from './driver.js';
-import { derivedSql, droppingCommon, innersOf, isStored, selectsOf, standsInPlace } from './inner.js';
-import { isListed, linksOf, NARROWING_GUARDS, renamedOutputSql } from './links.js';
+import {
+  derivedSql,
+  droppingCommon,
+  innersOf,
+  isStored,
+  selectsOf,
+  standsInPlace,
+  type Inner,
+} from './inner.js';
+import { isListed, linksOf, NARROWING_GUARDS, renamedOutputSql, type Link } from './links.js';
 import { rankingOf } from './ranking.js';
 
 /** The members with `moved` after all that it will read. Undefined when one that it passes depends on it. */
@@ -50,6 +63,23 @@ function* joinedSources(facts: Facts) {
   }
 }
 
+/** Whether the host's other tables give one row, and an index finds the source's rows for it. */
+function runsForOneKey(
+  facts: Facts,
+  { source, host, query, links }: Inner & { links: readonly Link[] },
+): boolean {
+  const { sources } = fixedBy(facts, host, []);
+  const isIndexed = ({ position }: Link) =>
+    leavesOf(query).every((leaf) => {
+      const { expression } = facts.outputsOf(leaf)[position]!;
+      return expression && leadsAnIndex(facts, expression);
+    });
+  const others = facts.sourcesOf(host.from).filter((each) => each !== source);
+  return (
+    !facts.parentOf(host) && others.every((each) => each.table && sources.has(each)) && links.some(isIndexed)
+  );
+}
+
 /** Each row of the host is joined only to the groups with its own key, so the source may be run for that key alone. */
 export const sourceToLateral = defineRule({
   id: 'source-to-lateral',
@@ -66,13 +96,21 @@ export const sourceToLateral = defineRule({
   },
   match: joinedSources,
   guards: NARROWING_GUARDS,
-  gain: (match, facts) =>
-    match.host.limit ||
-    facts.sourcesUsedBy(match.host).length > 0 ||
-    rankingOf(facts, match) ||
-    match.links.some((link) => driverOf(facts, match, [link]))
-      ? 'possible'
-      : undefined,
+  gain(match, facts) {
+    const { host, links } = match;
+    // A constant key is better copied in, which needs no LATERAL.
+    const isConstant = links.some(({ other }) =>
+      filtersOf(facts, host)
+        .flatMap(testsOf)
+        .some(
+          ({ subject, values }) =>
+            same(facts, subject, other) && values.every((value) => facts.sourcesUsedBy(value).length === 0),
+        ),
+    );
+    if (runsForOneKey(facts, match)) return isConstant ? 'possible' : 'sure';
+    const isNarrow = host.limit || facts.sourcesUsedBy(host).length > 0 || rankingOf(facts, match);
+    return isNarrow || links.some((link) => driverOf(facts, match, [link])) ? 'possible' : undefined;
+  },
   edits({ source, host, query, graph, member, members, links, selects }, facts) {
     const renames = makingRoomFor(
       facts,
