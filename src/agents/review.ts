@@ -1,5 +1,6 @@
+import { fenced } from '../support/fenced.js';
 import { reviewSchema, type Brief, type Review, type UnderReview } from './contracts.js';
-import { fenced, titled } from './prompt/compose.js';
+import { titled } from './prompt/compose.js';
 import { outcomeOf } from './prompt/measured.js';
 import { serverSection, shardsSection } from './prompt/server.js';
 import { tablesSection } from './prompt/tables.js';

@@ -1,6 +1,8 @@
+import { sumBy } from 'es-toolkit';
 import { estimateTokens } from '../models/tokens.js';
+import { fenced } from '../support/fenced.js';
 import { ruleMatchSchema, type Brief, type RuleEntry, type RuleMatch } from './contracts.js';
-import { fenced, titled } from './prompt/compose.js';
+import { titled } from './prompt/compose.js';
 import { serverSection, shardsSection } from './prompt/server.js';
 import { tablesSection } from './prompt/tables.js';
 import { statementSection, type SubAgent, type Task } from './sub-agent.js';
@@ -24,7 +26,7 @@ export function rulesThatFit<Entry extends RuleEntry>(sql: string, entries: read
   const uses = new Map<string, number>();
   for (const word of shared.flat()) uses.set(word, (uses.get(word) ?? 0) + 1);
   const ranked = entries
-    .map((entry, at) => ({ entry, score: shared[at]!.reduce((sum, word) => sum + 1 / uses.get(word)!, 0) }))
+    .map((entry, at) => ({ entry, score: sumBy(shared[at]!, (word) => 1 / uses.get(word)!) }))
     .sort((a, b) => b.score - a.score);
 
   const chosen: Entry[] = [];

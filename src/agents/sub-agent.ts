@@ -2,9 +2,10 @@ import type * as z from 'zod';
 import { REPAIR_TOKENS } from '../models/ask-json.js';
 import type { Model, ModelRequest } from '../models/model.js';
 import { estimatePromptTokens, estimateTokens } from '../models/tokens.js';
+import { fenced } from '../support/fenced.js';
 import type { Language } from '../support/language.js';
 import type { Brief } from './contracts.js';
-import { compose, fenced, titled, type Section } from './prompt/compose.js';
+import { compose, titled, type Section } from './prompt/compose.js';
 
 /** A statement that is too long for the budget is still sent with this much of its context. */
 const LEAST_CONTEXT_TOKENS = 1200;

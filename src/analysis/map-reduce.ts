@@ -1,3 +1,4 @@
+import { chunk } from 'es-toolkit';
 import pLimit from 'p-limit';
 import { type Model, ModelError } from '../models/model.js';
 import { checkCitations, citedRows } from './citations.js';
@@ -85,7 +86,7 @@ export async function mapReduce(work: Work) {
     summarize(0, position, page, pages.length === 1),
   );
   for (let level = 1; summaries.length > 1; level++) {
-    const groups = groupsOf(summaries, plan.reduceGroupSize);
+    const groups = chunk(summaries, plan.reduceGroupSize);
     summaries = await inParallel(groups, work, (group, position) =>
       group.length === 1
         ? group[0]!
@@ -127,12 +128,6 @@ function groupInput(group: readonly Summary[], { steps, plan }: Work): Input {
     parts: () => Promise.all(group.map(note)),
     wasShown: (row) => group.some(({ cited }) => cited.includes(row)),
   };
-}
-
-function groupsOf<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
-    items.slice(at * size, (at + 1) * size),
-  );
 }
 
 /** After a failure nothing new starts, but calls in flight are already paid for: they finish and are saved. */

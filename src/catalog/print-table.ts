@@ -1,6 +1,5 @@
-import { backquote } from '../engines/standard.js';
 import type { SqlMode } from '../sql/mode.js';
-import { quoteString } from '../sql/quote.js';
+import { backquote, quoteString } from '../sql/quote.js';
 import type { Column, ColumnType, Index, Table } from './catalog.js';
 
 export function printType(type: ColumnType, mode?: SqlMode): string {

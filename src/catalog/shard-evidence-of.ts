@@ -2,6 +2,7 @@ import { declaredIndexScopes } from '../engines/ddl/index-scopes.js';
 import type { Engine } from '../engines/engine.js';
 import { SINGLE, type Layout, type Layouts } from '../engines/layout.js';
 import { UserError } from '../support/errors.js';
+import { sameName } from './catalog.js';
 import type { Confirmation, ConfirmedKeys } from './shard-confirmations.js';
 import type { IndexScope, ShardEvidence } from './shard-evidence.js';
 
@@ -53,12 +54,12 @@ export function shardEvidenceOf(
 }
 
 function entryFor<T>(entries: Readonly<Record<string, T>>, name: string): T | undefined {
-  return Object.entries(entries).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
+  return Object.entries(entries).find(([key]) => sameName(key, name))?.[1];
 }
 
 function columnNamed({ columns }: DescribedTable, name: string): string | undefined {
   if (columns.length === 0) return name;
-  return columns.find((column) => column.name.toLowerCase() === name.toLowerCase())?.name;
+  return columns.find((column) => sameName(column.name, name))?.name;
 }
 
 /** A confirmation fills gaps and corrects guesses. It never overrules a shard clause: files go stale. */
@@ -115,7 +116,7 @@ export function isUniqueAcrossShards(
 ): boolean {
   if (!shards || sharding?.enforcesUniqueKeys) return true;
   if (shards.shard_key_source === 'missing') return false;
-  const covers = (column: string) => index.columns.some((own) => own.toLowerCase() === column.toLowerCase());
+  const covers = (column: string) => index.columns.some((own) => sameName(own, column));
   return (
     shards.indexes.some(({ name, index_scope }) => name === index.name && index_scope === 'global') ||
     (shards.lookup_columns ?? []).some(({ column, unique }) => unique && covers(column)) ||

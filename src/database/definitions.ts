@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import { backquote } from '../engines/standard.js';
 import { tokenize } from '../sql/lexer.js';
 import { parseStatement } from '../sql/parse.js';
+import { backquote, qualified } from '../sql/quote.js';
 import { SqlError } from '../sql/sql-error.js';
 import { StatementError } from './failures.js';
 import { withoutPasswords } from './passwords.js';
 import { TRIAL_INDEX_LINE } from './sandbox/trial-names.js';
 import type { Session } from './session.js';
-import { nameOf, qualified, storedTableRefs, type TableName } from './table-names.js';
+import { nameOf, storedTableRefs, type TableName } from './table-names.js';
 
 export const definitionSchema = z.object({
   schema: z.string().optional(),

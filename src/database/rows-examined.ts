@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import { unlessRefused } from './failures.js';
 import type { Session } from './session.js';
 
@@ -17,5 +18,5 @@ export async function countingRows<T>(
 
 async function reads(session: Session): Promise<number | undefined> {
   const rows = await unlessRefused(session.query("SHOW SESSION STATUS LIKE 'Handler_read%'"));
-  return rows?.length ? rows.reduce((sum, { Value }) => sum + Number(Value), 0) : undefined;
+  return rows?.length ? sumBy(rows, ({ Value }) => Number(Value)) : undefined;
 }

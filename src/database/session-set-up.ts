@@ -1,10 +1,10 @@
 import { sqlModeOf } from '../sql/mode.js';
 import { parseStatement } from '../sql/parse.js';
+import { nameLiteral } from '../sql/quote.js';
 import { UserError } from '../support/errors.js';
 import type { Connection } from './connection.js';
 import { askValue } from './environment.js';
 import { unlessRefused } from './failures.js';
-import { nameLiteral } from './table-names.js';
 
 export interface SetUp {
   /** Lets statements write. Only a sandbox allows it. */

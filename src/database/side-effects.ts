@@ -1,4 +1,5 @@
 import { isTrivia, tokenize, valueOf, type Token } from '../sql/lexer.js';
+import { nameLiteral } from '../sql/quote.js';
 import { shorthandNote } from '../sql/shorthand.js';
 import type { Statement } from '../sql/tree.js';
 import { findAll } from '../sql/walk.js';
@@ -7,7 +8,6 @@ import type { Definition } from './definitions.js';
 import { unlessRefused } from './failures.js';
 import { wordsOf } from './read-guard.js';
 import type { Session } from './session.js';
-import { nameLiteral } from './table-names.js';
 
 /** Built-in and commonly installed functions that act outside their statement, or wait. */
 const ACTS =

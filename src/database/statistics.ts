@@ -1,9 +1,10 @@
+import { sumBy } from 'es-toolkit';
 import * as z from 'zod';
 import type { ColumnStatistics } from '../catalog/catalog.js';
-import { backquote } from '../engines/standard.js';
+import { backquote, nameLiteral, qualified } from '../sql/quote.js';
 import { unlessRefused } from './failures.js';
 import type { Session } from './session.js';
-import { nameLiteral, qualified, type TableName } from './table-names.js';
+import type { TableName } from './table-names.js';
 
 const columnStatisticsSchema = z.object({
   /** An estimate, not counting NULL. */
@@ -92,7 +93,7 @@ class Tally {
   /** Haas and Stokes's first-order jackknife. */
   estimate(sampled: number, rows: number): ColumnStatistics {
     const values = [...this.#values.values()];
-    const sightings = values.reduce((sum, { runs }) => sum + runs.size, 0);
+    const sightings = sumBy(values, ({ runs }) => runs.size);
     const seenOnce = values.filter(({ runs }) => runs.size === 1).length;
     return {
       distinct:

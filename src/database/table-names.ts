@@ -1,4 +1,3 @@
-import { backquote } from '../engines/standard.js';
 import type { Node } from '../sql/tree.js';
 import { findAll } from '../sql/walk.js';
 
@@ -8,20 +7,11 @@ export interface TableName {
   readonly name: string;
 }
 
-export function qualified({ schema, name }: TableName): string {
-  return schema === undefined ? backquote(name) : `${backquote(schema)}.${backquote(name)}`;
-}
-
 /** Whether two names may be one table. A name with no schema matches that table in any. */
 export function sameTable(one: TableName, other: TableName): boolean {
   const same = (left?: string, right?: string) =>
     !left || !right || left.toLowerCase() === right.toLowerCase();
   return same(one.name, other.name) && same(one.schema, other.schema);
-}
-
-/** A name as a string literal that every `sql_mode` reads alike. */
-export function nameLiteral(name: string): string {
-  return /^[\w$ -]*$/.test(name) ? `'${name}'` : `_utf8mb4 x'${Buffer.from(name).toString('hex')}'`;
 }
 
 /** The references to stored tables and views in a statement: those to common tables are left out. */

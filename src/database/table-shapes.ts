@@ -1,5 +1,6 @@
+import { qualified } from '../sql/quote.js';
 import type { Session } from './session.js';
-import { qualified, type TableName } from './table-names.js';
+import type { TableName } from './table-names.js';
 
 export interface ColumnShape {
   readonly name: string;

@@ -1,6 +1,7 @@
+import { backquote } from '../sql/quote.js';
 import type { Engine } from './engine.js';
 import { BUFFER_SIZE, OPTIMIZER_SWITCHES, readMysqlPlan } from './mysql.js';
-import { backquote, explainWith, isAtLeast, NO_FEATURES, standard, tableOf } from './standard.js';
+import { explainWith, isAtLeast, NO_FEATURES, standard, tableOf } from './standard.js';
 
 /** Explains under the statement's own settings: `SET STATEMENT … FOR` must come before EXPLAIN. */
 export function explainUnderSettings(prefix: string, read: Engine['readPlan']): Engine['explain'] {

@@ -1,10 +1,11 @@
+import { backquote } from '../sql/quote.js';
 import type { Engine, Features, Row } from './engine.js';
 import { jsonOf, linesOf } from './explain/cells.js';
 import { readMysqlJson } from './explain/mysql-json.js';
 import { readMysqlTable } from './explain/mysql-table.js';
 import { readMysqlTree } from './explain/mysql-tree.js';
 import type { Plan } from './plan.js';
-import { backquote, explainWith, isAtLeast, standard, tableOf } from './standard.js';
+import { explainWith, isAtLeast, standard, tableOf } from './standard.js';
 
 export const OPTIMIZER_SWITCHES = /^\w+=(on|off)(,\s*\w+=(on|off))*$/i;
 /** Below 100 MB, so that a candidate cannot take the server's memory. */

@@ -1,3 +1,4 @@
+import { backquote } from '../sql/quote.js';
 import { layoutOfPartitions, partitioningAfter } from './ddl/partitioning.js';
 import { after, optionOf, tableParts, type Terms } from './ddl/terms.js';
 import type { Engine, IndexDefinition, Row } from './engine.js';
@@ -6,7 +7,7 @@ import { namedStep, readOutline } from './explain/outline.js';
 import { flagsWhere } from './explain/steps.js';
 import { SINGLE, type Layout, type ShardedLayout } from './layout.js';
 import type { Plan, PlanStep } from './plan.js';
-import { backquote, explainWith, indexBody, NO_FEATURES, standard } from './standard.js';
+import { explainWith, indexBody, NO_FEATURES, standard } from './standard.js';
 
 /** A table with no clause is single in DRDS mode but partitioned in AUTO mode, so its DDL does not tell. */
 function layoutOf(createTable: string): Layout | undefined {

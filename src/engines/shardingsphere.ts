@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import { parseDocument, visit as visitYaml } from 'yaml';
 import { UserError } from '../support/errors.js';
 import { after, inside, keywordOf, optionOf, splitAt, termsOf, valueOf, type Terms } from './ddl/terms.js';
@@ -188,7 +189,7 @@ function readPlan(rows: readonly Row[]): Plan | undefined {
     const unlimited = after(statement, 'LIMIT')?.some((term) => valueOf(term) === '2147483647');
     return planStep(unlimited ? 'Route without LIMIT' : 'Route', 'pushdown', { shards_touched: unions + 1 });
   });
-  const shards_touched = children.reduce((count, step) => count + (step.shards_touched ?? 0), 0);
+  const shards_touched = sumBy(children, (step) => step.shards_touched ?? 0);
   return {
     root:
       shards_touched > 1 || !children[0]

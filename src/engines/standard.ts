@@ -1,3 +1,4 @@
+import { backquote, qualified } from '../sql/quote.js';
 import type { Engine, Features, IndexDefinition, IndexName, Query, Row } from './engine.js';
 import type { Plan } from './plan.js';
 
@@ -19,12 +20,8 @@ export function isAtLeast(version: string | undefined, wanted: string): boolean 
   return number === undefined || number.localeCompare(wanted, 'en', { numeric: true }) >= 0;
 }
 
-export function backquote(name: string): string {
-  return `\`${name.replaceAll('`', '``')}\``;
-}
-
 export function tableOf({ schema, table }: IndexName): string {
-  return schema === undefined ? backquote(table) : `${backquote(schema)}.${backquote(table)}`;
+  return qualified({ schema, name: table });
 }
 
 /** `name ON table (columns)`, the part of CREATE INDEX that all engines share. */

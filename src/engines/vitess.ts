@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { backquote } from '../sql/quote.js';
 import { UserError } from '../support/errors.js';
 import type { Engine, Query, Row } from './engine.js';
 import { cell, hasColumn, isRecord, jsonOf, textOf } from './explain/cells.js';
@@ -6,7 +7,7 @@ import { readMysqlJson } from './explain/mysql-json.js';
 import { namedStep } from './explain/outline.js';
 import { SINGLE, type Layout, type Layouts } from './layout.js';
 import { planStep, type Plan, type PlanStep } from './plan.js';
-import { backquote, explainWith, NO_FEATURES, orElse, standard } from './standard.js';
+import { explainWith, NO_FEATURES, orElse, standard } from './standard.js';
 
 interface Vindex {
   readonly type: string;

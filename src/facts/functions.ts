@@ -1,6 +1,5 @@
+import { words } from '../sql/keywords.js';
 import type { Call, Node } from '../sql/tree.js';
-
-const words = (list: string) => new Set(list.trim().split(/\s+/));
 
 const AGGREGATES = words(`
   COUNT SUM AVG MIN MAX GROUP_CONCAT BIT_AND BIT_OR BIT_XOR STD STDDEV STDDEV_POP STDDEV_SAMP VARIANCE VAR_POP

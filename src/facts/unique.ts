@@ -67,7 +67,7 @@ function dependenciesOf(
 }
 
 /** Each level of nesting asks the next many times. */
-const uniquenessOf = cached((_, _query: tree.Query) => new Map<string, boolean>());
+const uniquenessOf = cached<tree.Query, Map<string, boolean>>(() => new Map());
 
 /** Whether a source has at most one row for given values of the `known` columns. */
 function isPinned(

@@ -1,10 +1,11 @@
+import { median } from 'es-toolkit';
 import type { ServerBudget } from '../database/budget.js';
 import { BudgetError, TimeLimitError } from '../database/failures.js';
 import type { Statement } from '../sql/tree.js';
 import { undecided, type Comparison } from './compare/comparison.js';
 import type { Baseline, Confirmation, Race } from './measurements.js';
 import type { Observation, Subject, Watch } from './subjects/subject.js';
-import { median, rounded, timingOf, wantsAnotherRound, type Round } from './timing.js';
+import { rounded, timingOf, wantsAnotherRound, type Round } from './timing.js';
 
 /** Switches on the indexes that a statement is to run with, and gives the statement. */
 type Entrant = () => Promise<Statement>;

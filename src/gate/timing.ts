@@ -1,3 +1,4 @@
+import { median } from 'es-toolkit';
 import * as z from 'zod';
 
 export const timingSchema = z.object({
@@ -33,11 +34,6 @@ const CLEAR_ROUNDS = 5;
 const MOST_ROUNDS = 15;
 /** Quick statements are timed for at least this long, to settle the figure as well as the verdict. */
 const SETTLE_MS = 200;
-
-export function median(values: readonly number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[Math.floor((sorted.length - 1) / 2)]! + sorted[Math.floor(sorted.length / 2)]!) / 2;
-}
 
 export const rounded = (value: number) => Number(value.toPrecision(3));
 

@@ -1,6 +1,7 @@
 import { mkdir, readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
+import { sumBy } from 'es-toolkit';
 import writeFileAtomic from 'write-file-atomic';
 import { UserError } from '../support/errors.js';
 import { homePath } from '../support/home.js';
@@ -53,7 +54,7 @@ async function takeSnapshot(commit: Commit, signal?: AbortSignal): Promise<Snaps
   if (readable.length === 0) {
     throw new UserError(`${commit.repo} holds no source files outside tests at ${commit.sha}.`);
   }
-  if (readable.reduce((sum, { size }) => sum + size, 0) > MAX_SOURCE_BYTES) {
+  if (sumBy(readable, ({ size }) => size) > MAX_SOURCE_BYTES) {
     throw new UserError(
       `The source at ${commit.sha} is over the limit of ${MAX_SOURCE_BYTES / MEGABYTE} MB.`,
     );

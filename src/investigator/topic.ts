@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import { isPeripheral } from './source-files.js';
 import type { Name, Source, SourceFile } from './source-index.js';
 import { isFiller, stemOf, stemsOf, wordsOf } from './words.js';
@@ -50,7 +51,7 @@ export class Topic {
       }
       return { stem, names, rarity: count === 0 ? 0 : Math.log(2 + source.lineCount / count) };
     });
-    const total = words.reduce((sum, { rarity }) => sum + rarity, 0) || 1;
+    const total = sumBy(words, ({ rarity }) => rarity) || 1;
     this.words = words.map(({ stem, names, rarity }) => ({ stem, names, share: rarity / total }));
   }
 

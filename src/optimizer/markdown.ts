@@ -1,5 +1,6 @@
 import { diffLines } from 'diff';
 import type { PlanStep } from '../engines/plan.js';
+import { fenced } from '../support/fenced.js';
 import type { Candidate } from './candidate.js';
 import { advisedIndexes, migrationScript } from './migration.js';
 import type { Report } from './report.js';
@@ -44,13 +45,13 @@ export function reportMarkdown(report: Report): string {
   );
   const plans = (['before', 'after'] as const).map((side) => {
     const { plan } = report[side];
-    return plan && `${say(side)}\n\n${fenced('text', outline(plan.root))}`;
+    return plan && `${say(side)}\n\n${code('text', outline(plan.root))}`;
   });
   const other = ({ status, speedup, strategy, reason, sql, create_index_ddl, counterexample }: Candidate) =>
     paragraphs([
       `**${STATUS_WORDS[status][language]}**${speedup === null ? '' : ` (${formatSpeedup(speedup)})`}: ${plain(`${strategy} ${reason ?? ''}`)}`,
-      fenced('sql', [...create_index_ddl, sql].join(';\n')),
-      counterexample && fenced('sql', witnessScript(counterexample)),
+      code('sql', [...create_index_ddl, sql].join(';\n')),
+      counterexample && code('sql', witnessScript(counterexample)),
     ]);
 
   return `${paragraphs([
@@ -66,12 +67,12 @@ export function reportMarkdown(report: Report): string {
       report.missing_context.length > 0 && `${say('missing')}: ${report.missing_context.join(', ')}`,
       ...report.warnings,
     ]),
-    isRewritten(report) ? fenced('diff', diffOf(report)) : fenced('sql', report.original_sql),
-    section('indexes', indexes.length > 0 && fenced('sql', migrationScript(indexes, language))),
+    isRewritten(report) ? code('diff', diffOf(report)) : code('sql', report.original_sql),
+    section('indexes', indexes.length > 0 && code('sql', migrationScript(indexes, language))),
     section('risks', list(risks)),
     section(
       'advice',
-      paragraphs(report.advice.flatMap(({ text, sql }) => [plain(text), sql && fenced('sql', sql)])),
+      paragraphs(report.advice.flatMap(({ text, sql }) => [plain(text), sql && code('sql', sql)])),
     ),
     folded('plans', paragraphs(plans)),
     folded('others', paragraphs(report.candidates.filter(({ id }) => id !== report.chosen).map(other))),
@@ -93,11 +94,7 @@ function plain(text: string): string {
     .replace(/[\\`*[\]<>&|~$]|\b_|_\b|^[#+-]/g, '\\$&');
 }
 
-function fenced(language: string, code: string): string {
-  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${code.trimEnd()}\n${fence}`;
-}
+const code = (language: string, text: string) => fenced(text.trimEnd(), language);
 
 function diffOf({ original_sql, optimized_sql }: Report): string {
   return diffLines(`${original_sql}\n`, `${optimized_sql}\n`, { stripTrailingCr: true })

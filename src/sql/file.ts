@@ -8,6 +8,11 @@ export function statementsOfFile(text: string, mode: SqlMode = DEFAULT_MODE): Sc
   return /^\s*<[?!\w]/.test(text) ? mapperStatements(text, mode) : splitScript(text, mode);
 }
 
+/** Those of a file's statements that can be optimized. */
+export function workOfFile(text: string): ScriptStatement[] {
+  return statementsOfFile(text).filter(({ kind }) => kind === 'work');
+}
+
 /** Where an offset into a statement's text is in its file. */
 export function fileOffset({ start, mapper }: ScriptStatement, offset: number): number {
   const run = mapper?.runs.findLast((each) => each.offset <= offset);

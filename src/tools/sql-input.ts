@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import * as z from 'zod';
 import { findConfirmedKeys } from '../database/shard-keys-file.js';
 import type { NamedText, OptimizeRequest } from '../optimizer/request.js';
-import { statementsOfFile } from '../sql/file.js';
+import { workOfFile } from '../sql/file.js';
 import { UserError } from '../support/errors.js';
 import { readTextFile } from '../support/text-file.js';
 import type { ToolContext } from './tool.js';
@@ -37,7 +37,7 @@ export async function requestFor(
 ): Promise<OptimizeRequest> {
   if (Boolean(sql) === Boolean(file)) throw new UserError('Give either sql or file.');
   const own = file ? (await readFiles([file], folder, ['.sql', '.xml']))[0]! : { name: 'sql', text: sql! };
-  const statements = statementsOfFile(own.text).filter(({ kind }) => kind === 'work');
+  const statements = workOfFile(own.text);
   if (statements.length === 0)
     throw new UserError(`${own.name} holds no SELECT, UPDATE, DELETE or INSERT … SELECT.`);
 

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import { DEFAULT_BUDGET_SECONDS } from '../database/budget.js';
 import { Sandbox } from '../database/sandbox/sandbox.js';
 import { TrialIndexes } from '../database/sandbox/trial-indexes.js';
@@ -92,7 +93,7 @@ async function choose(
   method: 'measured' | 'estimated',
 ): Promise<Advice> {
   const bytesOf = (set: readonly IndexDefinition[]) =>
-    set.reduce((sum, each) => sum + (reports.get(each)!.size_bytes ?? 0), 0);
+    sumBy(set, (each) => reports.get(each)!.size_bytes ?? 0);
   const fits = (set: readonly IndexDefinition[]) =>
     set.length <= maxIndexes && bytesOf(set) <= maxIndexMb * 2 ** 20;
   const possible = moves.filter((move) => !move.some((index) => refused.has(index)));

@@ -7,7 +7,7 @@ import type { Context } from '../facts/facts.js';
 import { evidenceFromFiles } from '../optimizer/evidence/from-files.js';
 import type { NamedText, OptimizeRequest } from '../optimizer/request.js';
 import type { Finding } from '../rules/findings.js';
-import { statementsOfFile } from '../sql/file.js';
+import { workOfFile } from '../sql/file.js';
 import type { ScriptStatement } from '../sql/script.js';
 import { SqlError } from '../sql/sql-error.js';
 import { UserError } from '../support/errors.js';
@@ -79,7 +79,7 @@ export async function checkFiles(request: CheckRequest, signal?: AbortSignal): P
   // Files with no DDL of their own see the same schema as their neighbours.
   const contexts = new Map<string, Context>();
   for (const file of files) {
-    const statements = statementsOfFile(file.text).filter(({ kind }) => kind === 'work');
+    const statements = workOfFile(file.text);
     if (statements.length === 0) continue;
     const [path, own] = [resolve(file.name), definitionsOf(file)];
     const context = (own.length === 0 && contexts.get(dirname(path))) || (await contextFor(path, own));

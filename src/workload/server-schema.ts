@@ -4,11 +4,12 @@ import { readDefinitions, type Definition } from '../database/definitions.js';
 import { unlessRefused } from '../database/failures.js';
 import { Session } from '../database/session.js';
 import type { ConnectionSettings } from '../database/settings.js';
-import { qualified, sameTable, type TableName } from '../database/table-names.js';
+import { sameTable, type TableName } from '../database/table-names.js';
 import { discoverLayouts } from '../engines/discover.js';
 import type { Context } from '../facts/facts.js';
 import { enrich, scriptOf } from '../optimizer/evidence/evidence.js';
 import { statedBy } from '../optimizer/evidence/from-files.js';
+import { qualified } from '../sql/quote.js';
 import type { WorkloadRequest } from './request.js';
 
 const MOST_TABLES = 2000;

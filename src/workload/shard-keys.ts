@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type { Table } from '../catalog/catalog.js';
 import type { Facts } from '../facts/facts.js';
 import { onlyValueOf } from '../facts/routing/key-values.js';
@@ -15,8 +16,7 @@ export function shardKeyShares(members: readonly Member[]): ShardKeyShares[] {
     const uses = members
       .filter(({ facts }) => facts.tables.includes(table))
       .map(({ group, facts }) => ({ ...group, pinned: pinnedColumns(facts, table) }));
-    const sum = (some: typeof uses, field: 'calls' | 'share') =>
-      some.reduce((total, each) => total + each[field], 0);
+    const sum = (some: typeof uses, field: 'calls' | 'share') => sumBy(some, (each) => each[field]);
     const sharesOf = (columns: string[]) => {
       const routed = uses.filter(({ pinned }) => columns.every((column) => pinned.includes(column)));
       const [calls_share, time_share] = [

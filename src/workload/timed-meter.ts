@@ -1,3 +1,4 @@
+import { median } from 'es-toolkit';
 import type { Definition } from '../database/definitions.js';
 import { TimeLimitError, unlessRefused } from '../database/failures.js';
 import type { TrialIndexes } from '../database/sandbox/trial-indexes.js';
@@ -7,7 +8,6 @@ import type { IndexDefinition } from '../engines/engine.js';
 import { stepsOf } from '../engines/plan.js';
 import { chooseSubject, readShapes } from '../gate/subjects/choose.js';
 import type { Subject } from '../gate/subjects/subject.js';
-import { median } from '../gate/timing.js';
 import { parseStatement } from '../sql/parse.js';
 import { NOTICEABLE, type Meter } from './index-set.js';
 

@@ -7,7 +7,7 @@ import { readCatalog } from '../../src/catalog/read-catalog.js';
 import { mysql } from '../../src/engines/mysql.js';
 import { assumedTarget } from '../../src/engines/registry.js';
 import { analyse } from '../../src/facts/facts.js';
-import { statementsOfFile } from '../../src/sql/file.js';
+import { workOfFile } from '../../src/sql/file.js';
 import { messageOf } from '../../src/support/errors.js';
 
 function scriptsIn(path: string): { schema: string; script: string }[] {
@@ -34,7 +34,7 @@ for (const folder of process.argv.slice(2)) {
   for (const file of files) {
     for (const { schema, script } of scriptsIn(join(folder, file))) {
       const context = { catalog: readCatalog([schema]).catalog, target: assumedTarget(mysql) };
-      for (const { text, mode } of statementsOfFile(script).filter(({ kind }) => kind === 'work')) {
+      for (const { text, mode } of workOfFile(script)) {
         counts.total++;
         try {
           const [problem] = analyse(text, { ...context, mode }).problems;

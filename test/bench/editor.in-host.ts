@@ -1,8 +1,8 @@
 // The part of editor.ts that runs inside the extension host.
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { median } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { median } from '../../src/gate/timing.js';
 
 const { commands, window, workspace } = vscode;
 const SETTLE_MS = 4000;

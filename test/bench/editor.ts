@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { median } from '../../src/gate/timing.js';
+import { median } from 'es-toolkit';
 import { allow, connect } from '../editor/connect.js';
 import { startEditor } from '../editor/editor.js';
 import { runInHost } from '../editor/in-host.js';

@@ -6,6 +6,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { median } from 'es-toolkit';
 import { readCatalog } from '../../src/catalog/read-catalog.js';
 import { ServerBudget } from '../../src/database/budget.js';
 import { withSession } from '../../src/database/session.js';
@@ -71,7 +72,6 @@ const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   options: { each: { type: 'string', default: '4' }, missed: { type: 'boolean', default: false } },
 });
-const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? 0;
 
 async function measure(folder: string) {
   const schema = readFileSync(join(folder, 'schema.sql'), 'utf8');

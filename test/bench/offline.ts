@@ -2,12 +2,12 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { median } from 'es-toolkit';
 import { CLI, runCli, tempFile, tempHome } from '../support/cli.js';
 import { SHOP_CASES, shopPath } from '../support/shop.js';
 
 // Time to an answer from DDL alone. Arguments: folders that hold schema.sql and queries/*.sql.
 
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;
 const ms = (value: number) => `${value.toFixed(0)} ms`;
 
 async function timed(work: () => Promise<unknown>) {

@@ -4,6 +4,7 @@
 // By default it uses a read-only account, and the pairs of fixtures/pairs.
 import { basename } from 'node:path';
 import { parseArgs } from 'node:util';
+import { median } from 'es-toolkit';
 import { readCatalog } from '../../src/catalog/read-catalog.js';
 import { Sandbox } from '../../src/database/sandbox/sandbox.js';
 import { withSession } from '../../src/database/session.js';
@@ -59,7 +60,6 @@ async function replays({ schema, a, b }: Pair, witness: string[]) {
   }
 }
 
-const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? 0;
 type Row = Awaited<ReturnType<typeof search>> & { equivalent: boolean; replayed: boolean };
 
 function summary(rows: Row[]) {

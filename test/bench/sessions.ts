@@ -8,6 +8,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { median } from 'es-toolkit';
 import type { SessionSummary } from '../../src/sessions/logs.js';
 import { startEditor } from '../editor/editor.js';
 import { CLI, tempFolder } from '../support/cli.js';
@@ -24,7 +25,6 @@ if (folders.length === 0) throw new Error('Name a folder that holds an opencode.
 
 const scratch = (process.env.SHARDWISE_TEST_FOLDER = mkdtempSync(join(tmpdir(), 'sessions-bench-')));
 const PARTS = { list: 'tbody tr', totals: 'tbody td:nth-child(4):not(:empty)', tree: 'token-chart canvas' };
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;
 const seconds = (since: number) => (performance.now() - since) / 1000;
 
 function run(command: string[], folder: string) {

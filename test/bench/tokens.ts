@@ -3,6 +3,7 @@
 // Prompts are counted with real tokenizers. Replies are scripted, so each counts as the most that the call allows.
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { sum } from 'es-toolkit';
 import { countTokens as cl100k } from 'gpt-tokenizer/encoding/cl100k_base';
 import { countTokens as o200k } from 'gpt-tokenizer/encoding/o200k_base';
 import { parseConnectionUrl } from '../../src/database/settings.js';
@@ -60,7 +61,6 @@ async function measure(name: string, database: Scratch, statements: string[]) {
   } finally {
     await database.drop();
   }
-  const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
   const whole = ({ prompt, allowed }: (typeof calls)[number]) => prompt + allowed;
   const prompts = rounds.map((each) => sum(each.map(({ prompt }) => prompt))).sort((a, b) => a - b);
   return {

@@ -3,10 +3,10 @@
 // cases. A FOLDER holds schema.sql, and queries.jsonl (with `sql` fields) or queries/*.sql.
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { median } from 'es-toolkit';
 import { readCatalog } from '../../src/catalog/read-catalog.js';
 import { withSession } from '../../src/database/session.js';
 import { startTwin } from '../../src/database/twin/twin.js';
-import { median } from '../../src/gate/timing.js';
 import { parseStatement } from '../../src/sql/parse.js';
 import { installMysql } from '../servers/install.js';
 import { tempHome } from '../support/cli.js';

@@ -1,10 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { applyEdits } from '../../src/sql/edits.js';
-import { fileEdit, fileOffset, statementsOfFile } from '../../src/sql/file.js';
+import { fileEdit, fileOffset, statementsOfFile, workOfFile } from '../../src/sql/file.js';
 import { parseStatement } from '../../src/sql/parse.js';
 import { isSilenced } from '../../src/sql/silenced.js';
 
-const work = (text: string) => statementsOfFile(text).filter(({ kind }) => kind === 'work');
 const plain = ({ text }: { text: string }) => text.replace(/\s+/g, ' ');
 const CLEAN = "SELECT 名 FROM t WHERE a = ';'";
 
@@ -51,12 +50,12 @@ describe('each file gives the clean statement, on its line', () => {
     ],
     ['a mapper', `<?xml version="1.0"?>\n<mapper><select id="a">\n${CLEAN}\n</select></mapper>`, 3],
   ])('%s', (_, text, line) => {
-    expect(work(text).map((each) => [plain(each), each.line])).toEqual([[CLEAN, line]]);
+    expect(workOfFile(text).map((each) => [plain(each), each.line])).toEqual([[CLEAN, line]]);
   });
 });
 
 test('USE and SET lines hold for what follows', () => {
-  const [first, second, third] = work(`
+  const [first, second, third] = workOfFile(`
     USE \`my db\`; SET @Id = -5, @name := 'x', time_zone = '+08:00', sql_mode = CONCAT(@@sql_mode, ',ANSI_QUOTES');
     SELECT "a\\";
     SET @id = RAND(), sql_mode = (SELECT REPLACE(@@sql_mode, 'ANSI_QUOTES', '')); SET GLOBAL time_zone = 'UTC';
@@ -83,15 +82,15 @@ describe('MyBatis', () => {
     ['CDATA at the end', 'SELECT a FROM t WHERE <![CDATA[ b < #{b} AND c > 1; ]]>'],
   ])('reads %s, points into the file and writes a rewrite back', (_, body) => {
     const text = mapper(`<select id="find">${body}</select>`);
-    const [statement] = work(text);
+    const [statement] = workOfFile(text);
     expect(plain(statement!)).toBe('SELECT a FROM t WHERE b < #{b} AND c > 1');
     expect(text.slice(fileOffset(statement!, statement!.text.indexOf('#{b}')))).toMatch(/^#\{b\}/);
     const rewrite = "SELECT 1 FROM t WHERE c < 2 && d <> ']]>'";
-    expect(work(applyEdits(text, [fileEdit(statement!, rewrite)!])).map(plain)).toEqual([rewrite]);
+    expect(workOfFile(applyEdits(text, [fileEdit(statement!, rewrite)!])).map(plain)).toEqual([rewrite]);
   });
 
   test('takes branches apart, and offers no edit for them', () => {
-    const statements = work(
+    const statements = workOfFile(
       mapper(`<sql id="columns">\${as}.id</sql>
         <select id="search">SELECT <include refid="shop.Orders.columns"><property name="as" value="o"/></include> FROM o
           <where>
@@ -112,7 +111,7 @@ describe('MyBatis', () => {
   });
 
   test('reads <set> and <choose>, and drops a choice that is not SQL', () => {
-    const statements = work(
+    const statements = workOfFile(
       mapper(`<update id="u">UPDATE t <set><if test="a">a = #{a},</if></set> WHERE id = 1</update>
         <delete id="d">DELETE FROM t WHERE <choose><when test="x">x</when><otherwise>y</otherwise></choose></delete>
         <insert id="i">INSERT INTO t VALUES (#{a})</insert><select id="o" databaseId="oracle">SELECT 1</select>`),
@@ -128,7 +127,7 @@ describe('MyBatis', () => {
     const text = mapper(
       '<sql id="f"><include refid="f"/></sql><select id="s">SELECT <include refid="f"/> FROM t</select>',
     );
-    expect(() => parseStatement(work(text)[0]!.text)).toThrow('<include>');
+    expect(() => parseStatement(workOfFile(text)[0]!.text)).toThrow('<include>');
   });
 
   test('other XML has no statements', () => {
@@ -144,7 +143,7 @@ test('a comment silences rules for one statement or for the file', () => {
     SELECT 2;
     SELECT 3; # shardwise-ignore
     SELECT 4;`;
-  const silenced = (rule: string) => work(text).map((statement) => isSilenced(text, statement, rule));
+  const silenced = (rule: string) => workOfFile(text).map((statement) => isSilenced(text, statement, rule));
   expect(silenced('RULE_B')).toEqual([false, true, true, false]);
   expect(silenced('RULE_C')).toEqual([false, false, true, false]);
   expect(silenced('RULE_F')).toEqual([true, true, true, true]);

@@ -1,5 +1,5 @@
 // Run by limits.test.ts under a memory cap. Prints what became of each input.
-import { statementsOfFile } from '../../src/sql/file.js';
+import { workOfFile } from '../../src/sql/file.js';
 import { parseStatement } from '../../src/sql/parse.js';
 import { UserError } from '../../src/support/errors.js';
 
@@ -29,7 +29,7 @@ const INPUTS = {
 
 function outcome(text: string) {
   try {
-    const work = statementsOfFile(text).filter(({ kind }) => kind === 'work');
+    const work = workOfFile(text);
     return work.map((statement) => parseStatement(statement.text).root.kind).join();
   } catch (error) {
     if (error instanceof UserError) return error.message;

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import type { GraphCall, TokenGraph } from '../../src/sessions/graph.js';
@@ -156,6 +157,6 @@ function zoomToSelection(plot: uPlot, key: string | undefined): void {
 /** Running totals, the tallest first, so that each is painted over the one before. No usage leaves a gap. */
 function stacked(calls: readonly GraphCall[]): (number | null)[][] {
   return LAYERS.map((_, top) =>
-    calls.map(({ usage }) => usage && LAYERS.slice(0, top + 1).reduce((sum, layer) => sum + usage[layer], 0)),
+    calls.map(({ usage }) => usage && sumBy(LAYERS.slice(0, top + 1), (layer) => usage[layer])),
   ).reverse();
 }

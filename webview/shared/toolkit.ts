@@ -4,14 +4,11 @@
  */
 import {
   type Checkbox,
-  type Dropdown,
   type Panels,
   provideVSCodeDesignSystem,
   type TextField,
   vsCodeButton,
   vsCodeCheckbox,
-  vsCodeDropdown,
-  vsCodeOption,
   vsCodePanels,
   vsCodePanelTab,
   vsCodePanelView,
@@ -22,8 +19,6 @@ import { assemble, type Child, h, icon, type Props } from './dom.js';
 provideVSCodeDesignSystem().register(
   vsCodeButton(),
   vsCodeCheckbox(),
-  vsCodeDropdown(),
-  vsCodeOption(),
   vsCodePanels(),
   vsCodePanelTab(),
   vsCodePanelView(),
@@ -61,19 +56,6 @@ export function checkbox(label: string, props: Props, onChange: (checked: boolea
   const box = control<Checkbox>('checkbox', props, label);
   box.addEventListener('change', () => onChange(box.checked));
   return box;
-}
-
-export function dropdown(
-  props: Props,
-  options: readonly { value: string; label: string; selected?: boolean }[],
-  onChange: (value: string) => void,
-): HTMLElement {
-  const list: Dropdown = control(
-    'dropdown',
-    { ...props, onchange: () => onChange(list.value) },
-    options.map(({ label, ...option }) => control('option', option, label)),
-  );
-  return list;
 }
 
 export interface Tab {

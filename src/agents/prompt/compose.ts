@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import { estimateTokens } from '../../models/tokens.js';
 
 /** One section of a prompt in each length that it can take, shortest first. The shortest is always sent. */
@@ -6,7 +7,7 @@ export type Section = readonly string[];
 /** Lengthens the sections in turn, a step at a time, so that one wide table cannot crowd out the plan. */
 export function compose(sections: readonly Section[], room: number): string {
   const states = sections.map(([text = '', ...longer]) => ({ text, longer, tokens: cost(text) }));
-  let spare = room - states.reduce((sum, { tokens }) => sum + tokens, 0);
+  let spare = room - sumBy(states, ({ tokens }) => tokens);
   while (states.some(({ longer }) => longer.length > 0)) {
     for (const state of states) {
       const text = state.longer.shift();
@@ -28,13 +29,6 @@ const cost = (text: string) => estimateTokens(`${text}\n\n`);
 /** Nothing when there are no lines. */
 export function titled(title: string, lines: readonly string[]): string {
   return lines.length > 0 ? [`# ${title}`, ...lines].join('\n') : '';
-}
-
-/** The user's text, in a fence that nothing inside it can close. */
-export function fenced(text: string, language = 'sql'): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text}\n${fence}`;
 }
 
 /** A name or a message may hold a line end, and must not start a section of its own. */

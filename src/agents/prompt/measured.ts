@@ -1,6 +1,7 @@
 import type { Plan, PlanStep } from '../../engines/plan.js';
+import { fenced } from '../../support/fenced.js';
 import type { Attempt, Brief } from '../contracts.js';
-import { fenced, firstOf, oneLine, roughly, titled, type Section } from './compose.js';
+import { firstOf, oneLine, roughly, titled, type Section } from './compose.js';
 
 const MOST_ATTEMPTS = 6;
 const LONGEST_REASON = 300;

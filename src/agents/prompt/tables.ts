@@ -1,8 +1,9 @@
 import type { Column, ColumnType, Index, Table } from '../../catalog/catalog.js';
 import { tokenize, valueOf } from '../../sql/lexer.js';
 import { quoteName, quoteString } from '../../sql/quote.js';
+import { fenced } from '../../support/fenced.js';
 import type { Brief, BriefRelation } from '../contracts.js';
-import { fenced, firstOf, oneLine, roughly, titled, type Section } from './compose.js';
+import { firstOf, oneLine, roughly, titled, type Section } from './compose.js';
 
 /** Past this many, the columns that only a `*` reaches are counted and not listed. */
 const MOST_UNDER_STAR = 24;

@@ -3,7 +3,7 @@ import { findConfirmedKeys } from '../../database/shard-keys-file.js';
 import { readShardRules } from '../../engines/registry.js';
 import type { NamedText, OptimizeRequest } from '../../optimizer/request.js';
 import { tableContextSchema } from '../../optimizer/table-context.js';
-import { statementsOfFile } from '../../sql/file.js';
+import { workOfFile } from '../../sql/file.js';
 import { UserError } from '../../support/errors.js';
 import { languageOf, type Language } from '../../support/language.js';
 import { readStored } from '../../support/stored-json.js';
@@ -50,7 +50,7 @@ export async function requestFrom(
   });
   const readAll = (names: readonly string[] = []) => Promise.all(names.map(read));
   const workIn = ({ name, text }: NamedText) => {
-    const found = statementsOfFile(text).filter(({ kind }) => kind === 'work');
+    const found = workOfFile(text);
     if (found.length > 0) return found;
     throw new UserError(
       `${name === '-' ? 'Standard input' : name} holds no SELECT, UPDATE, DELETE or INSERT … SELECT.`,

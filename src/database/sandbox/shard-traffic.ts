@@ -1,3 +1,4 @@
+import { sum } from 'es-toolkit';
 import * as z from 'zod';
 import type { TableName } from '../table-names.js';
 import type { Sandbox } from './sandbox.js';
@@ -55,7 +56,6 @@ export async function measureTraffic(
   // Reading the counters is one statement and one row.
   const added = (field: 'statements' | 'sent') =>
     after.map((each, at) => each[field] - before[at]![field] - 1);
-  const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
   return {
     shards_touched: added('statements').filter((count) => count > 0).length,
     remote_statements: sum(added('statements')),

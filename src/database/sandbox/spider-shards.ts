@@ -1,7 +1,7 @@
-import { quoteString } from '../../sql/quote.js';
+import { nameLiteral, quoteString } from '../../sql/quote.js';
 import { StatementError } from '../failures.js';
 import type { Session } from '../session.js';
-import { nameLiteral, type TableName } from '../table-names.js';
+import type { TableName } from '../table-names.js';
 
 /** One shard's part of a Spider table. */
 export interface Shard {

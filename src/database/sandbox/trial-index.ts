@@ -1,9 +1,9 @@
 import type { IndexDefinition } from '../../engines/engine.js';
-import { backquote } from '../../engines/standard.js';
+import { backquote, nameLiteral, qualified } from '../../sql/quote.js';
 import { NO_PRIVILEGE, StatementError, unlessRefused } from '../failures.js';
 import type { Session } from '../session.js';
 import { isTable } from '../statistics.js';
-import { nameLiteral, qualified, type TableName } from '../table-names.js';
+import type { TableName } from '../table-names.js';
 import type { Sandbox } from './sandbox.js';
 import { askWhereStored, onShard, shardsOf, type Shard } from './spider-shards.js';
 

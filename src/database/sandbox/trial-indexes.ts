@@ -1,8 +1,8 @@
 import type { IndexDefinition } from '../../engines/engine.js';
 import type { Plan, PlanStep } from '../../engines/plan.js';
-import { backquote } from '../../engines/standard.js';
 import { applyEdits } from '../../sql/edits.js';
 import { parseStatement } from '../../sql/parse.js';
+import { backquote } from '../../sql/quote.js';
 import type { Statement } from '../../sql/tree.js';
 import type { Definition } from '../definitions.js';
 import { StatementError, unlessRefused } from '../failures.js';

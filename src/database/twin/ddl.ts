@@ -1,8 +1,7 @@
 import type { Column, Index, Table, View } from '../../catalog/catalog.js';
 import { printDefinitions } from '../../catalog/print-table.js';
-import { backquote } from '../../engines/standard.js';
 import { tokenize } from '../../sql/lexer.js';
-import { qualified } from '../table-names.js';
+import { backquote, qualified } from '../../sql/quote.js';
 import type { Link } from './links.js';
 import type { Usage } from './usage.js';
 

@@ -1,7 +1,6 @@
 import type { Table } from '../../catalog/catalog.js';
-import { backquote } from '../../engines/standard.js';
+import { backquote, qualified } from '../../sql/quote.js';
 import type { Session } from '../session.js';
-import { qualified } from '../table-names.js';
 import type { Link } from './links.js';
 import type { RowRecipe } from './rows.js';
 import type { Usage } from './usage.js';

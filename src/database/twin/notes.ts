@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type { Target } from '../../engines/engine.js';
 import type { Localized } from '../../support/language.js';
 
@@ -10,7 +11,7 @@ interface Filled {
 const count = (rows: number) => rows.toLocaleString('en');
 
 export function labelOf({ engine, version }: Target, tables: readonly Filled[]): Localized {
-  const rows = count(tables.reduce((sum, table) => sum + table.rows, 0));
+  const rows = count(sumBy(tables, (table) => table.rows));
   const server = `${engine.title} ${version ?? ''}`.trim();
   const followed = tables.every(({ real_rows }) => real_rows);
   return {

@@ -1,3 +1,4 @@
+import { sum } from 'es-toolkit';
 import type { Table } from '../../catalog/catalog.js';
 import { isUnique, type Link } from './links.js';
 import type { Field, Usage } from './usage.js';
@@ -20,7 +21,7 @@ export function rowCounts(usage: Usage, links: readonly Link[], mostRows: number
   );
   // An empty table is a schema that was never filled, and says nothing about the real size.
   const wanted = tables.map((table) => table.statistics?.rows || (guesses.get(table) ?? SMALL));
-  const scale = Math.min(1, mostRows / wanted.reduce((sum, rows) => sum + rows, 0));
+  const scale = Math.min(1, mostRows / sum(wanted));
   return new Map(tables.map((table, at) => [table, scaled(wanted[at]!, scale)]));
 }
 

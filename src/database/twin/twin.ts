@@ -1,7 +1,6 @@
 import type { Catalog, Table } from '../../catalog/catalog.js';
 import { assumedTarget, engineNamed } from '../../engines/registry.js';
-import { backquote } from '../../engines/standard.js';
-import { quoteString } from '../../sql/quote.js';
+import { backquote, quoteString } from '../../sql/quote.js';
 import type { Statement } from '../../sql/tree.js';
 import { UserError } from '../../support/errors.js';
 import type { Localized } from '../../support/language.js';

@@ -1,3 +1,4 @@
+import { groupsOf } from '../../support/groups.js';
 import type { Row } from '../engine.js';
 import { planStep, type Plan, type PlanStep } from '../plan.js';
 import { cell, hasColumn, numberOf } from './cells.js';
@@ -6,9 +7,7 @@ import { flagsWhere, kindOfAccess, under } from './steps.js';
 /** Reads the classic EXPLAIN table. `stepOf` lets an engine add what its own columns say. */
 export function readMysqlTable(rows: readonly Row[], stepOf = tableRowStep): Plan | undefined {
   if (!hasColumn(rows, 'select_type')) return undefined;
-  const selects = new Map<string | undefined, Row[]>();
-  for (const row of rows) selects.set(cell(row, 'id'), [...(selects.get(cell(row, 'id')) ?? []), row]);
-  const steps = [...selects.values()].map((select) =>
+  const steps = groupsOf(rows, (row) => cell(row, 'id')).map((select) =>
     selectStep(cell(select[0] ?? {}, 'select_type') ?? '', under('Join', 'join', select.map(stepOf))),
   );
   return { root: under('Query', 'other', steps) };

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { sum } from 'es-toolkit';
 import { type Plan, type PlanStep, stepsOf } from '../../engines/plan.js';
 
 /** Steps of either plan that the other lacks, or has in another place. Numbers alone are no change. */
@@ -40,8 +41,4 @@ export function sharesOfWork({ root }: Plan): Map<PlanStep, number> {
 function rowsFeeding(step: PlanStep): number {
   const inputs = step.children.filter(({ flags }) => !flags.includes('dependent'));
   return step.estimated_rows ?? Math.max(1, ...inputs.map(rowsFeeding));
-}
-
-function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

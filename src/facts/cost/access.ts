@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import { sameName, type Index, type Table } from '../../catalog/catalog.js';
 import { cached, type Facts } from '../facts.js';
 import { coordinatorOf, sendsBatches } from '../routing/probes.js';
@@ -123,7 +124,7 @@ function throughIndex(facts: Facts, source: Source, index: Index, available: rea
     const unsorted = sorted.findIndex(({ column, length }) => !column || length);
     return {
       cost: dives * COST.dive + rows * perRow + fetched * COST.fetch,
-      setUp: seeks.reduce((sum, { setUp = 0 }) => sum + setUp, 0),
+      setUp: sumBy(seeks, ({ setUp = 0 }) => setUp),
       order: sorted
         .slice(0, unsorted < 0 ? undefined : unsorted)
         .map(({ column, descending }) => ({ column: column!, descending: !!descending })),

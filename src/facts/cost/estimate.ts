@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type { Index, Table } from '../../catalog/catalog.js';
 import type * as tree from '../../sql/tree.js';
 import { findAll, isQuery, ownNodes, unwrap } from '../../sql/walk.js';
@@ -89,7 +90,7 @@ export class Estimator {
     if (query.kind === 'values') return { cost: query.rows.length, rows: query.rows.length };
     const branches = query.kind === 'parenthesized' ? [query.query] : query.branches;
     const plans = branches.map((branch) => this.plan(facts, branch, { ...demand, wanted: undefined }));
-    const rows = plans.reduce((sum, plan) => sum + plan.rows, 0);
+    const rows = sumBy(plans, (plan) => plan.rows);
     const stored = query.kind === 'setOperation' && (!query.all || query.orderBy.length > 0);
     const cost = plans.reduce(
       (sum, plan) => sum + plan.cost,
@@ -134,13 +135,11 @@ export class Estimator {
     const sorted = block.orderBy.map(({ expression }) => facts.meaningOf(expression));
     const uncut = block.limit ? Math.min(...orders.map(({ rows }) => rows)) : best.rows;
     const costOf = (nodes: Iterable<tree.Node>, rows: number) =>
-      [...nodes].reduce((sum, node) => sum + this.#subqueries(facts, node, rows), 0);
+      sumBy([...nodes], (node) => this.#subqueries(facts, node, rows));
     const cost =
       best.cost + costOf(sorted, uncut) + costOf([...later, ...new Set([...seeded, ...perRow])], best.rows);
-    const stored = best.steps.reduce(
-      (sum, { source, access }) =>
-        sum + (source.body && facts.sourcesUsedBy(source.node).length === 0 ? access.setUp : 0),
-      0,
+    const stored = sumBy(best.steps, ({ source, access }) =>
+      source.body && facts.sourcesUsedBy(source.node).length === 0 ? access.setUp : 0,
     );
     return { cost, rows: best.rows, stored };
   }

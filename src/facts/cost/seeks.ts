@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type * as tree from '../../sql/tree.js';
 import { conjuncts, joinsOf } from '../../sql/walk.js';
 import { cached, type Facts } from '../facts.js';
@@ -148,7 +149,7 @@ function seeksInAlternatives(facts: Facts, block: tree.Block, or: tree.Or): Seek
     const parts = branches.flatMap((seeks) => seeks.find((seek) => seek.column === column) ?? []);
     if (parts.length < branches.length) return [];
     const share = Math.min(
-      parts.reduce((sum, part) => sum + part.share, 0),
+      sumBy(parts, (part) => part.share),
       1,
     );
     const kind = parts.some((part) => part.kind === 'range') ? 'range' : 'list';

@@ -1,6 +1,6 @@
 import type { TableShape } from '../../database/table-shapes.js';
-import { backquote } from '../../engines/standard.js';
 import { applyEdits, type TextEdit } from '../../sql/edits.js';
+import { backquote } from '../../sql/quote.js';
 import type { Column, Update } from '../../sql/tree.js';
 import { contains, factorsOf, findAll, ownNodes } from '../../sql/walk.js';
 import { aliasOf, hasColumn, shapeOf, type WriteTarget } from './write-targets.js';

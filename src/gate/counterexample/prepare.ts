@@ -1,10 +1,9 @@
 import { sideEffectOf } from '../../database/side-effects.js';
 import type { Session } from '../../database/session.js';
-import { backquote } from '../../engines/standard.js';
 import { analyse, type Context, type Facts } from '../../facts/facts.js';
 import { applyEdits, type TextEdit } from '../../sql/edits.js';
+import { backquote, qualified } from '../../sql/quote.js';
 import { SqlError } from '../../sql/sql-error.js';
-import { qualified } from '../../database/table-names.js';
 import { Undecided } from './outcome.js';
 
 export type Side = 'original' | 'candidate';

@@ -9,9 +9,9 @@ import { findServerProgram } from '../../database/server-program.js';
 import { withSession, type Session, type SessionOptions } from '../../database/session.js';
 import { parseConnectionUrl, type ConnectionSettings } from '../../database/settings.js';
 import { nameOf, storedTableRefs, type TableName } from '../../database/table-names.js';
-import { backquote } from '../../engines/standard.js';
-import { statementsOfFile } from '../../sql/file.js';
+import { workOfFile } from '../../sql/file.js';
 import { parseStatement } from '../../sql/parse.js';
+import { backquote } from '../../sql/quote.js';
 import type { ScriptStatement } from '../../sql/script.js';
 import { SqlError } from '../../sql/sql-error.js';
 import { UserError } from '../../support/errors.js';
@@ -118,7 +118,7 @@ function unlessUserError(error: unknown): undefined {
 }
 
 function soleStatement(text: string, ordinal: string): ScriptStatement {
-  const statements = statementsOfFile(text).filter(({ kind }) => kind === 'work');
+  const statements = workOfFile(text);
   if (statements.length === 1) return statements[0]!;
   throw new UserError(
     `The ${ordinal} text must hold one SELECT, UPDATE, DELETE or INSERT … SELECT, and it holds ${statements.length || 'none'}.`,

@@ -1,7 +1,8 @@
 import { countingRows } from '../../database/rows-examined.js';
 import type { Sandbox } from '../../database/sandbox/sandbox.js';
-import { qualified, type TableName } from '../../database/table-names.js';
+import type { TableName } from '../../database/table-names.js';
 import type { Plan } from '../../engines/plan.js';
+import { qualified } from '../../sql/quote.js';
 import type { Statement } from '../../sql/tree.js';
 import { findAll } from '../../sql/walk.js';
 import { different, DISAGREES_WITH_ITSELF, SAME, undecided, type Comparison } from '../compare/comparison.js';

@@ -5,6 +5,7 @@ import type { Session } from '../../database/session.js';
 import { sameTable } from '../../database/table-names.js';
 import type { Engine } from '../../engines/engine.js';
 import type { Context, Facts } from '../../facts/facts.js';
+import { backquote } from '../../sql/quote.js';
 import type { TableContext } from '../table-context.js';
 
 /** What is known about one statement's tables, and the server that told it. */
@@ -18,7 +19,7 @@ export interface Evidence {
 
 /** The tables' DDL as one script. */
 export function scriptOf({ tables }: Pick<TableContext, 'tables'>): string {
-  const use = (schema?: string) => (schema ? `USE \`${schema.replaceAll('`', '``')}\`;\n` : '');
+  const use = (schema?: string) => (schema ? `USE ${backquote(schema)};\n` : '');
   return tables.map(({ schema, ddl }) => `${use(schema)}${ddl}\n;`).join('\n');
 }
 

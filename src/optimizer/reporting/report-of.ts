@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { sumBy } from 'es-toolkit';
 import { missingContextOf } from '../../catalog/shard-context.js';
 import { shardRoutingOf } from '../../facts/routing/analysis.js';
 import type { Case } from '../case.js';
@@ -103,8 +104,8 @@ async function tokensOf(folder: string): Promise<Report['tokens']> {
   );
   return {
     api_calls: calls.length,
-    input: calls.reduce((sum, { input }) => sum + input, 0),
-    output: calls.reduce((sum, { output }) => sum + output, 0),
+    input: sumBy(calls, ({ input }) => input),
+    output: sumBy(calls, ({ output }) => output),
     peak: Math.max(0, ...calls.map(({ input, output }) => input + output)),
     session_id: (await readLoggedSession(folder))?.id,
     calls,

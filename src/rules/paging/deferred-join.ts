@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type { Facts } from '../../facts/facts.js';
 import {
   laterUsesOf,
@@ -102,8 +103,7 @@ export const deferredJoin = defineRule({
     const isSure = (offset ?? 0) >= SURELY_DEEP && members.length === 1 && isShortPage(node);
     if (isSure && isTotalOrder(facts, block) && hasNarrowIndex(facts, block, early, late)) return 'sure';
     if (offset === undefined || offset >= DEEP) return 'possible';
-    const isCostly =
-      late.reduce((sum, column) => sum + widthOf(column), 0) >= 100 || block.items.some(hasSubquery);
+    const isCostly = sumBy(late, (column) => widthOf(column)) >= 100 || block.items.some(hasSubquery);
     const isStreamed = members.length === 1 && isSortedByIndex(facts, block) && !block.where;
     return isCostly && !isStreamed && !identifiesRows(facts, block, []) ? 'possible' : undefined;
   },

@@ -17,7 +17,7 @@ export interface BlockPlan {
 /** A block below this share of the statement's cost is not worth a hint. */
 const LEAST_SHARE = 0.1;
 
-const estimated = cached((facts, _: object): BlockPlan[] => {
+const estimated = cached<object, BlockPlan[]>((facts) => {
   const estimator = new Estimator();
   estimator.statement(facts);
   const plans = [...estimator.orders].filter(

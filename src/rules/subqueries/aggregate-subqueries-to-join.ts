@@ -1,11 +1,12 @@
 import type { Facts } from '../../facts/facts.js';
 import { aggregatesOf } from '../../facts/shape.js';
+import { groupsOf } from '../../support/groups.js';
 import { testsOf } from '../predicates/tests.js';
 import { defineRule } from '../rule.js';
 import { allOf, anyOf } from '../text.js';
 import { aggregateSql, ignoresRowOrder, isOneAggregateRow, joinedValue } from './aggregate-value.js';
 import { narrowings } from './carried-filters.js';
-import { groupsOf, inNamesOf, kinOf, leadsAnIndex, shapeOf, whereSql } from './correlation.js';
+import { inNamesOf, kinOf, leadsAnIndex, shapeOf, whereSql } from './correlation.js';
 import {
   JOINED_SCALAR_GUARDS,
   joiningAt,

@@ -133,12 +133,3 @@ export function leadsAnIndex(facts: Facts, node: Expression): boolean {
     ({ parts, invisible }) => !invisible && leads(parts[0]?.column),
   );
 }
-
-export function groupsOf<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
-}

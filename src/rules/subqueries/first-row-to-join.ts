@@ -4,10 +4,11 @@ import { hasSubquery, isPlainSelect, limitOf } from '../../facts/shape.js';
 import { hasLooseColumns, isTotalOrder } from '../../facts/unique.js';
 import type { Expression, Select } from '../../sql/tree.js';
 import { childrenOf, findAll } from '../../sql/walk.js';
+import { groupsOf } from '../../support/groups.js';
 import { defineRule, type Assumption } from '../rule.js';
 import { sqlOf } from '../text.js';
 import { narrowings } from './carried-filters.js';
-import { groupsOf, inNamesOf, kinOf, leadsAnIndex, readsOutside, shapeOf, whereSql } from './correlation.js';
+import { inNamesOf, kinOf, leadsAnIndex, readsOutside, shapeOf, whereSql } from './correlation.js';
 import {
   baseName,
   JOINED_SCALAR_GUARDS,

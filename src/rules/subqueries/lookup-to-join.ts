@@ -3,11 +3,12 @@ import { becomesNull } from '../../facts/nulls.js';
 import { hasSubquery, isPlainSelect, limitOf } from '../../facts/shape.js';
 import { matchesAtMostOnce } from '../../facts/unique.js';
 import { conjuncts } from '../../sql/walk.js';
+import { groupsOf } from '../../support/groups.js';
 import { defineRule } from '../rule.js';
 import { allOf, nameMaker, sqlOf } from '../text.js';
 import { quoteName } from '../../sql/quote.js';
 import type { Expression } from '../../sql/tree.js';
-import { groupsOf, isRowValue, shapeOf } from './correlation.js';
+import { isRowValue, shapeOf } from './correlation.js';
 import {
   JOINED_SCALAR_GUARDS,
   joiningAt,

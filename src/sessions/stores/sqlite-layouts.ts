@@ -1,3 +1,4 @@
+import { chunk } from 'es-toolkit';
 import type { SessionInfo, Transcript } from '../model.js';
 import {
   HEAD_BYTES,
@@ -93,8 +94,7 @@ export function* messagesOf(
 ): Generator<Message> {
   const sql = `SELECT id, time_updated, data, ${layout.messageType}, rowid FROM ${layout.messageTable}
     WHERE rowid ${IN_LIST}`;
-  for (let at = 0; at < rowIds.length; at += MESSAGES_PER_QUERY) {
-    const batch = rowIds.slice(at, at + MESSAGES_PER_QUERY);
+  for (const batch of chunk(rowIds, MESSAGES_PER_QUERY)) {
     const messages = file.select(sql, [JSON.stringify(batch)], (row) => ({
       ...recordOf(row),
       type: row.text(3),

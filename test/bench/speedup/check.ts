@@ -1,5 +1,5 @@
+import { median } from 'es-toolkit';
 import { createConnection, type Connection } from 'mysql2/promise';
-import { median } from '../../../src/gate/timing.js';
 import { runSql } from '../../support/client.js';
 import type { Workload } from './workloads.js';
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { statementsOfFile } from '../../../src/sql/file.js';
+import { workOfFile } from '../../../src/sql/file.js';
 import { shardUrls, withDatabase } from '../../support/client.js';
 import { createScratch, type Scratch } from '../../support/scratch.js';
 import { createShop, SHOP_CASES, shopPath } from '../../support/shop.js';
@@ -58,7 +58,7 @@ export async function folderWorkload({
     .sort()
     .flatMap((file) => {
       const text = readFileSync(join(folder, 'queries', file), 'utf8');
-      const statements = statementsOfFile(text).filter(({ kind }) => kind === 'work');
+      const statements = workOfFile(text);
       const name = basename(file, '.sql');
       return statements.map(({ text: sql }, at) => ({
         id: statements.length > 1 ? `${name}.${at + 1}` : name,

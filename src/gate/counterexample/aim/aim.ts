@@ -1,8 +1,9 @@
 import type { Column, Table } from '../../../catalog/catalog.js';
 import { unlessRefused } from '../../../database/failures.js';
 import { analyse, type Facts } from '../../../facts/facts.js';
+import { qualified } from '../../../sql/quote.js';
 import { SqlError } from '../../../sql/sql-error.js';
-import { qualified } from '../../../database/table-names.js';
+import { groupsOf } from '../../../support/groups.js';
 import { Constraints, type Row } from '../data/tiny-database.js';
 import { isNumber } from '../data/values.js';
 import type { Shadows } from '../stages/shadows.js';
@@ -146,19 +147,13 @@ export class Aim {
   }
 
   async #tryTests(shadows: Shadows): Promise<void> {
-    const groups = new Map<string, Test[]>();
     const numbers = [...this.relevant];
-    for (const atom of this.#readers.flatMap(({ atoms }) => [...atoms])) {
-      if (atom.kind !== 'test') continue;
-      if (atom.slots.length === 1 && / (=|<=?|IN|BETWEEN) /i.test(atom.sql))
-        this.#tested.add(atom.slots[0]!.stored);
-      const key = atom.slots.map(({ stored }) => numbers.indexOf(stored)).join();
-      groups.set(key, [...(groups.get(key) ?? []), atom]);
-    }
+    const all = this.#readers.flatMap(({ atoms }) => [...atoms]).filter((atom) => atom.kind === 'test');
+    for (const { slots, sql } of all)
+      if (slots.length === 1 && / (=|<=?|IN|BETWEEN) /i.test(sql)) this.#tested.add(slots[0]!.stored);
+    const groups = groupsOf(all, ({ slots }) => slots.map(({ stored }) => numbers.indexOf(stored)).join());
     // Tests of one column go first: they tell which values are worth combining.
-    for (const tests of [...groups.values()].sort(
-      (one, other) => one[0]!.slots.length - other[0]!.slots.length,
-    )) {
+    for (const tests of groups.sort((one, other) => one[0]!.slots.length - other[0]!.slots.length)) {
       const pools = tests[0]!.slots.map(({ stored }) => this.poolOf(stored));
       const rows =
         pools.length === 1

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type { Column } from '../../../catalog/catalog.js';
 import type { Demand } from '../aim/pool.js';
 import type { Row } from './tiny-database.js';
@@ -62,8 +63,7 @@ export function solve(
     const row = rows.length > 0 ? bestOf(4 * TRIES, () => dice.pick(rows), misfit) : [];
     row.forEach((value, at) => assign(bench, combined[at]!.root, value));
   }
-  const demandsOn = ({ root }: Unknown) =>
-    root.members.reduce((sum, { cell }) => sum + cell.demands.length, 0);
+  const demandsOn = ({ root }: Unknown) => sumBy(root.members, ({ cell }) => cell.demands.length);
   for (const unknown of cells.toSorted((one, other) => demandsOn(other) - demandsOn(one))) {
     const { root, value } = unknown;
     if (value !== undefined) continue;

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import { columnNamed, type Catalog, type Table } from '../../../catalog/catalog.js';
 import { compareValues, keyOf, type Value } from './values.js';
 
@@ -110,7 +111,7 @@ export function mapRows(
 }
 
 export function sizeOf(database: TinyDatabase): number {
-  return [...database.values()].reduce((sum, rows) => sum + rows.length, 0);
+  return sumBy([...database.values()], (rows) => rows.length);
 }
 
 /** As InnoDB would keep the rows. */

@@ -1,5 +1,5 @@
 import type { Table } from '../../../catalog/catalog.js';
-import { backquote } from '../../../engines/standard.js';
+import { backquote } from '../../../sql/quote.js';
 import { checksOf } from '../aim/aim.js';
 import type { Shadows } from '../stages/shadows.js';
 import { foldText } from '../../compare/row-hash.js';

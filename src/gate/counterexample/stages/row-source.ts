@@ -1,8 +1,7 @@
 import type { Column, ColumnType } from '../../../catalog/catalog.js';
 import { printType } from '../../../catalog/print-table.js';
-import { backquote } from '../../../engines/standard.js';
 import type { SqlMode } from '../../../sql/mode.js';
-import { quoteString } from '../../../sql/quote.js';
+import { backquote, quoteString } from '../../../sql/quote.js';
 import { isSpatial, literalOf } from '../data/inserts.js';
 import type { Row } from '../data/tiny-database.js';
 

@@ -2,10 +2,10 @@ import type { Table } from '../../../catalog/catalog.js';
 import type { RawRow, ResultColumn } from '../../../database/columns.js';
 import { StatementError } from '../../../database/failures.js';
 import type { Session } from '../../../database/session.js';
-import { backquote } from '../../../engines/standard.js';
 import type { Facts } from '../../../facts/facts.js';
 import type { Source } from '../../../facts/sources.js';
 import { applyEdits, type TextEdit } from '../../../sql/edits.js';
+import { backquote } from '../../../sql/quote.js';
 import type { TinyDatabase } from '../data/tiny-database.js';
 
 export interface Result {

@@ -1,0 +1,6 @@
+/** The user's text, in a fence that nothing inside it can close. */
+export function fenced(text: string, language = 'sql'): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
