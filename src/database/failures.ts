@@ -4,6 +4,8 @@ import { addressOf, type ConnectionSettings } from './settings.js';
 /** The server cannot be reached, refused the account, or went away. The session is of no more use. */
 export class ConnectionError extends UserError {}
 
+export class UnknownDatabaseError extends ConnectionError {}
+
 /** The server refused one statement, and the session goes on. The message holds no row value. */
 export class StatementError extends UserError {
   constructor(
@@ -55,12 +57,18 @@ export function connectFailure(error: unknown, settings: ConnectionSettings): Co
     const cause = password ? 'wrong user name or password' : 'no password was given';
     return new ConnectionError(`Access denied for ${user} at ${address}: ${cause}.`);
   }
+  // MySQL 8.4 hides that a user is unknown behind a plugin picked at random, even one that is switched off.
+  if (errno === 1524) {
+    return new ConnectionError(
+      `Access denied for ${user} at ${address}: wrong user name, or the account's plugin is off (${messageOf(error)}).`,
+    );
+  }
   if (errno === 1044) {
     return new ConnectionError(
       `Access denied: ${user} has no privilege on the database ${database} at ${address}, or it does not exist.`,
     );
   }
-  if (errno === 1049) return new ConnectionError(`Unknown database ${database} at ${address}.`);
+  if (errno === 1049) return new UnknownDatabaseError(`Unknown database ${database} at ${address}.`);
   const reasons: Record<string, string> = {
     ECONNREFUSED: 'connection refused. Is the server running?',
     ENOENT: 'there is no such socket. Is the server running?',

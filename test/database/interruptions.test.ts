@@ -42,6 +42,30 @@ async function databaseOn(on: 'mysql' | 'spider') {
   return db;
 }
 
+test.each(['mysql', 'spider'] as const)(
+  'cleanup on %s ends the journal of a dropped database',
+  async (on) => {
+    const db = await databaseOn(on);
+    const onShards = () => Promise.all(db.shardUrls.map(stateOf));
+    const before = await onShards();
+    const wire = await startTripwire(db.url);
+    const home = tempHome();
+    const { child, output } = startRun(wire.url, home);
+    wire.onWrite = () => [...wire.writes].some((write) => /^DROP INDEX/.test(write)) && child.kill('SIGKILL');
+    await output;
+    wire.onWrite = undefined;
+    expect((await runCli(['cleanup', '--json'], { home })).json().pending).toHaveLength(1);
+
+    await db.query(`DROP DATABASE ${db.name}`);
+    const run = await runCli(['cleanup', '--db', wire.url, '--json'], { home });
+    const again = await runCli(['cleanup', '--db', wire.url], { home });
+    await db.query(`CREATE DATABASE ${db.name}`);
+    expect([run.code, run.json()]).toMatchObject([0, { status: 'clean', pending: [] }]);
+    expect(await onShards()).toEqual(before);
+    expect(again.stderr).toContain('Unknown database');
+  },
+);
+
 describe.each(['mysql', 'spider'] as const)('a sandbox run on %s', async (on) => {
   const db = await databaseOn(on);
   const everywhere = () => Promise.all([db.url, ...db.shardUrls].map(stateOf));

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UserError } from '../../support/errors.js';
-import { StatementError, unlessRefused } from '../failures.js';
+import { StatementError, UnknownDatabaseError, unlessRefused } from '../failures.js';
 import { withSession, type Session } from '../session.js';
 import type { ConnectionSettings } from '../settings.js';
 import { isJournalOf, Journal, openJournals, type Change, type JournalRecord } from './journal.js';
 
 /** No such database, index or table: there is nothing left to undo. */
-const ALREADY_GONE = new Set([1049, 1091, 1146]);
+const ALREADY_GONE = new Set([1046, 1049, 1091, 1146]);
 const LOCK_WAIT_TIMEOUT = 1205;
 const TRIES = 4;
 const LOCK_WAIT_MS = 300_000;
@@ -70,17 +70,22 @@ export async function cleanUp(
   settings: ConnectionSettings,
   options: CleanupOptions = {},
 ): Promise<JournalRecord[]> {
+  const unfinished = async () => (await openJournals()).filter((record) => isJournalOf(record, settings));
   // The journal shows that the user made this database a sandbox.
-  return withSession(
-    { ...settings, sandbox: true },
-    { writable: true, signal: options.signal },
-    async (session) => {
-      await lockSandbox(session, options.progress);
-      const journals = (await openJournals())
-        .filter((record) => isJournalOf(record, settings))
-        .map((record) => new Journal(record));
-      for (const journal of journals) await undo(session, journal);
-      return journals.map(({ record }) => record);
-    },
-  );
+  const undoIn = (database: string | undefined) =>
+    withSession(
+      { ...settings, database, sandbox: true },
+      { writable: true, signal: options.signal },
+      async (session) => {
+        await lockSandbox(session, options.progress);
+        const journals = (await unfinished()).map((record) => new Journal(record));
+        for (const journal of journals) await undo(session, journal);
+        return journals.map(({ record }) => record);
+      },
+    );
+  return undoIn(settings.database).catch(async (error: unknown) => {
+    if (!(error instanceof UnknownDatabaseError) || (await unfinished()).length === 0) throw error;
+    // What the database held went with it, but shards and other schemas may still hold something.
+    return undoIn(undefined);
+  });
 }
