@@ -27,6 +27,8 @@ interface CommandFile {
 const program = new Command('shardwise')
   .description(manifest.description)
   .version(manifest.version)
+  // reportFailure prints it, without any password.
+  .configureOutput({ outputError: () => undefined })
   .exitOverride();
 const asked = COMMANDS.filter((name) => name === process.argv[2]);
 

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { messageOf } from '../support/errors.js';
+import { messageOf, OptionError } from '../support/errors.js';
 
 export interface Invocation {
   readonly json: boolean;
@@ -42,10 +42,20 @@ export function interruption(): AbortSignal {
 
 export function reportFailure(error: unknown): void {
   process.exitCode = 2;
-  const message = messageOf(error);
+  // A URL in the wrong place is quoted back as an unknown option or a missing file.
+  const message = withoutUrlPassword(failureText(error));
   if (process.argv.includes('--json')) process.stdout.write(`${JSON.stringify({ error: message })}\n`);
-  if (!(error instanceof CommanderError)) process.stderr.write(`shardwise: ${printable(message)}\n`);
+  process.stderr.write(`shardwise: ${printable(message)}\n`);
 }
+
+function failureText(error: unknown): string {
+  if (error instanceof CommanderError)
+    return error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, '');
+  const fixable = [error, (error as Error | undefined)?.cause].find((each) => each instanceof OptionError);
+  return fixable ? `${messageOf(error)} See ${fixable.flags}.` : messageOf(error);
+}
+
+const withoutUrlPassword = (text: string) => text.replace(/(:\/\/[^:/@\s]*:)(?!PASSWORD@)\S*@/g, '$1***@');
 
 /** Users' text must not steer the terminal: of the control codes only colours, tabs and line ends pass. */
 function printable(text: string): string {

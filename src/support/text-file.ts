@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import { messageOf, UserError } from './errors.js';
+import { messageOf, OptionError, UserError } from './errors.js';
 
 const LARGEST_FILE_MB = 256;
 
@@ -15,7 +15,9 @@ export async function readTextFile(path: string, encoding?: string): Promise<str
   } catch (error) {
     const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
     const name = path === '-' ? 'standard input' : path;
-    throw new UserError(`Cannot read ${name}: ${missing ? 'there is no such file.' : messageOf(error)}`);
+    throw new UserError(`Cannot read ${name}: ${missing ? 'there is no such file.' : messageOf(error)}`, {
+      cause: error,
+    });
   }
 }
 
@@ -27,13 +29,19 @@ export function encodingOf(bytes: Uint8Array, encoding = 'utf-8'): string {
 
 function decodeText(bytes: Uint8Array, encoding?: string): string {
   const decoder = new TextDecoder(encodingOf(bytes, encoding), { fatal: true });
-  const advice = 'Name its encoding with --encoding, such as gbk, utf-16le or windows-1252.';
   let text: string;
   try {
     text = decoder.decode(bytes);
   } catch {
-    throw new Error(`it is not valid ${decoder.encoding.toUpperCase()}. ${advice}`);
+    throw wrongEncoding(decoder.encoding);
   }
-  if (text.slice(0, 100).includes('\0')) throw new Error(`it is not ${decoder.encoding.toUpperCase()} text. ${advice}`);
+  if (text.slice(0, 100).includes('\0')) throw wrongEncoding(decoder.encoding);
   return text;
+}
+
+export function wrongEncoding(tried: string): OptionError {
+  return new OptionError(
+    `it is not ${tried.toUpperCase()} text. Save it as UTF-8, or name its encoding, such as gbk, utf-16le or windows-1252.`,
+    '--encoding',
+  );
 }

@@ -165,17 +165,24 @@ describe('an import', () => {
     expect(result.columns[1].nulls).toBe(1);
   });
 
+  it('passes over a repeated header, and keeps a first row that only lacks a value', async () => {
+    const { rows } = await importFile(tempFile('city,sold\nA,n/a\nB,1\ncity,sold\nC,2\n', 'a.csv'));
+    expect(rows).toBe(3);
+  });
+
   it('gives no sum for formatted numbers, and says which value is why', async () => {
     const { columns } = await importFile(tempFile('total\n5\n"1,234.50"\n', 'a.csv'));
     expect(columns[0]).toMatchObject({ sum: undefined, not_a_number: { value: '1,234.50', row: 2 } });
   });
 
   it.each([
-    ['a.csv', 'a;b\n1;2\n', '--delimiter'],
-    ['a.csv', 'Sales,,\na,b,c\n1,2,3\n', '--header-line'],
+    ['a.csv', 'a;b\n1;2\n', 'as the delimiter'],
+    ['a.csv', 'Sales,,\na,b,c\n1,2,3\n', 'line of the header'],
+    ['a.csv', 'Place,Sales\ncity,sold\nA,1\nB,2\n', 'labels or units'],
+    ['a.csv', 'city,sold\n,(kg)\nA,1\nB,2\n', 'labels or units'],
     ['a.csv', '1,2\n3,4\n', 'does not name the columns'],
     ['a.csv', 'a,b\n1,2\n1,2,3\n', 'line 3'],
-    ['a.csv', Buffer.from('a\ncaf\xe9\n', 'latin1'), '--encoding'],
+    ['a.csv', Buffer.from('a\ncaf\xe9\n', 'latin1'), 'name its encoding'],
     ['a.csv', 'city,sold\nA,1\nB,2\nTotal,3\n', 'last row is a total'],
     ['a.csv', '', 'no header'],
     ['a.jsonl', '{"a":1}\n{"a":\n', 'line 2'],

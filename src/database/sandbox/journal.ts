@@ -32,7 +32,7 @@ export type JournalRecord = z.infer<typeof journalSchema>;
 export class ManualInterventionError extends UserError {
   constructor(readonly journals: readonly JournalRecord[]) {
     const advice =
-      'Run `shardwise cleanup --db URL`, or run those statements yourself and then that command.';
+      'Run `shardwise cleanup --db URL`, or "Clean Up After Interrupted Runs" in the editor. You may run those statements yourself first.';
     super(`manual_intervention: ${journals.map(describeJournal).join('\n')}\n${advice}`);
   }
 }
