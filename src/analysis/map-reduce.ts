@@ -18,7 +18,7 @@ import {
 import { rowLines, type StoredResult } from './results/store.js';
 import { CLIPPED_MARK, clippedRowsIn, type Steps } from './steps.js';
 
-export interface Work {
+interface Work {
   readonly result: StoredResult;
   readonly instruction: string;
   readonly plan: Plan;

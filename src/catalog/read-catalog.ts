@@ -8,7 +8,7 @@ import { withoutDumpedRows } from './ddl/dumped-rows.js';
 import { withShownDefinitions } from './ddl/shown-definitions.js';
 import { applyDefinition } from './ddl/statements.js';
 
-export interface CatalogOptions {
+interface CatalogOptions {
   readonly mode?: SqlMode;
   /** Where tables go until a USE says otherwise. */
   readonly database?: string;

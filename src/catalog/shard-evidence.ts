@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { placementSchema } from '../engines/layout.js';
 
-export const shardKeySourceSchema = z.enum([
+const shardKeySourceSchema = z.enum([
   'ddl_explicit',
   'inferred_from_partition',
   'dba_confirmed',
@@ -9,7 +9,6 @@ export const shardKeySourceSchema = z.enum([
   'broadcast',
   'missing',
 ]);
-export type ShardKeySource = z.infer<typeof shardKeySourceSchema>;
 
 export const indexScopeSchema = z.enum(['local', 'global', 'local_unknown']);
 export type IndexScope = z.infer<typeof indexScopeSchema>;

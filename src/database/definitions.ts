@@ -18,7 +18,7 @@ export const definitionSchema = z.object({
 });
 export type Definition = z.infer<typeof definitionSchema>;
 
-export interface Definitions {
+interface Definitions {
   /** A view comes after the tables that it reads. */
   readonly definitions: Definition[];
   readonly warnings: string[];

@@ -9,7 +9,7 @@ import { homePath } from '../support/home.js';
 import { startWatched } from '../support/watched-process.js';
 import { dataTemplate, findServerProgram, throwAwaySettings } from './server-program.js';
 
-export interface LocalServerOptions {
+interface LocalServerOptions {
   /** The path of `mysqld`. By default SHARDWISE_MYSQLD, then PATH. */
   readonly program?: string | undefined;
   /** MySQL fixes this when a data directory is initialised. */
@@ -22,7 +22,7 @@ export interface LocalServerOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-export interface LocalServer {
+interface LocalServer {
   /** Connects as root, with no database chosen. */
   readonly url: string;
   readonly socketPath: string;

@@ -10,7 +10,7 @@ import { messageOf, UserError } from '../support/errors.js';
 const run = promisify(execFile);
 
 /** A `mysqld` or `mariadbd` on this machine. */
-export interface ServerProgram {
+interface ServerProgram {
   readonly path: string;
   readonly mariadb: boolean;
   /** What `--version` prints. */

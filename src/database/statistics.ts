@@ -23,9 +23,9 @@ export const tableStatisticsSchema = z.object({
   index_bytes: z.number(),
   columns: z.record(z.string(), columnStatisticsSchema),
 });
-export type TableStatistics = z.infer<typeof tableStatisticsSchema>;
+type TableStatistics = z.infer<typeof tableStatisticsSchema>;
 
-export interface SampledTable extends TableName {
+interface SampledTable extends TableName {
   readonly columns: readonly string[];
   /** Conditions on those columns, to count the rows that pass. */
   readonly tests?: readonly { readonly column: string; readonly sql: string }[];

@@ -22,7 +22,7 @@ export function analyse(sql: string, context: Context): Facts {
   return new Facts(parseStatement(sql, context.mode), context);
 }
 
-export type Place =
+type Place =
   'select' | 'set' | 'on' | 'from' | 'with' | 'where' | 'groupBy' | 'having' | 'window' | 'orderBy' | 'limit';
 
 interface Use {

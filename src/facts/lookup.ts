@@ -15,7 +15,7 @@ export interface Scope {
 }
 
 /** `opaque` when the name may belong to a table whose columns are unknown. */
-export type Found = Binding | 'ambiguous' | 'opaque' | undefined;
+type Found = Binding | 'ambiguous' | 'opaque' | undefined;
 
 export function lookUp(node: Column, scope: Scope | undefined): Found {
   if (!scope) return undefined;

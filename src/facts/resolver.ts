@@ -252,7 +252,7 @@ export class Resolver {
 const LONGEST_NAME = 255;
 
 /** What the server calls a select item with no alias. */
-export function defaultName(expression: tree.Expression, text: string): string {
+function defaultName(expression: tree.Expression, text: string): string {
   if (expression.kind === 'column') return expression.name.text;
   const string = expression.kind === 'literal' && expression.type === 'string';
   return (string ? expression.value : text.slice(expression.start, expression.end)).slice(0, LONGEST_NAME);

@@ -10,7 +10,7 @@ const SPELLING = new Set([
 ]);
 
 /** Gives a source a label, so that two uses of one table can count as the same. */
-export type SourceLabel = (source: Source) => string | undefined;
+type SourceLabel = (source: Source) => string | undefined;
 
 /**
  * Text that is equal for two nodes exactly when they mean the same: spelling, qualifiers, aliases and parentheses

@@ -25,7 +25,7 @@ export const windowCallsOf = (node: tree.Node): tree.Call[] => ownCalls(node).fi
 export const isGrouped = (block: tree.Block): boolean =>
   block.kind === 'select' && (block.groupBy.length > 0 || aggregatesOf(block).length > 0);
 
-export type Feature =
+type Feature =
   'with' | 'distinct' | 'groupBy' | 'rollup' | 'aggregate' | 'having' | 'window' | 'orderBy' | 'limit';
 
 /** Whether a query is one SELECT that has a FROM, perhaps a WHERE, and nothing else but what is `allowed`. */
@@ -107,7 +107,7 @@ export function limitOf({ count, offset }: tree.Limit): { count: number; offset:
 
 const MIRRORED = { '=': '=', '<>': '<>', '<=>': '<=>', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
 
-export interface Sides {
+interface Sides {
   readonly subject: tree.Expression;
   readonly operator: tree.ComparisonOperator;
   readonly other: tree.Expression;

@@ -102,7 +102,7 @@ export function matchesAtMostOnce(
   return isPinned(facts, source, known, () => true);
 }
 
-export interface Fixed {
+interface Fixed {
   readonly sources: ReadonlySet<Source>;
   readonly has: (column: SourceColumn) => boolean;
 }

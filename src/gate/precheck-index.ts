@@ -5,7 +5,7 @@ import { Cursor } from '../sql/parser/cursor.js';
 import { SqlError } from '../sql/sql-error.js';
 import type { Localized } from '../support/language.js';
 
-export type IndexReading =
+type IndexReading =
   { readonly index: IndexDefinition; readonly table: Table } | { readonly refusal: Localized };
 
 /**

@@ -10,7 +10,7 @@ import { rounded, timingOf, wantsAnotherRound, type Round } from './timing.js';
 /** Switches on the indexes that a statement is to run with, and gives the statement. */
 type Entrant = () => Promise<Statement>;
 
-export interface Conditions {
+interface Conditions {
   /** The two run with different indexes. Switching needs DDL, which cannot happen inside a snapshot. */
   readonly switchesIndexes: boolean;
   /** The original must keep the candidate's hidden indexes up to date, which its baseline did not. */

@@ -36,13 +36,13 @@ export function packThatFits(
   return undefined;
 }
 
-export interface ExplainOptions {
+interface ExplainOptions {
   /** Looks up more names. Absent when no refinement is available. */
   readonly refine?: (terms: string[]) => Promise<readonly Excerpt[]>;
   readonly signal?: AbortSignal;
 }
 
-export interface Explained {
+interface Explained {
   readonly explanation: Explanation;
   /** All that the model was shown. */
   readonly excerpts: readonly Excerpt[];

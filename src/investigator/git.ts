@@ -15,7 +15,7 @@ export interface Blob {
   readonly id: string;
 }
 
-export const FULL_SHA = /^[0-9a-f]{40}$/i;
+const FULL_SHA = /^[0-9a-f]{40}$/i;
 
 /** Runs git with no shell, no network and no replacement objects, so a SHA always means the same bytes. */
 async function git(repo: string, args: string[], input = '', signal?: AbortSignal): Promise<Buffer> {

@@ -1,3 +1,4 @@
+import { range } from 'es-toolkit';
 import type { LineRange } from './citation.js';
 import { type Hit, HitFinder } from './hits.js';
 import type { Source } from './source-index.js';
@@ -29,7 +30,7 @@ export interface Pack {
   readonly truncated: boolean;
 }
 
-export interface InspectOptions {
+interface InspectOptions {
   readonly characters?: number;
   /** Excerpts that the reader already has. */
   readonly shown?: readonly LineRange[];
@@ -49,7 +50,7 @@ export function inspect(source: Source, query: Query, options: InspectOptions = 
   const isNew = ({ line }: Hit) => {
     const { path, first } = source.fileOf(line);
     const number = line - first + 1;
-    return !shown.some((range) => range.path === path && range.start <= number && number <= range.end);
+    return !shown.some((each) => each.path === path && each.start <= number && number <= each.end);
   };
 
   const found = terms.map((term) => finder.find(term, query.question).sort((a, b) => b.score - a.score));
@@ -95,7 +96,7 @@ function choose(
         HEADING_CHARACTERS + path.length,
       );
     const [first, last] = windowOf(source, hit);
-    let fresh = numbers(first, last).filter((line) => !taken.has(line));
+    let fresh = range(first, last + 1).filter((line) => !taken.has(line));
     if (!served.has(hit.term) && costOf(fresh) > share) fresh = fresh.filter((line) => line === hit.line);
 
     const holder = spans.find((span) => span.first <= hit.line && hit.line <= span.last);
@@ -159,10 +160,6 @@ function windowOf(source: Source, { line, role }: Hit): [first: number, last: nu
   }
 }
 
-function numbers(first: number, last: number): number[] {
-  return Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
-}
-
 function excerptOf(source: Source, { first, last, hit, terms }: Span): Excerpt {
   const file = source.fileOf(first);
   return {
@@ -172,6 +169,6 @@ function excerptOf(source: Source, { first, last, hit, terms }: Span): Excerpt {
     role: hit.role,
     terms: [...terms],
     within: enclosingFunction(source, hit.line)?.name,
-    lines: numbers(first, last).map((line) => source.line(line)),
+    lines: range(first, last + 1).map((line) => source.line(line)),
   };
 }

@@ -21,7 +21,7 @@ export interface Question extends Query {
   readonly sha: string;
 }
 
-export interface InvestigateOptions {
+interface InvestigateOptions {
   readonly model?: Model;
   /** A question in Chinese is answered in Chinese whatever this says. */
   readonly language?: Language;

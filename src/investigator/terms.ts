@@ -1,7 +1,7 @@
 import { UserError } from '../support/errors.js';
 import { isFiller, wordsOf } from './words.js';
 
-export const MAX_TERMS = 8;
+const MAX_TERMS = 8;
 const MAX_QUESTION_LENGTH = 2000;
 
 export interface Query {

@@ -5,7 +5,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { ReadTool } from '../analysis/results/remote.js';
 
 /** An MCP server, reached over HTTP or started as a program, and its tool that reads pages. */
-export interface ReadToolConfig {
+interface ReadToolConfig {
   readonly readToolName: string;
   readonly server: { url: string; token?: string } | { command: string; args: string[] };
 }

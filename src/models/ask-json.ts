@@ -5,7 +5,7 @@ const LONGEST_PROBLEM = 400;
 /** Leave this much room in a budget, so that the repair call fits it too. */
 export const REPAIR_TOKENS = 200;
 
-export interface Asked<T> {
+interface Asked<T> {
   readonly value: T;
   /** One reply, or two after a repair. */
   readonly replies: readonly ModelReply[];

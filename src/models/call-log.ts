@@ -43,7 +43,7 @@ const pointer = z.object({ folder: z.string() });
 export const SESSION_FILE = 'session.json';
 export const CALL_LOG_INDEX = 'call-logs';
 
-export interface CallLogOptions extends Pick<LoggedSession, 'agent' | 'title'> {
+interface CallLogOptions extends Pick<LoggedSession, 'agent' | 'title'> {
   /** A folder for the log alone, such as `<case>/calls`. Logging to it again continues its session. */
   readonly folder: string;
 }

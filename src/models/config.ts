@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-export const PROVIDERS = ['openai', 'anthropic', 'opencode', 'replay', 'vscode'] as const;
+const PROVIDERS = ['openai', 'anthropic', 'opencode', 'replay', 'vscode'] as const;
 
 const count = z.int().positive();
 

@@ -15,7 +15,7 @@ interface Results {
   preview: Consent;
 }
 
-export type ModelHost = {
+type ModelHost = {
   readonly [Name in keyof Results]?: (model: string, exchange: Exchange) => Promise<Results[Name]>;
 };
 

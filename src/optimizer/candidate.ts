@@ -4,8 +4,6 @@ import { counterexampleSchema } from '../gate/counterexample/outcome.js';
 import { timingSchema } from '../gate/timing.js';
 import { verdictSchema } from '../gate/verdict.js';
 
-export type { Counterexample } from '../gate/counterexample/outcome.js';
-
 export const assumptionSchema = z.object({
   /** What accepts it: `--accept RULE_ID`. */
   rule: z.string(),
@@ -30,7 +28,7 @@ export const certaintySchema = z.object({
 });
 export type Certainty = z.infer<typeof certaintySchema>;
 
-export const candidateStatusSchema = z.enum([
+const candidateStatusSchema = z.enum([
   /** The answer. */
   'chosen',
   /** Still on its way through the gate. */

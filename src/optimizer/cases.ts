@@ -7,7 +7,7 @@ import { verdictSchema } from '../gate/verdict.js';
 import { UserError } from '../support/errors.js';
 import { homePath } from '../support/home.js';
 import { withLock } from '../support/lock.js';
-import { readStored, writeStored } from '../support/stored-json.js';
+import { readStored } from '../support/stored-json.js';
 import { reportSchema, type Report } from './report.js';
 import { settingsSchema } from './settings.js';
 
@@ -75,10 +75,6 @@ export function withCaseLock<T>(id: string, work: (lost: AbortSignal) => Promise
 
 export function readCaseState(id: string): Promise<CaseState | undefined> {
   return readStored(join(caseFolder(id), STATE_FILE), caseStateSchema);
-}
-
-export function writeCaseState(state: CaseState): Promise<void> {
-  return writeStored(join(caseFolder(state.case_id), STATE_FILE), state);
 }
 
 /** Undefined for a case that did not finish. */

@@ -10,7 +10,7 @@ import {
   headlineOf,
   isRewritten,
   placeholderChangeOf,
-  RISK_WORDS,
+  risksOf,
   spreadOf,
   STATUS_WORDS,
   VERDICT_WORDS,
@@ -40,9 +40,6 @@ export function reportMarkdown(report: Report): string {
     body && `<details><summary>${say(word)}</summary>\n\n${body}\n\n</details>`;
   const indexes = advisedIndexes([report]);
   const examined = [before, after].flatMap(({ rows_examined }) => rows_examined?.toLocaleString('en') ?? []);
-  const risks = (['dml', 'index', 'generation'] as const).flatMap((source) =>
-    report.risk_assessment[source].map((risk) => `${RISK_WORDS[source][language]}: ${risk}`),
-  );
   const plans = (['before', 'after'] as const).map((side) => {
     const { plan } = report[side];
     return plan && `${say(side)}\n\n${code('text', outline(plan.root))}`;
@@ -69,7 +66,7 @@ export function reportMarkdown(report: Report): string {
     ]),
     isRewritten(report) ? code('diff', diffOf(report)) : code('sql', report.original_sql),
     section('indexes', indexes.length > 0 && code('sql', migrationScript(indexes, language))),
-    section('risks', list(risks)),
+    section('risks', list(risksOf(report, language))),
     section(
       'advice',
       paragraphs(report.advice.flatMap(({ text, sql }) => [plain(text), sql && code('sql', sql)])),

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { pick } from 'es-toolkit';
 import type { Advisors } from '../agents/contracts.js';
 import { distributedContextOf } from '../catalog/shard-context.js';
 import { sideEffectOf } from '../database/side-effects.js';
@@ -159,23 +160,15 @@ function withPastedPlan(baseline: Baseline | undefined, { request, facts }: Case
 
 /** The artifacts of steps 8 to 10 list the candidates of every round. */
 function saveOutcome(store: CaseStore, report: Report): void {
-  const {
-    optimized_sql,
-    create_index_ddl,
-    need_optimization,
-    performance_bottleneck,
-    summary,
-    risk_assessment,
-  } = report;
   store.save('generation.json', {
-    ...{
-      optimized_sql,
-      create_index_ddl,
-      need_optimization,
-      performance_bottleneck,
-      summary,
-      risk_assessment,
-    },
+    ...pick(report, [
+      'optimized_sql',
+      'create_index_ddl',
+      'need_optimization',
+      'performance_bottleneck',
+      'summary',
+      'risk_assessment',
+    ]),
     withdrawn_indexes: report.indexes.filter(({ status }) => status === 'withdrawn'),
   });
   store.save('execute.json', { candidates: report.candidates });

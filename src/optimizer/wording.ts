@@ -97,6 +97,13 @@ export function evidenceOf({ evidence: { kind, engine, version } }: Report, lang
   return `${EVIDENCE_WORDS[kind][language]} · ${[engine, version].filter(Boolean).join(' ')}`;
 }
 
+/** Each risk, after the kind of change that brings it. */
+export function risksOf({ risk_assessment }: Report, language: Language): string[] {
+  return (['dml', 'index', 'generation'] as const).flatMap((source) =>
+    risk_assessment[source].map((risk) => `${RISK_WORDS[source][language]}: ${risk}`),
+  );
+}
+
 export function witnessScript(counterexample: Counterexample | undefined): string {
   return counterexample?.witness.map((statement) => `${statement};`).join('\n') ?? '';
 }

@@ -72,7 +72,7 @@ export function setClause(
   return [insertAt(query.clauses[before]!.end, gapIn(facts, query) + sql)];
 }
 
-export interface TermChanges {
+interface TermChanges {
   /** Members of `conjuncts` of the condition. */
   readonly remove?: readonly Expression[];
   readonly add?: readonly string[];

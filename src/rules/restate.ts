@@ -40,7 +40,7 @@ export const named = (sql: string, name: string): string =>
 /** A member, perhaps with other SQL for its table and more conditions for its join. */
 export type Joined = Partial<Member> & Pick<Member, 'sources'> & { sql?: string; also?: readonly string[] };
 
-export interface Body {
+interface Body {
   readonly from: string;
   readonly where: readonly string[];
 }
@@ -112,7 +112,7 @@ function starSql(facts: Facts, select: Select, star: Star, swap: Swap): string {
 }
 
 /** Applies a swap to all but a block's FROM and WHERE, and spells `*` so that it survives a change of tables. */
-export function swappingLater(facts: Facts, block: Block, swap: Swap): TextEdit[] {
+function swappingLater(facts: Facts, block: Block, swap: Swap): TextEdit[] {
   if (block.kind !== 'select')
     return swapping(facts, [...('assignments' in block ? block.assignments : []), ...block.orderBy], swap);
   const { items, groupBy, having, windows, orderBy } = block;

@@ -21,7 +21,7 @@ export interface Assumption {
 }
 
 /** `node` is what the rewrite is about. The editor underlines it. */
-export interface Match {
+interface Match {
   readonly node: Node;
 }
 

@@ -22,7 +22,7 @@ export interface Rewrite {
   readonly placeholders: readonly string[];
 }
 
-export interface Search {
+interface Search {
   /** The most promising first. */
   readonly rewrites: readonly Rewrite[];
   /** The rules whose conditions hold in the statement or in one of its rewrites. */

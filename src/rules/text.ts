@@ -112,7 +112,7 @@ export const columnSql = (facts: Facts, column: SourceColumn): string =>
   `${sourceSql(facts, column.source)}.${quoteName(column.name)}`;
 
 /** Other SQL for a node, or undefined to keep it. */
-export type Substitute = (node: Node) => string | undefined;
+type Substitute = (node: Node) => string | undefined;
 
 /**
  * A node's SQL, fit to stand in another clause or query: columns are qualified, and aliases and positions are

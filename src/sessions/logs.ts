@@ -7,7 +7,7 @@ import { noTotals, type Totals } from './totals.js';
 
 export type SessionSummary = SessionInfo & Totals;
 
-export interface TreeEntry {
+interface TreeEntry {
   readonly session: SessionInfo;
   readonly depth: number;
 }

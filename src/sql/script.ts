@@ -30,7 +30,7 @@ export interface MapperOrigin {
   readonly written?: 'text' | 'cdata';
 }
 
-export const MOST_STATEMENTS = 500_000;
+const MOST_STATEMENTS = 500_000;
 
 const DEFINITIONS = new Set(['CREATE', 'ALTER', 'DROP', 'RENAME']);
 const OTHERS = new Set(

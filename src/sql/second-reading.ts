@@ -1,5 +1,5 @@
 /** What another parser makes of a text. */
-export interface SecondReading {
+interface SecondReading {
   /** One for each statement: `select`, `update`, `drop` and so on. */
   readonly kinds: readonly string[];
   /** In lower case. Common table expressions and the aliases that a DELETE names are among them. */

@@ -10,11 +10,6 @@ export class SqlError extends UserError {
   }
 }
 
-/** The line, counted from 1, that an offset is on. */
-export function lineAt(text: string, offset: number): number {
-  return 1 + lineBreaksIn(text.slice(0, offset));
-}
-
 export function lineBreaksIn(text: string): number {
   let count = 0;
   for (const pattern = /\r\n?|\n/g; pattern.test(text);) count++;

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 
-export interface WatchOptions {
+interface WatchOptions {
   readonly cwd?: string;
   /** Added to our own environment. */
   readonly env?: NodeJS.ProcessEnv;
@@ -9,7 +9,7 @@ export interface WatchOptions {
   readonly scratch?: string;
 }
 
-export interface WatchedProcess {
+interface WatchedProcess {
   readonly running: () => boolean;
   /** The end of what it wrote to standard error. */
   readonly log: () => string;

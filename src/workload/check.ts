@@ -16,7 +16,7 @@ import { readTextFile } from '../support/text-file.js';
 import { checkStatement, factsOf, placedIn } from './check-statement.js';
 import { definitionsIn, gather, type Definition } from './project-schema.js';
 
-export interface CheckRequest extends Pick<OptimizeRequest, 'engine' | 'shardRules'> {
+interface CheckRequest extends Pick<OptimizeRequest, 'engine' | 'shardRules'> {
   /** Files or folders, as are `schemaPaths`. */
   readonly paths: readonly string[];
   readonly schemaPaths: readonly string[];

@@ -16,12 +16,12 @@ export interface Meter<Index> {
   slows(sql: string, indexes: readonly Index[]): Promise<boolean>;
 }
 
-export interface Pick<Index> {
+interface Pick<Index> {
   readonly index: Index;
   readonly savedShare: number;
 }
 
-export interface IndexSet<Index> {
+interface IndexSet<Index> {
   readonly picks: readonly Pick<Index>[];
   /** The rank of the statement that each of these slows. */
   readonly slowing: ReadonlyMap<Index, number>;

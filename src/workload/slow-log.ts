@@ -8,7 +8,7 @@ const BANNER =
   /^(?:.{1,300}, Version: .{1,300}started with:|T[cC][pP] [pP]ort: \d.*|Time\s+Id\s+Command\s+Argument)$/;
 const SESSION_LINE = /^SET (?:timestamp|insert_id|last_insert_id)=/;
 
-export interface LogOptions {
+interface LogOptions {
   readonly encoding?: string | undefined;
   readonly signal?: AbortSignal | undefined;
 }

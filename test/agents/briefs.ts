@@ -9,7 +9,7 @@ import { openModel } from '../../src/models/open.js';
 import { startScriptedModel, type Script } from '../models/scripted-server.js';
 import { tempFolder } from '../support/cli.js';
 
-export const SHOP_DDL = readFileSync(new URL('../../fixtures/shop/schema.sql', import.meta.url), 'utf8');
+const SHOP_DDL = readFileSync(new URL('../../fixtures/shop/schema.sql', import.meta.url), 'utf8');
 export const SQL = "SELECT id FROM orders WHERE DATE(created_at) = '2025-03-01'";
 export const REWRITE = "SELECT id FROM orders WHERE created_at >= '2025-03-01' AND created_at < '2025-03-02'";
 

@@ -13,7 +13,7 @@ import { scratchDatabase } from '../support/database.js';
 import type { Setting } from '../support/facts.js';
 import { SHOP_SCHEMA } from '../support/shop.js';
 
-export interface Compared {
+interface Compared {
   readonly outcome: 'same' | 'different' | 'undecided' | 'failed';
   readonly detail: string;
 }

@@ -11,7 +11,7 @@ export const SHOP_SPIDER_SCHEMA = shopFile('schema.spider.sql');
 const TABLES = 'categories, products, customers, orders, order_items, payments, reviews, events';
 
 /** See fixtures/shop/README.md. */
-export interface ShopCase {
+interface ShopCase {
   id: string;
   kind: string;
   engine: 'mysql' | 'spider';

@@ -9,7 +9,7 @@ import { formatCost, formatShare, formatSpan, text } from './text.js';
 import { ceilingOf, type ChartOptions, LAYERS, TokenChart } from './token-chart.js';
 import './token-panel.css';
 
-export interface PanelOptions {
+interface PanelOptions {
   readonly onOpen: (callId: string) => void;
   readonly selected?: string | null;
   /** Shown between the graph and the table. */

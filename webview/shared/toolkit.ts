@@ -29,7 +29,7 @@ function control<T extends HTMLElement>(tag: string, props: Props, ...children: 
   return assemble(document.createElement(`vscode-${tag}`) as T, props, children);
 }
 
-export interface ButtonOptions {
+interface ButtonOptions {
   readonly id?: string;
   readonly icon?: string;
   /** With `icon`, only the icon shows and the label becomes its tooltip. */
@@ -58,7 +58,7 @@ export function checkbox(label: string, props: Props, onChange: (checked: boolea
   return box;
 }
 
-export interface Tab {
+interface Tab {
   readonly id: string;
   readonly label: Child;
   readonly content: Child;

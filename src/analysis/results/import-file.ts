@@ -10,7 +10,7 @@ import type { Row } from './statistics.js';
 import type { StoredResult } from './store.js';
 import { type RowSink, type StoreOptions, storeResult } from './writer.js';
 
-export const IMPORTED_EXTENSIONS = ['csv', 'tsv', 'jsonl', 'ndjson'];
+const IMPORTED_EXTENSIONS = ['csv', 'tsv', 'jsonl', 'ndjson'];
 /** How exports spell NULL, when it is not in quotes. */
 const NULLS = new Set(['', 'NULL', '\\N']);
 const TOTAL = /^((grand )?totals?|合计|总计)[:：]?\s*$/i;

@@ -14,7 +14,7 @@ const SESSION_CHOICE = /^(USE\b|SET (NAMES\b|(SESSION |@ @ (SESSION \. )?)?(SQL_
 /** Reads that a read-only transaction lets through, although they take locks or give no rows. */
 const SIDE_EFFECT = /\b(FOR UPDATE|FOR SHARE|LOCK IN SHARE MODE|GET_LOCK \(|INTO @)/;
 
-export interface QueryOptions extends StoreOptions {
+interface QueryOptions extends StoreOptions {
   readonly budgetSeconds?: number;
   /** The one to run, of a script that holds several. */
   readonly statement?: ScriptStatement;

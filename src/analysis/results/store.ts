@@ -70,7 +70,7 @@ export async function* rowLines(result: StoredResult, first = 1): AsyncGenerator
   for await (const line of linesOf(text)) if (toSkip-- <= 0) yield line;
 }
 
-export interface PageLimits {
+interface PageLimits {
   readonly bytes: number;
   readonly rows: number;
 }

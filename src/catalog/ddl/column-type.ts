@@ -114,7 +114,7 @@ export function inherit(stated: Encoding, outer: Encoding): Encoding {
   return charset ? { charset } : outer;
 }
 
-export function hasCharacters({ family }: ColumnType): boolean {
+function hasCharacters({ family }: ColumnType): boolean {
   return family === 'text' || family === 'enum' || family === 'set';
 }
 

@@ -14,14 +14,14 @@ import type { ManagedFile, Repair } from './managed-file.js';
 import { markdownFile } from './markdown-file.js';
 import { SKILL_BODY, SKILL_FIELDS } from './skill.js';
 
-export interface InstallOptions {
+interface InstallOptions {
   readonly project: string;
   readonly global?: boolean;
   readonly check?: boolean;
   readonly language: Language;
 }
 
-export interface FileReport {
+interface FileReport {
   readonly path: string;
   readonly status: 'current' | 'written' | 'missing' | Repair['status'];
   readonly problem?: string;

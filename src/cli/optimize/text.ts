@@ -8,7 +8,7 @@ import {
   headlineOf,
   isRewritten,
   placeholderChangeOf,
-  RISK_WORDS,
+  risksOf,
   spreadOf,
   STATUS_WORDS,
   VERDICT_WORDS,
@@ -67,9 +67,6 @@ export function reportText(report: Report, verbose = false): string {
   const isNotable = ({ origin, status, sql }: Candidate) =>
     origin === 'model' || origin === 'user' || (status === 'unmeasured' && sql !== report.optimized_sql);
   const shown = verbose ? others : others.filter(isNotable).slice(0, MOST_SHOWN);
-  const risks = (['dml', 'index', 'generation'] as const).flatMap((source) =>
-    report.risk_assessment[source].map((risk) => `${RISK_WORDS[source][language]}: ${risk}`),
-  );
   const indexes = report.indexes.filter(({ status }) => status !== 'withdrawn');
   const unlisted = others.length - shown.length;
 
@@ -102,7 +99,7 @@ export function reportText(report: Report, verbose = false): string {
       'advice',
       bullets(report.advice.map(({ text, sql }) => lines([text, sql && indented(colors.cyan(sql))]))),
     ),
-    section('risks', bullets(risks)),
+    section('risks', bullets(risksOf(report, language))),
     section(
       'others',
       shown.length > 0 &&

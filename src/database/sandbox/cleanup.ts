@@ -60,7 +60,7 @@ async function runPatiently(session: Session, sql: string): Promise<void> {
   }
 }
 
-export interface CleanupOptions {
+interface CleanupOptions {
   readonly signal?: AbortSignal;
   readonly progress?: (message: string) => void;
 }

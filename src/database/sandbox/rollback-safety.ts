@@ -27,7 +27,7 @@ const OBSTACLES = {
 } satisfies Record<string, (name: string) => Localized>;
 
 /** A table that a statement writes to. */
-export interface WrittenTable extends TableName {
+interface WrittenTable extends TableName {
   /** The columns that get a value: every one for an INSERT. */
   readonly assigns: readonly string[] | 'all';
 }

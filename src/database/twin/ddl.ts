@@ -5,7 +5,7 @@ import { backquote, qualified } from '../../sql/quote.js';
 import type { Link } from './links.js';
 import type { Usage } from './usage.js';
 
-export interface DdlOptions {
+interface DdlOptions {
   readonly usage: Usage;
   readonly foreignKeys: readonly Link[];
   /** The local server's. Another is left to its default. */

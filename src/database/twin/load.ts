@@ -10,7 +10,7 @@ const SLICES = 20;
 const SLICE_ROWS = 10_000;
 const STATEMENT_LIMIT_MS = 120_000;
 
-export interface Load {
+interface Load {
   readonly usage: Usage;
   readonly counts: ReadonlyMap<Table, number>;
   readonly recipe: RowRecipe;

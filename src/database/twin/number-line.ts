@@ -2,7 +2,7 @@ import type { ColumnType } from '../../catalog/catalog.js';
 import type { Clue } from './clues.js';
 
 /** Evenly spaced values. Dates and times count in seconds. */
-export interface NumberLine {
+interface NumberLine {
   readonly low: number;
   readonly step: number;
   readonly size: number;

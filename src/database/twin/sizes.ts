@@ -54,7 +54,7 @@ function guessedRows(read: readonly Table[], links: readonly Link[]): Map<Table,
 const scaled = (count: number, scale: number) => Math.round(Math.max(Math.min(count, SMALL), count * scale));
 
 /** How a column's values are spread over its rows. */
-export interface Spread {
+interface Spread {
   readonly distinct: number;
   readonly nullShare: number;
   /** The share of the rows that are not NULL which hold the commonest value. */

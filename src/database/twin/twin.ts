@@ -36,13 +36,13 @@ export interface TwinOptions {
   readonly progress?: ((message: string) => void) | undefined;
 }
 
-export interface TwinTable {
+interface TwinTable {
   readonly name: string;
   readonly rows: number;
   readonly real_rows?: number | undefined;
 }
 
-export interface Twin {
+interface Twin {
   /** A sandbox. */
   readonly settings: ConnectionSettings;
   /** To be shown beside every figure that was measured here. */

@@ -1,7 +1,7 @@
 import type { Placement, ShardedLayout } from '../layout.js';
 import { after, inside, keywordOf, splitAt, valueOf, type Term, type Terms } from './terms.js';
 
-export interface Partitioning {
+interface Partitioning {
   /** `HASH`, `LINEAR KEY`, `RANGE COLUMNS` and so on. */
   readonly method: string;
   /** Empty for `KEY ()`, which means the primary key. */

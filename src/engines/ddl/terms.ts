@@ -18,7 +18,7 @@ export function termsOf(sql: string): Terms {
   return open[0] ?? [];
 }
 
-export function isSymbol(term: Term | undefined, symbol: string): boolean {
+function isSymbol(term: Term | undefined, symbol: string): boolean {
   return term?.kind === 'symbol' && term.text === symbol;
 }
 

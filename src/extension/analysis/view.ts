@@ -7,7 +7,7 @@ import { text } from './text.js';
 export const libraryChanged = new vscode.EventEmitter<void>();
 
 /** A row of the Results view, and of the lists that the commands offer. */
-export interface Entry extends Address {
+interface Entry extends Address {
   readonly label: string;
   readonly description: string;
   readonly kind: 'result' | 'finished' | 'unfinished';

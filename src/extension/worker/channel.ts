@@ -21,7 +21,7 @@ interface Waiting {
   readonly reject: (error: unknown) => void;
 }
 
-export type Serve = (name: string, input: unknown, job: Job<unknown>) => Promise<unknown>;
+type Serve = (name: string, input: unknown, job: Job<unknown>) => Promise<unknown>;
 
 /** One end of a two-way call channel between threads. */
 export class Channel {

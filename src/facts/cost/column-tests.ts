@@ -6,7 +6,7 @@ import { isConstant } from '../deterministic.js';
 import { cached, type Facts } from '../facts.js';
 
 /** A test of one stored column against constants, which a sample of the table can answer. */
-export interface ColumnTest {
+interface ColumnTest {
   readonly table: Table;
   readonly column: string;
   readonly sql: string;

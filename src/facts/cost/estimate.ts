@@ -14,7 +14,7 @@ import { distinctOf, rowsOf, selectivityOf } from './selectivity.js';
 import { semijoinOf } from './semijoin.js';
 
 /** Indexes that do not exist yet. */
-export type Supposed = readonly { readonly table: Table; readonly index: Index }[];
+type Supposed = readonly { readonly table: Table; readonly index: Index }[];
 
 interface Planned {
   readonly cost: number;

@@ -20,7 +20,7 @@ export interface Joined {
 }
 
 /** What join ordering asks of the rest of the estimate. */
-export interface Planning extends Conditions {
+interface Planning extends Conditions {
   /** The ways to read a source, and how many rows it has before any seek. */
   read(source: Source, seeks: readonly Seek[]): { rows: number; accesses: readonly Access[] };
   /** The share of rows that a term keeps, and what it costs to test so many. */

@@ -15,7 +15,7 @@ const FEW_VALUES =
 const OPEN_RANGE = 0.15;
 /** The most rows that a test is taken to keep when no row of the sample passed it. */
 const UNSEEN = 0.01;
-export const CLOSED_RANGE = 0.02;
+const CLOSED_RANGE = 0.02;
 const EDGE_RANGE = 0.001;
 const ASSUMED_DAYS = 1500;
 

@@ -5,7 +5,7 @@ import { filtersOf, isPlainSelect, sidesOf } from '../shape.js';
 import type { SourceColumn } from '../sources.js';
 
 /** What the server can do with an IN or EXISTS subquery. */
-export interface Semijoin {
+interface Semijoin {
   readonly query: tree.Query;
   /** The outer columns that it equates with its own. */
   readonly links: readonly { readonly outer: SourceColumn; readonly inner?: SourceColumn }[];

@@ -15,7 +15,7 @@ export interface Digest {
   readonly sequence: string;
 }
 
-export interface DigestOptions {
+interface DigestOptions {
   readonly leavesOut?: ((row: RawRow) => boolean) | undefined;
   readonly onRow?: (row: RawRow, hash: number, columns: readonly ResultColumn[]) => void;
 }

@@ -17,7 +17,7 @@ function asStored(value: string, type: string): string | undefined {
   return /^(varchar|\w*text)$/.test(name) ? `CONCAT(${value})` : undefined;
 }
 
-export interface UpdateContext {
+interface UpdateContext {
   readonly text: string;
   readonly update: Update;
   readonly tables: readonly TableShape[];

@@ -17,7 +17,7 @@ export interface StandIn {
   readonly options: ExpectationOptions;
 }
 
-export type StandIns = { readonly standIns: readonly StandIn[] } | { readonly refusal: Localized };
+type StandIns = { readonly standIns: readonly StandIn[] } | { readonly refusal: Localized };
 
 const NOT_A_TABLE: Localized = {
   en: 'It writes through a view or to one table under two names, so its effect cannot be read as a SELECT.',

@@ -55,7 +55,7 @@ function inAnyOrder(result: HashList): Placement {
   };
 }
 
-export interface TieCheck {
+interface TieCheck {
   readonly ordering: Ordering;
   readonly keyed: KeyedQuery;
   readonly reading: Reading;

@@ -8,7 +8,7 @@ import { literalOf } from './data/inserts.js';
 import { nthValue } from './data/values.js';
 import { REASONS, Undecided } from './outcome.js';
 
-export interface Binding {
+interface Binding {
   readonly texts: readonly [string, string];
   readonly parameters?: Record<string, string>;
 }

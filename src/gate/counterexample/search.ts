@@ -15,7 +15,7 @@ import { counterexampleOf } from './witness.js';
 
 export { QUICK_TRIALS };
 
-export interface SearchOptions {
+interface SearchOptions {
   /** Confirms each difference on real tables, and compares the writes that no SELECT can stand in for. */
   readonly sandbox?: Sandbox | undefined;
   readonly seed?: number;

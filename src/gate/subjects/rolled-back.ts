@@ -19,7 +19,7 @@ const FREE_TO_DIFFER = undecided(
 );
 const READ_LIMIT_MS = 30_000;
 
-export interface RolledBackOptions {
+interface RolledBackOptions {
   readonly original: Statement;
   readonly tables: readonly TableName[];
   /** Judges ties. Undefined for a write that has no stand-in. */

@@ -14,7 +14,7 @@ import { DISPATCH_REPORT, dispatchReport, type DispatchReport } from './dispatch
 import { claimFolder, readFixture, writeFixture, type Fixture } from './fixture.js';
 import { playback, type Answers, type Playback } from './playback.js';
 
-export interface ReplayOptions {
+interface ReplayOptions {
   /** Put the recorded questions to this model, in place of the recorded replies. */
   readonly model?: ModelConfig;
   /** An empty folder, to keep the replay in as a fixture. */

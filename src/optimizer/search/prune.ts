@@ -10,7 +10,7 @@ const COLUMN_WORTH = 1.1;
 /** Less than this is lost in a round trip, whatever the ratio. */
 export const NEGLIGIBLE_MS = 0.15;
 
-export const ADDS_LITTLE: Localized = { en: 'It adds under 20%.', zh: '其带来的提升不足 20%。' };
+const ADDS_LITTLE: Localized = { en: 'It adds under 20%.', zh: '其带来的提升不足 20%。' };
 const TOO_WIDE: Localized = { en: 'A narrower index does as well.', zh: '更窄的索引效果相同。' };
 
 /** The fewest and narrowest indexes that keep a pair's gain. `narrow` takes the last column off an index. */

@@ -12,7 +12,7 @@ import { isOut, type Entry, type PlannedIndex } from '../entry.js';
 import type { Parameterized } from '../placeholders.js';
 
 /** A server that candidates for one statement can be run on. */
-export interface Testbed {
+interface Testbed {
   readonly gate: Gate;
   readonly session: Session;
   readonly isTwin: boolean;

@@ -18,7 +18,7 @@ import { isAmong } from './groups.js';
 // Aggregation in two steps: some tables are grouped by all that the rest of the query reads of them, and the query
 // then combines those partial results.
 
-export interface Split {
+interface Split {
   readonly select: Select;
   /** The tables that are grouped first. */
   readonly inside: readonly Source[];

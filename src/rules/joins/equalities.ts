@@ -7,7 +7,7 @@ import { keysOf } from '../../facts/unique.js';
 import type { Expression } from '../../sql/tree.js';
 
 /** A term that equates a column of one table with a column of the same type in another. */
-export interface Equality {
+interface Equality {
   readonly term: Expression;
   readonly own: SourceColumn;
   readonly other: SourceColumn;

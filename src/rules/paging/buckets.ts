@@ -16,7 +16,7 @@ import { isNearTheTop, orderSql, rowsReadSql, sortsSteadily } from './page.js';
 export const MOST_BUCKETS = 12;
 
 /** A short page whose order comes from one table, which has this key. */
-export interface KeyedPage {
+interface KeyedPage {
   readonly graph: JoinGraph<Select>;
   readonly key: readonly SourceColumn[];
   readonly rows: string;

@@ -8,7 +8,7 @@ import { joinsOf } from '../../sql/walk.js';
 import { addHint, changeTerms, insertAt, keepStars, replaceSpan } from '../edit.js';
 import { sourceSql, sqlOf } from '../text.js';
 
-export interface BlockPlan {
+interface BlockPlan {
   readonly node: Block;
   /** The orders that the estimate likes best, each with another first table. */
   readonly orders: readonly (readonly Step[])[];

@@ -4,7 +4,7 @@ import { at, type Evidence, type Finding } from './finding.js';
 /** OpenCode saves no text while it streams, so only age tells a stall from a slow answer. */
 const STALLED_AFTER_MS = 3 * 60_000;
 
-export function isRunning({ status }: ToolUse): boolean {
+function isRunning({ status }: ToolUse): boolean {
   return status === 'running' || status === 'pending';
 }
 

@@ -11,7 +11,7 @@ export const errorSchema = z.object({
   status: z.number().optional(),
   data: z.object({ message: z.string().optional() }).optional(),
 });
-export type StoredError = z.infer<typeof errorSchema>;
+type StoredError = z.infer<typeof errorSchema>;
 
 // 2.x keeps only the provider's own words for a prompt that is too long.
 const TOO_LONG =

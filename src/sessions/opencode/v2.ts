@@ -26,7 +26,7 @@ const callRecordSchema = z
   .refine(hasDueTokens);
 type CallRecord = z.infer<typeof callRecordSchema>;
 
-export interface MessageV2 extends StoredRecord {
+interface MessageV2 extends StoredRecord {
   readonly type: string;
   /** Rows of `session_part`. Where there are any, they replace the message's `content`. */
   readonly parts?: readonly StoredRecord[];

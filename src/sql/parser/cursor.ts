@@ -4,7 +4,7 @@ import type { SqlMode } from '../mode.js';
 import { SqlError } from '../sql-error.js';
 import type { Name, Placeholder, Span, Statement } from '../tree.js';
 
-export const DEEPEST_NESTING = 200;
+const DEEPEST_NESTING = 200;
 
 /** A place in a statement's tokens, and what the grammar noted on its way there. */
 export class Cursor {

@@ -6,7 +6,7 @@ import { atSubquery, subquery } from './query.js';
 
 // One function for each level of MySQL's grammar, loosest first.
 
-export const LONGEST_CHAIN = 1000;
+const LONGEST_CHAIN = 1000;
 
 export function expression(cursor: Cursor): Expression {
   const pipes = cursor.mode.pipesAsConcat ? [] : ['||'];

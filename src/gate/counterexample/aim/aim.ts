@@ -16,8 +16,7 @@ import { Pool } from './pool.js';
 
 type Test = Extract<Goal, { kind: 'test' }>;
 /** Where a test of one column stands among its pool's truths, or how a test of several came out on some rows. */
-export type Tried =
-  { readonly position: number } | { readonly rows: readonly Row[]; readonly truths: string };
+type Tried = { readonly position: number } | { readonly rows: readonly Row[]; readonly truths: string };
 
 const MOST_COMPUTED = 300;
 const SMALL_PAGE = 12;

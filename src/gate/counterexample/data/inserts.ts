@@ -13,7 +13,7 @@ export function literalOf(type: ColumnType, value: Value, mode: SqlMode): string
   return isSpatial(type) ? `ST_GeomFromText('${value}')` : quoteString(value, mode);
 }
 
-export function insertOf(table: Table, name: string, rows: readonly Row[], mode: SqlMode): string {
+function insertOf(table: Table, name: string, rows: readonly Row[], mode: SqlMode): string {
   const columns = [...table.columns.entries()].filter(([, { generated }]) => !generated);
   const tuples = rows.map(
     (row) => `(${columns.map(([at, { type }]) => literalOf(type, row[at]!, mode)).join(', ')})`,

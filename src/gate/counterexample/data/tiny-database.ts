@@ -10,7 +10,7 @@ export type TinyDatabase = ReadonlyMap<Table, readonly Row[]>;
 export const EMPTY: TinyDatabase = new Map();
 
 /** A foreign key, by the positions of its columns. */
-export interface Link {
+interface Link {
   readonly columns: readonly number[];
   readonly parent: Table;
   readonly parentColumns: readonly number[];

@@ -26,7 +26,7 @@ const CAUSED_BY_ROWS = new Set([
   4025,
 ]);
 
-export interface LoneFailure {
+interface LoneFailure {
   readonly side: 0 | 1;
   readonly errno: number;
   readonly database: TinyDatabase;
