@@ -35,7 +35,7 @@ export function branchType(facts: Facts, query: tree.Query, position: number) {
 
 /**
  * Whether a column of a set operation compares as it does in each branch. With `ordered`, it must also sort so,
- * which an ENUM does not once it has become text.
+ * which an ENUM does not once it has become text. A TIMESTAMP among other dates becomes local time, where two may look alike.
  */
 export function branchesAgree(facts: Facts, query: tree.Query, position: number, ordered = false): boolean {
   const leaves = leavesOf(query);
@@ -55,7 +55,7 @@ export function branchesAgree(facts: Facts, query: tree.Query, position: number,
   const isPlain = ({ family }: { family: string }) => !['enum', 'set', 'bit', 'binary'].includes(family);
   return (
     types.every(isExact) ||
-    types.every((type) => hasDate(type) && type.family !== 'timestamp') ||
+    types.every((type) => hasDate(type) && (ordered || type.family !== 'timestamp')) ||
     types.every((type) => isPlain(type) && sameType(type, types[0]!))
   );
 }

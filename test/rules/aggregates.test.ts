@@ -7,6 +7,7 @@ import { dropDistinctArgument } from '../../src/rules/aggregates/drop-distinct-a
 import { dropNeedlessDistinct } from '../../src/rules/aggregates/drop-needless-distinct.js';
 import { dropSingleRowGroups } from '../../src/rules/aggregates/drop-single-row-groups.js';
 import { extremesToProbes } from '../../src/rules/aggregates/extremes-to-probes.js';
+import { groupByParentFirst } from '../../src/rules/aggregates/group-by-parent-first.js';
 import { havingToWhere } from '../../src/rules/aggregates/having-to-where.js';
 import { narrowByHaving } from '../../src/rules/aggregates/narrow-by-having.js';
 import { shareOnePass } from '../../src/rules/aggregates/share-one-pass.js';
@@ -187,6 +188,21 @@ checkRule(shareOnePass, {
     },
     queriesAreDeterministic: random(
       'SELECT SUM(id > RAND()) FROM orders UNION ALL SELECT SUM(id > RAND()) FROM orders',
+    ),
+  },
+});
+
+const FAMILY =
+  'customers c LEFT JOIN orders o ON o.customer_id = c.id LEFT JOIN events e ON e.customer_id = c.id';
+
+checkRule(groupByParentFirst, {
+  fires: [
+    `SELECT c.name, COUNT(DISTINCT c.id), COUNT(DISTINCT p.id) AS paid, COUNT(DISTINCT IF(e.type = 'a', e.id, NULL)) FROM ${FAMILY} LEFT JOIN payments p ON p.order_id = o.id WHERE c.id > 0 GROUP BY 1 ORDER BY paid, 1`,
+  ],
+  blockedBy: {
+    eachValueHasOneParent: `SELECT COUNT(DISTINCT o.status), COUNT(DISTINCT e.id) FROM ${FAMILY} GROUP BY c.tier`,
+    queryIsDeterministic: random(
+      `SELECT COUNT(DISTINCT o.id), COUNT(DISTINCT e.id) FROM ${FAMILY} WHERE RAND() < 0.5 GROUP BY c.tier`,
     ),
   },
 });

@@ -55,6 +55,10 @@ checkRule(limitIntoUnion, {
   fires: [
     'SELECT total FROM orders UNION (SELECT amount * 2 FROM payments ORDER BY id) ORDER BY total DESC LIMIT 1, 2',
     "(SELECT 'a' AS kind, id FROM orders UNION ALL SELECT 'b', id FROM payments) ORDER BY kind, id LIMIT 2",
+    {
+      sql: 'SELECT id, sent FROM mail UNION SELECT id, written FROM mail ORDER BY 2 DESC, 1 LIMIT 2',
+      schema: 'CREATE TABLE mail (id INT PRIMARY KEY, sent TIMESTAMP NOT NULL, written DATETIME NOT NULL)',
+    },
   ],
   blockedBy: {
     branchesSortAlike: 'SELECT status FROM orders UNION ALL SELECT status FROM payments ORDER BY 1 LIMIT 1',
@@ -94,6 +98,7 @@ checkRule(boundByFirstKey, {
   fires: [
     'SELECT o.id FROM orders o JOIN customers c ON c.id = o.customer_id ORDER BY DATE(o.created_at), c.name, o.id LIMIT 1, 1',
     'SELECT id FROM orders ORDER BY CAST(created_at AS DATE) DESC, total, id LIMIT 2',
+    'SELECT created_at FROM orders ORDER BY CAST(created_at AS DATETIME(6)) LIMIT 2',
     'SELECT id, SUM(total) OVER (PARTITION BY status ORDER BY id) FROM orders ORDER BY id LIMIT 2',
     'SELECT * FROM (SELECT id, RANK() OVER (ORDER BY customer_id DESC) AS place FROM orders) t WHERE place <= 2',
   ],

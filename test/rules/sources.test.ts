@@ -85,6 +85,7 @@ checkRule(sourceToLateral, {
   fires: [
     `WITH t AS ${TOTALS} SELECT id, (SELECT n FROM t WHERE t.customer_id = c.id) AS n FROM customers c`,
     `SELECT * FROM ${TOTALS} t RIGHT JOIN customers c ON t.customer_id = c.id WHERE c.id > 1`,
+    `SELECT id FROM customers WHERE id IN (SELECT customer_id FROM ${TOTALS} t WHERE n > 1)`,
     `WITH t AS ${TOTALS} SELECT * FROM t, customers c WHERE t.customer_id = c.id AND c.id > 1`,
     `SELECT orders.id, t.* FROM orders LEFT JOIN ${ACTIVITY} t ON t.customer_id = orders.customer_id WHERE orders.total > 0`,
     `SELECT o.id, t.rn FROM customers o JOIN ${numbered('PARTITION BY customer_id ORDER BY id')} t ON t.customer_id = o.id AND t.rn < 3`,

@@ -8,6 +8,7 @@ import { dropDistinctArgument } from './drop-distinct-argument.js';
 import { dropNeedlessDistinct } from './drop-needless-distinct.js';
 import { dropSingleRowGroups } from './drop-single-row-groups.js';
 import { extremesToProbes } from './extremes-to-probes.js';
+import { groupByParentFirst } from './group-by-parent-first.js';
 import { havingToWhere } from './having-to-where.js';
 import { narrowByHaving } from './narrow-by-having.js';
 import { shareOnePass } from './share-one-pass.js';
@@ -21,6 +22,7 @@ export const AGGREGATE_RULES: readonly Rule[] = [
   narrowByHaving,
   conditionsToWhere,
   extremesToProbes,
+  groupByParentFirst,
   aggregateBeforeJoin,
   aggregateEachBranch,
   shareOnePass,

@@ -2,8 +2,9 @@ import type { Facts } from '../../facts/facts.js';
 import { selectGraphs } from '../../facts/join-graph.js';
 import { mayPassAsNull } from '../../facts/nulls.js';
 import { isPlainSelect, windowCallsOf } from '../../facts/shape.js';
+import { hasDate, typeOf } from '../../facts/types.js';
 import { identifiesRows } from '../../facts/unique.js';
-import type { Select } from '../../sql/tree.js';
+import type { Expression, Select } from '../../sql/tree.js';
 import { changeTerms } from '../edit.js';
 import { isRepeatable } from '../joins/probes.js';
 import { defineRule } from '../rule.js';
@@ -14,6 +15,12 @@ import { edgeSql, hasEdge, sortsAsItCompares } from './edge.js';
 import { indexesSorting, isNearTheTop, isSortedByIndex, rowsReadSql } from './page.js';
 import { dayColumnOf } from './trend.js';
 
+/** A column, or a date column read as a full local time. */
+function timeColumnOf(facts: Facts, key: Expression) {
+  const isLocal = key.kind === 'cast' && key.type === 'DATETIME ( 6 )' && hasDate(typeOf(facts, key.operand));
+  return facts.columnOf(isLocal ? key.operand : key);
+}
+
 /** The first sort key of a SELECT of which only the first rows are wanted, by LIMIT or by RANK, and how many they are. */
 function topOf(facts: Facts, select: Select) {
   const { limit, orderBy } = select;
@@ -23,7 +30,8 @@ function topOf(facts: Facts, select: Select) {
     const isTop = ranking?.call.name === 'RANK' && hasOnePartition(facts, ranking);
     return isTop ? { first: ranking.orderBy[0], rows: String(ranking.top) } : {};
   }
-  const isSorted = orderBy.length > 1 || windowCallsOf(select).length > 0;
+  const isSorted =
+    orderBy.length > 1 || orderBy[0]?.expression.kind === 'cast' || windowCallsOf(select).length > 0;
   return isSorted && isNearTheTop(limit) && facts.sourcesUsedBy(select).length === 0
     ? { first: orderBy[0], rows: rowsReadSql(facts, limit) }
     : {};
@@ -35,7 +43,7 @@ function* partlyIndexedOrders(facts: Facts) {
       ? topOf(facts, graph.block)
       : {};
     const day = first && dayColumnOf(facts, first.expression);
-    const column = day ?? (first && facts.columnOf(first.expression));
+    const column = day ?? (first && timeColumnOf(facts, first.expression));
     if (
       first &&
       rows &&

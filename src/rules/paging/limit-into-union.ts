@@ -1,9 +1,10 @@
 import { isConstant, isDeterministic } from '../../facts/deterministic.js';
-import { branchesAgree, survivesStorage } from '../../facts/equal-values.js';
+import { branchesAgree, branchType, survivesStorage } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
 import { isPlainSelect } from '../../facts/shape.js';
+import { outputType } from '../../facts/types.js';
 import { isUniqueOutput } from '../../facts/unique.js';
-import type { SetOperation } from '../../sql/tree.js';
+import type { Query, SetOperation } from '../../sql/tree.js';
 import { unwrap } from '../../sql/walk.js';
 import { hasDistinctRows } from '../aggregates/drop-needless-distinct.js';
 import { replaceSpan, setClause } from '../edit.js';
@@ -26,6 +27,11 @@ function* pagedUnions(facts: Facts) {
       yield { node: query.limit, query, union, rows, positions, branches };
   }
 }
+
+/** Whether a branch's TIMESTAMP becomes local time in the union, which sorts otherwise when the clocks go back. */
+const turnsLocal = (facts: Facts, union: SetOperation, branch: Query, position: number) =>
+  branchType(facts, branch, position).family === 'timestamp' &&
+  outputType(facts, union, position).family !== 'timestamp';
 
 /** Whether the page is the same whichever of two tied rows comes first. */
 export function leavesNoTies(facts: Facts, union: SetOperation, positions: readonly number[]): boolean {
@@ -59,7 +65,14 @@ export const limitIntoUnion = defineRule({
         const isSorted = positions.includes(position);
         if (union.all && !isSorted) return true;
         const values = branches.flatMap((branch) => facts.outputsOf(branch)[position]!.expression ?? []);
-        return branchesAgree(facts, union, position, isSorted) && values.every(survivesStorage);
+        const others = facts.outputsOf(union).flatMap((_, at) => (at === position ? [] : at));
+        const staysApart = (branch: Query) =>
+          union.all || !turnsLocal(facts, union, branch, position) || isUniqueOutput(facts, branch, others);
+        return (
+          branchesAgree(facts, union, position, isSorted) &&
+          values.every(survivesStorage) &&
+          branches.every(staysApart)
+        );
       }),
     branchesAreDeterministic: ({ branches }, facts) =>
       branches.every((branch) => isDeterministic(facts, branch)),
@@ -73,9 +86,11 @@ export const limitIntoUnion = defineRule({
       const keys = positions.flatMap((position, at) => {
         const output = facts.outputsOf(select)[position]!;
         if (output.expression && isConstant(facts, output.expression)) return [];
+        const key = output.column ? outputSql(facts, output) : position + 1;
         return (
-          (output.column ? outputSql(facts, output) : position + 1) +
-          (query.orderBy[at]!.descending ? ' DESC' : '')
+          (turnsLocal(facts, union, select, position)
+            ? `CAST(${outputSql(facts, output)} AS DATETIME(6))`
+            : key) + (query.orderBy[at]!.descending ? ' DESC' : '')
         );
       });
       const sql = edited(facts, select, [

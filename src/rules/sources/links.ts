@@ -1,7 +1,7 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { reads } from '../../facts/join-graph.js';
-import { hasSubquery, sidesOf } from '../../facts/shape.js';
+import { hasSubquery, isFilter, isPlainSelect, sidesOf, type Sides } from '../../facts/shape.js';
 import { columnType, sameType, typeOf } from '../../facts/types.js';
 import type { Expression, Select } from '../../sql/tree.js';
 import type { SourceColumn } from '../../facts/sources.js';
@@ -17,12 +17,27 @@ export interface Link {
   readonly other: Expression;
 }
 
+/** When the host is the list of an IN filter, only its rows that equal the value sought can matter. */
+function soughtByIn(facts: Facts, { source, host }: Inner): Sides[] {
+  const test = facts.parentOf(host);
+  if (test?.kind !== 'inQuery' || test.negated || !isPlainSelect(host, 'distinct') || source.nullExtended)
+    return [];
+  const subject = facts.outputsOf(host)[0]!.expression;
+  const sought = facts.columnOf(test.operand)?.source;
+  const isVisible =
+    sought &&
+    facts.placeOf(test) === 'where' &&
+    !facts.sourcesOf(host.from).some(({ name }) => name.key === sought.name.key);
+  return subject && isVisible && isFilter(facts, test)
+    ? [{ subject, operator: '=', other: test.operand }]
+    : [];
+}
+
 /** The links that pass through the query or, for a guard to refuse, all of them when none does. */
 export function linksOf(facts: Facts, inner: Inner): Link[] {
   const { source, query } = inner;
-  const links = termsOn(facts, inner)
-    .flatMap(sidesOf)
-    .flatMap(({ subject, operator, other }) => {
+  const links = [...termsOn(facts, inner).flatMap(sidesOf), ...soughtByIn(facts, inner)].flatMap(
+    ({ subject, operator, other }) => {
       const column = facts.columnOf(subject);
       if (operator !== '=' || column?.source !== source) return [];
       const isJoined = facts.sourcesUsedBy(other).length > 0 && !reads(facts, other, [source]);
@@ -31,7 +46,8 @@ export function linksOf(facts: Facts, inner: Inner): Link[] {
         isDeterministic(facts, other) &&
         sameType(columnType(column), typeOf(facts, other));
       return isJoined && isPlain ? { position: column.position, other } : [];
-    });
+    },
+  );
   const passing = links.filter(({ position }) => passesThrough(facts, query, position));
   return passing.length > 0 ? passing : links;
 }

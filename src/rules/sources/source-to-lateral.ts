@@ -108,7 +108,11 @@ export const sourceToLateral = defineRule({
         ),
     );
     if (runsForOneKey(facts, match)) return isConstant ? 'possible' : 'sure';
-    const isNarrow = host.limit || facts.sourcesUsedBy(host).length > 0 || rankingOf(facts, match);
+    const isNarrow =
+      host.limit ||
+      links.some(({ other }) => tablesReadBy(facts, host, other).length === 0) ||
+      facts.sourcesUsedBy(host).length > 0 ||
+      rankingOf(facts, match);
     return isNarrow || links.some((link) => driverOf(facts, match, [link])) ? 'possible' : undefined;
   },
   edits({ source, host, query, graph, member, members, links, selects }, facts) {
