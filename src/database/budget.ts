@@ -36,6 +36,11 @@ export class ServerBudget {
     return work().finally(() => (this.#ceilingMs = before));
   }
 
+  /** Gives the work under `within` all that is left after all. */
+  liftCeiling(): void {
+    this.#ceilingMs = Infinity;
+  }
+
   spend(milliseconds: number): void {
     this.#spentMs += milliseconds;
   }

@@ -2,6 +2,7 @@ import type { DmlAdvice, IndexAdvice } from '../agents/contracts.js';
 import { missingContextOf } from '../catalog/shard-context.js';
 import { precheckIndex } from '../gate/precheck-index.js';
 import { precheck } from '../gate/precheck.js';
+import { rounded } from '../gate/timing.js';
 import { parseStatement } from '../sql/parse.js';
 import { placeholderNames } from '../sql/placeholders.js';
 import type { Localized } from '../support/language.js';
@@ -93,7 +94,9 @@ export function builtInRewriteAdvice(work: Case, input: Proposal, fresh: readonl
     dml_candidate_sql: first?.sql ?? input.sql,
     optimization_strategy: first ? `${first.rules.join(', ')}: ${first.strategy}` : '',
     risk_assessment: first?.risks.join(' ') ?? '',
-    estimated_improvement: '',
+    estimated_improvement: first
+      ? `${rounded(work.proposer.costOf(input) / work.proposer.costOf(first))}x`
+      : '',
     missing_context: missingContextOf(work.distributed),
   };
 }

@@ -7,7 +7,7 @@ export const INDEX_WORTH = 1.2;
 /** Hints go stale as data changes, and other placeholders mean a change to the calling code. */
 const UPKEEP = 1.2;
 /** Of two that tie, the one with fewer changes and less text is easier to review. */
-const EACH_RULE = 1.01;
+const EACH_RULE = 1.025;
 const EACH_DOUBLING = 1.04;
 const TIE = 1.05;
 const ROUND_TRIP_MS = 1;

@@ -1,5 +1,8 @@
-import { describe, expect, test } from 'vitest';
-import { tempFile } from '../support/cli.js';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { startScriptedModel } from '../models/scripted-server.js';
+import { runCli, startCli, tempFile } from '../support/cli.js';
 import { scratchDatabase, shopDatabase } from '../support/database.js';
 import { shopCase } from '../support/shop.js';
 import { stateOf } from '../support/snapshot.js';
@@ -9,6 +12,10 @@ describe('on a MySQL sandbox', async () => {
   const db = await scratchDatabase(`${SLOW_SCHEMA}; ${SLOW_ROWS}`);
   const sandbox = ['--db', db.url, '--sandbox'];
   const before = await stateOf(db.url);
+  const trials = () =>
+    db.rows(
+      `SELECT 1 FROM information_schema.STATISTICS WHERE TABLE_SCHEMA = DATABASE() AND INDEX_NAME LIKE 'llm%'`,
+    );
 
   test('measures indexes alone, and leaves nothing behind', async () => {
     const { report } = await optimizeText(ONE_PAGE, sandbox);
@@ -32,6 +39,33 @@ describe('on a MySQL sandbox', async () => {
   test('runs a write for real, and rolls it back', async () => {
     const { report } = await optimizeText('UPDATE visits SET visitor = 1 WHERE page = 77', sandbox);
     expect(report).toMatchObject({ verdict: 'approved', evidence: { method: 'rolled_back' } });
+    expect(await stateOf(db.url)).toEqual(before);
+  });
+
+  test('a run that was killed stops the next, until the clean-up has run', async () => {
+    const model = await startScriptedModel([{ text: '', fault: 'hang' }]);
+    onTestFinished(() => model.close());
+    const { child, finished, home } = startCli(['optimize', tempFile(ONE_PAGE), ...sandbox, ...model.flags]);
+    await vi.waitUntil(async () => (await trials()).length > 0, { timeout: 60_000 });
+    child.kill('SIGKILL');
+    await finished;
+
+    const { report, code } = await optimizeText(ONE_PAGE, sandbox, { home });
+    expect(code).toBe(2);
+    expect(report.reason).toMatch(/^manual_intervention[^]*DROP INDEX/);
+    const state = readFileSync(join(home, 'cases', report.case_id!, 'workflow_state.json'), 'utf8');
+    expect(JSON.parse(state).status).toBe('manual_intervention');
+    expect((await runCli(['cleanup', '--db', db.url], { home })).code).toBe(0);
+    expect(await stateOf(db.url)).toEqual(before);
+  });
+
+  test('Ctrl-C removes the trial indexes', async () => {
+    const model = await startScriptedModel([{ text: '', fault: 'hang' }]);
+    onTestFinished(() => model.close());
+    const { child, finished } = startCli(['optimize', tempFile(ONE_PAGE), ...sandbox, ...model.flags]);
+    await vi.waitUntil(async () => (await trials()).length > 0, { timeout: 60_000 });
+    child.kill('SIGINT');
+    expect((await finished).stderr).toContain('Cancelled');
     expect(await stateOf(db.url)).toEqual(before);
   });
 

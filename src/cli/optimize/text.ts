@@ -17,7 +17,6 @@ import type { Language } from '../../support/language.js';
 import { shardLines } from './shards-text.js';
 
 const WORDS = {
-  line: { en: 'Line', zh: '行' },
   bottleneck: { en: 'Bottleneck', zh: '瓶颈' },
   shards: { en: 'Shards', zh: '分片' },
   indexes: { en: 'Indexes', zh: '索引' },
@@ -50,7 +49,9 @@ export function reportText(report: Report, verbose = false): string {
     body && `${colors.bold(say(word))}\n${indented(body)}`;
   const tint =
     report.verdict === 'unsupported' ? colors.red : report.need_optimization ? colors.green : String;
-  const title = colors.bold(`${say('line')} ${report.line}: ${tint(headlineOf(report, language))}`);
+  const title = colors.bold(
+    `${{ en: `Line ${report.line}: `, zh: `第 ${report.line} 行：` }[language]}${tint(headlineOf(report, language))}`,
+  );
   if (report.reason !== undefined) return `${title}\n${indented(report.reason)}`;
 
   const describe = (candidate: Candidate) => candidateText(candidate, report);

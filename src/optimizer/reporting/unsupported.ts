@@ -15,7 +15,7 @@ export function unsupportedReport({ text, line }: StatementInput, error: unknown
   const faultLine = line + (error instanceof SqlError ? lineBreaksIn(text.slice(0, error.offset)) : 0);
   const message = messageOf(error);
   const hint = isTheStatement && dialectHint(text);
-  const reason = `${isTheStatement ? `Line ${faultLine}: ` : ''}${message}${hint && !message.includes(hint) ? ` ${hint}` : ''}`;
+  const reason = `${isTheStatement ? { en: `Line ${faultLine}: `, zh: `第 ${faultLine} 行：` }[known.language] : ''}${message}${hint && !message.includes(hint) ? ` ${hint}` : ''}`;
   return {
     ...{ line, original_sql: text, optimized_sql: text, create_index_ddl: [] },
     ...{ verdict: 'unsupported', speedup: null, applied_rules: [] },

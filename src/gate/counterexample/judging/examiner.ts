@@ -78,6 +78,8 @@ export class Examiner {
   }
 
   #shrink(database: TinyDatabase, shows: (database: TinyDatabase) => Promise<boolean>) {
+    // A mismatch in hand must not be lost to a short search's time limit.
+    this.shadows.session.budget.liftCeiling();
     const valid = async (changed: TinyDatabase, valuesChanged: boolean) => {
       const kept = this.constraints.enforce(changed);
       return valuesChanged ? (await vet([kept], this.constraints, this.shadows))[0]! : kept;
