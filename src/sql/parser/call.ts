@@ -1,8 +1,8 @@
 import type { Call, Expression, Name, OrderItem, Window } from '../tree.js';
+import { orderByClause } from './clauses.js';
 import { spell, type Cursor } from './cursor.js';
 import { arithmetic, expression } from './expression.js';
 import { column } from './primary.js';
-import { orderByClause } from './query.js';
 
 type Arguments = Pick<Call, 'args'> & Partial<Pick<Call, 'distinct' | 'detail' | 'orderBy'>>;
 

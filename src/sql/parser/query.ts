@@ -1,12 +1,9 @@
-import { SELECT_MODIFIERS } from '../keywords.js';
 import type * as tree from '../tree.js';
-import { window } from './call.js';
+import { bare, intoClause, lockingClause, orderAndLimit } from './clauses.js';
 import type { Cursor } from './cursor.js';
-import { chain, expression } from './expression.js';
-import { alias, tableName, tableReferences } from './from.js';
-import { literal, placeholder, row } from './primary.js';
-
-type ClauseSpans = Partial<Record<tree.Clause, tree.Span>>;
+import { chain } from './expression.js';
+import { row } from './primary.js';
+import { select, wholeTable } from './select.js';
 
 const CONTINUES_QUERY = new Set([')', 'UNION', 'INTERSECT', 'EXCEPT', 'ORDER', 'LIMIT']);
 
@@ -86,176 +83,10 @@ function setOperation(cursor: Cursor, operators: tree.SetOperation['operator'][]
   });
 }
 
-/** The parts of a query that has no WITH, ORDER BY or LIMIT. */
-function bare(cursor: Cursor, start: number) {
-  const span = cursor.from(start);
-  return { with: [], orderBy: [], clauses: { head: span }, ...span };
-}
-
 function queryTerm(cursor: Cursor): tree.Query {
   const { start } = cursor.token;
   if (cursor.at('(')) return { kind: 'parenthesized', query: subquery(cursor), ...bare(cursor, start) };
   if (cursor.accept('VALUES'))
     return { kind: 'values', rows: cursor.list(() => row(cursor)), ...bare(cursor, start) };
   return cursor.at('TABLE') ? wholeTable(cursor) : select(cursor);
-}
-
-/** `TABLE t`, read as `SELECT * FROM t`. */
-function wholeTable(cursor: Cursor): tree.Select {
-  const { start, end } = cursor.next();
-  cursor.shorthand = 'TABLE';
-  return {
-    kind: 'select',
-    keyword: { start, end },
-    modifiers: [],
-    distinct: false,
-    items: [{ kind: 'star', start, end }],
-    from: tableName(cursor),
-    groupBy: [],
-    rollup: false,
-    windows: [],
-    ...bare(cursor, start),
-  };
-}
-
-/** A block's keyword, and the hint and modifiers after it. */
-export function opening(cursor: Cursor, word: string, allowed: ReadonlySet<string>) {
-  const { start, end } = cursor.token;
-  cursor.expect(word);
-  const hint = cursor.hint();
-  const modifiers: tree.Name[] = [];
-  while (allowed.has(cursor.token.key)) modifiers.push(cursor.anyName());
-  return { keyword: { start, end }, hint, modifiers };
-}
-
-/** Reads a clause that starts with `words`, if it is there, and notes its span. */
-export function clause<Result>(
-  cursor: Cursor,
-  clauses: ClauseSpans,
-  name: tree.Clause,
-  words: string[],
-  body: () => Result,
-) {
-  const { start } = cursor.token;
-  if (!cursor.accept(...words)) return undefined;
-  const result = body();
-  clauses[name] = cursor.from(start);
-  return result;
-}
-
-function select(cursor: Cursor): tree.Select {
-  const head = opening(cursor, 'SELECT', SELECT_MODIFIERS);
-  const items = cursor.list(() => selectItem(cursor));
-  const clauses = { head: cursor.from(head.keyword.start) };
-  intoClause(cursor);
-  const from = clause(cursor, clauses, 'from', ['FROM'], () =>
-    cursor.accept('DUAL') ? undefined : tableReferences(cursor),
-  );
-  const where = clause(cursor, clauses, 'where', ['WHERE'], () => expression(cursor));
-  const grouping = clause(cursor, clauses, 'groupBy', ['GROUP', 'BY'], () => ({
-    groupBy: cursor.list(() => groupItem(cursor)),
-    rollup: cursor.accept('WITH', 'ROLLUP'),
-  }));
-  const having = clause(cursor, clauses, 'having', ['HAVING'], () => expression(cursor));
-  const windows = clause(cursor, clauses, 'window', ['WINDOW'], () => cursor.list(() => namedWindow(cursor)));
-  return {
-    kind: 'select',
-    ...head,
-    distinct: head.modifiers.some(({ key }) => key.startsWith('distinct')),
-    items,
-    from,
-    where,
-    groupBy: grouping?.groupBy ?? [],
-    rollup: grouping?.rollup ?? false,
-    having,
-    windows: windows ?? [],
-    ...bare(cursor, head.keyword.start),
-    clauses,
-  };
-}
-
-/** In MySQL 5.7 and MariaDB, ASC or DESC here also sorts the result. */
-function groupItem(cursor: Cursor): tree.Expression {
-  const value = expression(cursor);
-  if (cursor.acceptOneOf('ASC', 'DESC')) cursor.shorthand = 'GROUP BY … ASC/DESC';
-  return value;
-}
-
-function namedWindow(cursor: Cursor): tree.Window {
-  const name = cursor.name();
-  cursor.expect('AS');
-  return window(cursor, name);
-}
-
-function selectItem(cursor: Cursor): tree.SelectItem | tree.Star {
-  const { start } = cursor.token;
-  if (cursor.accept('*')) return { kind: 'star', ...cursor.from(start) };
-  const qualifiers = [1, 2].find(
-    (count) => cursor.peek(2 * count - 1).key === '.' && cursor.peek(2 * count).key === '*',
-  );
-  if (qualifiers && cursor.atName() && cursor.peek(1).key === '.') {
-    if (qualifiers === 2) {
-      cursor.name();
-      cursor.expect('.');
-    }
-    const table = cursor.name();
-    cursor.expect('.', '*');
-    return { kind: 'star', table, ...cursor.from(start) };
-  }
-  const value = expression(cursor);
-  const quoted = cursor.peek(cursor.at('AS') ? 1 : 0).kind === 'string';
-  if (quoted) cursor.accept('AS');
-  return {
-    kind: 'selectItem',
-    expression: value,
-    alias: quoted ? cursor.anyName() : alias(cursor),
-    ...cursor.from(start),
-  };
-}
-
-export function orderByClause(cursor: Cursor, clauses: ClauseSpans = {}): tree.OrderItem[] {
-  const item = (): tree.OrderItem => {
-    const value = expression(cursor);
-    const descending = cursor.acceptOneOf('ASC', 'DESC') === 'DESC';
-    return { kind: 'orderItem', expression: value, descending, ...cursor.from(value.start) };
-  };
-  return clause(cursor, clauses, 'orderBy', ['ORDER', 'BY'], () => cursor.list(item)) ?? [];
-}
-
-export function orderAndLimit(cursor: Cursor, clauses: ClauseSpans) {
-  const orderBy = orderByClause(cursor, clauses);
-  const { start } = cursor.token;
-  const amount = () =>
-    (/^\d+$/.test(cursor.token.text) ? literal(cursor) : placeholder(cursor)) ??
-    cursor.fail('a number of rows');
-  const limit = clause(cursor, clauses, 'limit', ['LIMIT'], (): tree.Limit => {
-    const first = amount();
-    if (cursor.accept(',')) return { kind: 'limit', offset: first, count: amount(), ...cursor.from(start) };
-    return {
-      kind: 'limit',
-      count: first,
-      offset: cursor.accept('OFFSET') ? amount() : undefined,
-      ...cursor.from(start),
-    };
-  });
-  return { orderBy, limit };
-}
-
-function intoClause(cursor: Cursor): boolean {
-  const { start } = cursor.token;
-  if (!cursor.accept('INTO')) return false;
-  cursor.skipUntil('FROM', 'WHERE', 'UNION', 'FOR', 'LOCK', ';');
-  cursor.into = cursor.from(start);
-  return true;
-}
-
-function lockingClause(cursor: Cursor): boolean {
-  const { start } = cursor.token;
-  if (cursor.accept('FOR', 'UPDATE') || cursor.accept('FOR', 'SHARE')) {
-    if (cursor.accept('OF')) cursor.list(() => cursor.name());
-  } else if (!cursor.accept('LOCK', 'IN', 'SHARE', 'MODE')) return false;
-  if (cursor.accept('WAIT')) cursor.next();
-  else if (!cursor.accept('NOWAIT')) cursor.accept('SKIP', 'LOCKED');
-  cursor.locks.push(cursor.from(start));
-  return true;
 }

@@ -1,10 +1,11 @@
 import { SqlError } from '../sql-error.js';
 import type { Assignment, Delete, From, Insert, Name, Update } from '../tree.js';
+import { clause, opening, orderAndLimit } from './clauses.js';
 import type { Cursor } from './cursor.js';
 import { expression } from './expression.js';
 import { tableName, tableReferences } from './from.js';
 import { column } from './primary.js';
-import { atSubquery, clause, opening, orderAndLimit, query, withClause, type With } from './query.js';
+import { atSubquery, query, withClause, type With } from './query.js';
 
 const MODIFIERS = new Set(['LOW_PRIORITY', 'HIGH_PRIORITY', 'DELAYED', 'QUICK', 'IGNORE']);
 
