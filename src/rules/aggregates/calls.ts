@@ -18,7 +18,7 @@ export function conditionalOf(node: Expression) {
   return { branches: [{ when, result }], otherwise };
 }
 
-function nullOrZero(node: Expression | undefined): 'null' | 'zero' | undefined {
+export function nullOrZero(node: Expression | undefined): 'null' | 'zero' | undefined {
   if (!node) return 'null';
   if (node.kind !== 'literal') return undefined;
   if (node.type === 'null') return 'null';
