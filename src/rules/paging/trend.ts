@@ -6,7 +6,7 @@ import { hasDate, isExact, typeOf } from '../../facts/types.js';
 import type { Binary, Call, Expression } from '../../sql/tree.js';
 
 /** How a value follows one column. It is NULL where the column is. */
-interface Trend {
+export interface Trend {
   readonly column: SourceColumn;
   /** It never falls as the column grows. Otherwise it never rises. */
   readonly rising: boolean;
