@@ -107,7 +107,7 @@ export function limitOf({ count, offset }: tree.Limit): { count: number; offset:
 
 const MIRRORED = { '=': '=', '<>': '<>', '<=>': '<=>', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
 
-interface Sides {
+export interface Sides {
   readonly subject: tree.Expression;
   readonly operator: tree.ComparisonOperator;
   readonly other: tree.Expression;
