@@ -32,7 +32,7 @@ export const STATUS_WORDS: Readonly<Record<Candidate['status'] | IndexReport['st
 export const RISK_WORDS: Readonly<Record<keyof Report['risk_assessment'], Localized>> = {
   dml: { en: 'Rewrite', zh: '改写' },
   index: { en: 'Index', zh: '索引' },
-  generation: { en: 'Combined', zh: '合并' },
+  generation: { en: 'Overall', zh: '整体' },
 };
 
 export const ON_EACH_SHARD: Localized = {
@@ -72,10 +72,13 @@ export function headlineOf(report: Report, language: Language): string {
       ? say(`At least ${times} faster`, `至少快 ${times}`)
       : say(`${times} faster`, `快 ${times}`);
   }
-  if (rewritten && indexed) return say('Rewrite it and add an index', '建议改写并添加索引');
+  const added = report.create_index_ddl.length > 1 ? `${report.create_index_ddl.length} indexes` : 'an index';
+  if (rewritten && indexed) return say(`Rewrite it and add ${added}`, '建议改写并添加索引');
   if (rewritten) return say('Rewrite it', '建议改写');
-  if (indexed) return say('Add an index', '建议添加索引');
+  if (indexed) return say(`Add ${added}`, '建议添加索引');
   if (!report.final) return say('Nothing faster yet', '暂未找到更快的方案');
+  if (report.evidence.kind === 'none')
+    return say('Nothing found without the tables', '缺少表定义，未找到优化方案');
   const advised = report.indexes.some(({ status }) => status === 'advice');
   return advised ? say('An index may help', '索引可能有帮助') : say('Keep it as it is', '保持原样即可');
 }

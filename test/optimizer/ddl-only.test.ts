@@ -143,6 +143,14 @@ describe('the text', () => {
     expect(stdout).toMatch(/Risks\n[^]*not measured/);
   });
 
+  test('gives a longer rewrite whole, names a line once, and says what to try next', async () => {
+    const sql = ONE_DAY.replace(' WHERE', '\nWHERE');
+    const { stdout } = await runCli(['optimize', '-', ...schema], { input: `SELEC 1;\n${sql}` });
+    expect(stdout).toMatch(/^Line 1: Cannot be analysed\n {2}Syntax error/);
+    expect(stdout).toMatch(/The new statement\n {2}SELECT id, page FROM visits\n {2}WHERE at >=/);
+    expect(stdout).toMatch(/Next\n.*--db URL/);
+  });
+
   test('follows the locale', async () => {
     const { stdout } = await runCli(['optimize', '-'], { input, env: { LC_ALL: 'zh_CN.UTF-8' } });
     expect(stdout).toContain('索引未经测量');

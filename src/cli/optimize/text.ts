@@ -13,12 +13,16 @@ import {
   STATUS_WORDS,
   VERDICT_WORDS,
 } from '../../optimizer/wording.js';
+import { backquote } from '../../sql/quote.js';
 import type { Language } from '../../support/language.js';
+import { nextStepOf } from './next-step.js';
 import { shardLines } from './shards-text.js';
 
 const WORDS = {
   bottleneck: { en: 'Bottleneck', zh: '瓶颈' },
   shards: { en: 'Shards', zh: '分片' },
+  whole: { en: 'The new statement', zh: '改写后的语句' },
+  next: { en: 'Next', zh: '下一步' },
   indexes: { en: 'Indexes', zh: '索引' },
   withoutIndexes: { en: 'The best without new indexes', zh: '不加索引时的最佳方案' },
   conditional: { en: 'Faster if the data keeps an assumption', zh: '若数据满足假设，还可更快' },
@@ -27,7 +31,7 @@ const WORDS = {
   risks: { en: 'Risks', zh: '风险' },
   advice: { en: 'What else would help', zh: '其他建议' },
   warnings: { en: 'Warnings', zh: '警告' },
-  redundant: { en: 'Makes needless:', zh: '可因此删除：' },
+  redundant: { en: 'It can replace the existing index', zh: '可取代现有索引' },
   check: { en: 'It holds while this returns no row', zh: '以下查询无结果时假设成立' },
   holdsToday: { en: 'today it returns none', zh: '目前无结果' },
   accept: { en: 'To accept it:', zh: '接受该假设：' },
@@ -49,10 +53,9 @@ export function reportText(report: Report, verbose = false): string {
     body && `${colors.bold(say(word))}\n${indented(body)}`;
   const tint =
     report.verdict === 'unsupported' ? colors.red : report.need_optimization ? colors.green : String;
-  const title = colors.bold(
-    `${{ en: `Line ${report.line}: `, zh: `第 ${report.line} 行：` }[language]}${tint(headlineOf(report, language))}`,
-  );
-  if (report.reason !== undefined) return `${title}\n${indented(report.reason)}`;
+  const place = { en: `Line ${report.line}: `, zh: `第 ${report.line} 行：` }[language];
+  const title = colors.bold(`${place}${tint(headlineOf(report, language))}`);
+  if (report.reason !== undefined) return `${title}\n${indented(report.reason.replace(place, ''))}`;
 
   const describe = (candidate: Candidate) => candidateText(candidate, report);
   const plain = candidates.find(({ id }) => id === report.best_rewrite && id !== report.chosen && timing);
@@ -66,8 +69,14 @@ export function reportText(report: Report, verbose = false): string {
     (each) => each.status !== 'chosen' && each !== plain && each !== conditional,
   );
   const isNotable = ({ origin, status, sql }: Candidate) =>
-    origin === 'model' || origin === 'user' || (status === 'unmeasured' && sql !== report.optimized_sql);
+    origin === 'model' ||
+    origin === 'user' ||
+    (status === 'unmeasured' && sql !== report.optimized_sql && sql !== report.original_sql);
   const shown = verbose ? others : others.filter(isNotable).slice(0, MOST_SHOWN);
+  const withdrawn = report.indexes.filter(({ status }) => status === 'withdrawn');
+  // An index that the reader was never shown is no risk to them.
+  const matters = (risk: string) =>
+    verbose || !withdrawn.some(({ name, reason = '' }) => risk.includes(name) && risk.endsWith(reason));
   const indexes = report.indexes.filter(({ status }) => status !== 'withdrawn');
   const unlisted = others.length - shown.length;
 
@@ -91,6 +100,11 @@ export function reportText(report: Report, verbose = false): string {
       placeholderChangeOf(report, language),
     ]),
     isRewritten(report) && diffOf(report),
+    // A diff of several lines cannot be copied out.
+    section(
+      'whole',
+      isRewritten(report) && report.optimized_sql.includes('\n') && colors.cyan(report.optimized_sql),
+    ),
     section('indexes', lines(indexes.map((index) => indexText(index, language)))),
     section('bottleneck', report.before.plan && report.performance_bottleneck),
     section('shards', lines(shardLines(report))),
@@ -100,13 +114,14 @@ export function reportText(report: Report, verbose = false): string {
       'advice',
       bullets(report.advice.map(({ text, sql }) => lines([text, sql && indented(colors.cyan(sql))]))),
     ),
-    section('risks', bullets(risksOf(report, language))),
+    section('risks', bullets(risksOf(report, language).filter(matters))),
     section(
       'others',
       shown.length > 0 &&
         lines([...shown.map(describe), unlisted > 0 && colors.dim(`${unlisted} ${say('more')}`)]),
     ),
     section('warnings', bullets(report.warnings.map((warning) => colors.yellow(warning)))),
+    section('next', nextStepOf(report)?.[language]),
     colors.dim(`${say('case')} ${report.case_id}`),
   ]
     .filter(Boolean)
@@ -130,7 +145,7 @@ function indexText(index: IndexReport, language: Language): string {
     hit_path,
     size_bytes !== undefined &&
       `${index.measured ? '' : '≈'}${Number((size_bytes / 1e6).toPrecision(2))} MB.`,
-    makes_redundant.length > 0 && `${WORDS.redundant[language]} ${makes_redundant.join(', ')}`,
+    makes_redundant.length > 0 && `${WORDS.redundant[language]} ${makes_redundant.map(backquote).join(', ')}`,
   ];
   return lines([
     colors.cyan(`${status === 'advice' ? '-- ' : ''}${ddl};`),
@@ -149,7 +164,7 @@ function candidateText(candidate: Candidate, { language, original_sql, best_rewr
   ];
   const statements = [...create_index_ddl, ...(sql === original_sql ? [] : [sql])];
   return lines([
-    `${colors.bold(label.filter(Boolean).join(' · '))} ${strategy} ${isBestRewrite ? '' : (reason ?? '')}`.trim(),
+    `${colors.bold(label.filter(Boolean).join(' · '))}: ${strategy} ${isBestRewrite ? '' : (reason ?? '')}`.trim(),
     indented(
       lines([
         ...statements.map((statement) => colors.cyan(`${statement};`)),

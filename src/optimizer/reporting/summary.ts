@@ -38,7 +38,7 @@ export function summaryOf(work: Case, { entry, statement, indexes, timing }: Ans
     isSame &&
       (tried > 0 && lab
         ? {
-            en: `No candidate was both right and faster; ${tried} were tried.`,
+            en: `No candidate was both right and faster; ${tried} ${tried === 1 ? 'was' : 'were'} tried.`,
             zh: `已尝试 ${tried} 个候选方案，没有一个既正确又更快。`,
           }
         : { en: 'Nothing was found that should be faster.', zh: '未找到应当更快的方案。' }),
@@ -78,7 +78,7 @@ export function bottleneckOf(work: Case, { statement, indexes }: Answer): string
     },
     rows !== undefined &&
       rows_examined !== undefined && {
-        en: `It examines ${count(rows_examined)} rows for a result of ${count(rows)}.`,
+        en: `It examines ${count(rows_examined)} ${rows_examined === 1 ? 'row' : 'rows'} for a result of ${count(rows)}.`,
         zh: `为得到 ${count(rows)} 行而检查了 ${count(rows_examined)} 行。`,
       },
   ]);
