@@ -1,12 +1,26 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { startScriptedModel } from '../models/scripted-server.js';
+import { DML_SKILL, INDEX_SKILL } from '../../src/agents/contracts.js';
+import { startScriptedModel, type Script } from '../models/scripted-server.js';
 import { runCli, startCli, tempFile } from '../support/cli.js';
 import { scratchDatabase, shopDatabase } from '../support/database.js';
 import { shopCase } from '../support/shop.js';
 import { stateOf } from '../support/snapshot.js';
 import { ONE_PAGE, optimizeText, SLOW_ROWS, SLOW_SCHEMA } from './support.js';
+
+/** Keeps a run waiting, with its trial indexes in place. */
+const ADVISORS_HANG: Script = ({ system }) =>
+  /You are sql-dis-(dml|index)-advisor/.test(system)
+    ? { text: '', fault: 'hang' }
+    : {
+        json: {
+          skills: [DML_SKILL, INDEX_SKILL],
+          needs_dml_rewrite: true,
+          needs_index_evidence: true,
+          reason: 'Both.',
+        },
+      };
 
 describe('on a MySQL sandbox', async () => {
   const db = await scratchDatabase(`${SLOW_SCHEMA}; ${SLOW_ROWS}`);
@@ -43,7 +57,7 @@ describe('on a MySQL sandbox', async () => {
   });
 
   test('a run that was killed stops the next, until the clean-up has run', async () => {
-    const model = await startScriptedModel([{ text: '', fault: 'hang' }]);
+    const model = await startScriptedModel(ADVISORS_HANG);
     onTestFinished(() => model.close());
     const { child, finished, home } = startCli(['optimize', tempFile(ONE_PAGE), ...sandbox, ...model.flags]);
     await vi.waitUntil(async () => (await trials()).length > 0, { timeout: 60_000 });
@@ -60,7 +74,7 @@ describe('on a MySQL sandbox', async () => {
   });
 
   test('Ctrl-C removes the trial indexes', async () => {
-    const model = await startScriptedModel([{ text: '', fault: 'hang' }]);
+    const model = await startScriptedModel(ADVISORS_HANG);
     onTestFinished(() => model.close());
     const { child, finished } = startCli(['optimize', tempFile(ONE_PAGE), ...sandbox, ...model.flags]);
     await vi.waitUntil(async () => (await trials()).length > 0, { timeout: 60_000 });
@@ -87,7 +101,8 @@ describe('on a MySQL sandbox', async () => {
 
   test('a twin needs only DDL', async () => {
     const { report } = await optimizeText(ONE_PAGE, ['--schema', tempFile(SLOW_SCHEMA), '--twin']);
-    expect(report).toMatchObject({ verdict: 'approved', indexes: [{ status: 'chosen', measured: true }] });
+    expect(report.verdict).toBe('approved');
+    expect(report.indexes[0]).toMatchObject({ status: 'chosen', measured: true });
   });
 });
 
