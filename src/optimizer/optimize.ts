@@ -135,7 +135,7 @@ async function conduct(
     },
     advisorsIn: (folder) => run.advisorsFor(folder, state),
     step: (step, round, message = STEP_WORDS[step][language]) =>
-      onProgress?.({ statement, kind: 'step', step, round, message }),
+      onProgress?.({ statement, kind: 'step', step, round, message, caseId: state.case_id }),
     publish: host.stepsOnly
       ? undefined
       : onProgress && ((report) => onProgress({ statement, kind: 'report', report })),

@@ -81,7 +81,13 @@ export type Step = (typeof STEPS)[number];
 
 /** `statement` is a position in the request's `statements`. */
 export type Progress = { readonly statement: number } & (
-  | { readonly kind: 'step'; readonly step: Step; readonly round: number; readonly message: string }
+  | {
+      readonly kind: 'step';
+      readonly step: Step;
+      readonly round: number;
+      readonly message: string;
+      readonly caseId: string;
+    }
   /** The first comes before any timing, and the last has `final` set. Each replaces the one before. */
   | { readonly kind: 'report'; readonly report: Report }
 );

@@ -229,5 +229,6 @@ describe('bad input', () => {
     expect(await running()).toEqual([]);
     const [id] = readdirSync(join(home, 'cases'));
     expect(readFileSync(join(home, 'cases', id!, 'workflow_state.json'), 'utf8')).toContain('"cancelled"');
+    expect((await finished).stderr).toContain(`--resume ${id}`);
   });
 });

@@ -5,7 +5,7 @@ import { optimize } from '../../optimizer/optimize.js';
 import type { Report } from '../../optimizer/report.js';
 import type { OptimizeRequest, Progress, Step } from '../../optimizer/request.js';
 import { headlineOf } from '../../optimizer/wording.js';
-import { UserError } from '../../support/errors.js';
+import { messageOf, UserError } from '../../support/errors.js';
 import type { Invocation, Outcome } from '../run.js';
 import type { OptimizeOptions } from './request.js';
 
@@ -20,7 +20,9 @@ export async function runOptimize(
   const { language = 'en', statements } = request;
   if (options.migration !== undefined && existsSync(options.migration))
     throw new UserError(`${options.migration} exists already. Name a new file for the migration.`);
+  let openCase: string | undefined;
   function onProgress(event: Progress): void {
+    if (event.kind === 'step') openCase = event.caseId;
     if (event.kind !== 'step' || !(SHOWN.includes(event.step) || (request.model && event.step === 'advise')))
       return;
     const position = statements.length > 1 ? `[${event.statement + 1}/${statements.length}] ` : '';
@@ -32,6 +34,9 @@ export async function runOptimize(
     onProgress: isSlow ? onProgress : undefined,
     stepsOnly: true,
     shouldContinue: json ? undefined : (report) => askToContinue(report, signal),
+  }).catch((error: unknown) => {
+    if (!signal.aborted || openCase === undefined) throw error;
+    throw new UserError(`${messageOf(error)} To go on, give --resume ${openCase} in place of the file.`);
   });
 
   if (options.migration !== undefined) {
