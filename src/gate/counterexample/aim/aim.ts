@@ -14,7 +14,6 @@ import { GoalReader, type Goal } from './goals.js';
 import { partitionCheckOf } from './partition-check.js';
 import { Pool } from './pool.js';
 
-type Test = Extract<Goal, { kind: 'test' }>;
 /** Where a test of one column stands among its pool's truths, or how a test of several came out on some rows. */
 type Tried = { readonly position: number } | { readonly rows: readonly Row[]; readonly truths: string };
 
