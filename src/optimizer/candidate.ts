@@ -4,7 +4,7 @@ import { counterexampleSchema } from '../gate/counterexample/outcome.js';
 import { timingSchema } from '../gate/timing.js';
 import { verdictSchema } from '../gate/verdict.js';
 
-export const assumptionSchema = z.object({
+const assumptionSchema = z.object({
   /** What accepts it: `--accept RULE_ID`. */
   rule: z.string(),
   text: z.string(),

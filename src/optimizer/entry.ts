@@ -6,7 +6,7 @@ import { candidateSchema, originSchema } from './candidate.js';
 const localized = z.object({ en: z.string(), zh: z.string() });
 
 /** An index that someone proposed, and what became known about it. */
-export const plannedIndexSchema = z.object({
+const plannedIndexSchema = z.object({
   definition: z.object({
     name: z.string(),
     schema: z.string().optional(),

@@ -13,7 +13,7 @@ import { settingsSchema } from './settings.js';
 const texts = z.array(z.string());
 
 /** What cannot be done for the user: it changes the schema or the statement's meaning. */
-export const adviceSchema = z.object({ id: z.string(), text: z.string(), sql: z.string().optional() });
+const adviceSchema = z.object({ id: z.string(), text: z.string(), sql: z.string().optional() });
 export type Advice = z.infer<typeof adviceSchema>;
 
 const tokensSchema = z.object({

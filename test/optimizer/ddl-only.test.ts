@@ -34,15 +34,12 @@ describe('from DDL alone', () => {
   });
 
   test('takes a rewrite that depends on the data only when it should do far less work', async () => {
-    const ranked = (filter: string) => `SELECT p.id, t.n FROM pages p
-      JOIN (SELECT page, COUNT(*) AS n FROM visits GROUP BY page) t ON t.page = p.id WHERE ${filter}`;
-    const indexed = `CREATE INDEX by_page ON visits (page); CREATE INDEX by_title ON pages (title)`;
-    const sql = `${indexed};\n${ranked("p.title = 'home'")};\n${ranked("p.title <> 'home'")}`;
+    const either = (test: string) =>
+      `SELECT id, page FROM visits v WHERE page = 7 OR page IN (SELECT id FROM pages WHERE ${test})`;
+    const indexed = `CREATE INDEX by_page ON visits (page); CREATE UNIQUE INDEX by_title ON pages (title)`;
+    const sql = `${indexed};\n${either("title = 'home'")};\n${either("title <> 'home'")}`;
     const { reports } = await optimizeText(sql, schema);
-    expect(reports.map(({ optimized_sql, original_sql }) => optimized_sql !== original_sql)).toEqual([
-      true,
-      false,
-    ]);
+    expect(reports.map((report) => report.optimized_sql !== report.original_sql)).toEqual([true, false]);
     expect(reports[0]!.risk_assessment.generation.join()).toMatch(/estimate/);
   });
 
