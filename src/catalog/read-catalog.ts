@@ -1,7 +1,8 @@
+import { lineBreaksIn } from '../sql/line-breaks.js';
 import type { SqlMode } from '../sql/mode.js';
 import { Cursor } from '../sql/parser/cursor.js';
 import { splitScript } from '../sql/script.js';
-import { lineBreaksIn, SqlError } from '../sql/sql-error.js';
+import { SqlError } from '../sql/sql-error.js';
 import type { Catalog } from './catalog.js';
 import { Definitions } from './ddl/definitions.js';
 import { withoutDumpedRows } from './ddl/dumped-rows.js';

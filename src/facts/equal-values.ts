@@ -28,6 +28,12 @@ export const survivesStorage = (value: tree.Expression): boolean =>
       (node.kind === 'binary' && node.operator === '/') || (node.kind === 'call' && node.name === 'AVG'),
   );
 
+/** Whether rows can be grouped by a value and then joined back on it. */
+export const isRejoinableKey = (facts: Facts, key: tree.Expression): boolean =>
+  facts.sourcesUsedBy(key).length > 0 &&
+  sameType(typeOf(facts, key), typeOf(facts, key)) &&
+  survivesStorage(key);
+
 export function branchType(facts: Facts, query: tree.Query, position: number) {
   const { expression, column } = facts.outputsOf(query)[position]!;
   return expression ? typeOf(facts, expression) : columnType(column!);

@@ -1,9 +1,9 @@
 import { UserError } from '../support/errors.js';
 import { blankClientText } from './client-text.js';
 import { isTrivia, Scanner, type Token } from './lexer.js';
+import { lineBreaksIn } from './line-breaks.js';
 import { DEFAULT_MODE, sqlModeOf, type SqlMode } from './mode.js';
 import { sessionAfter, type SessionState } from './session-state.js';
-import { lineBreaksIn } from './sql-error.js';
 import type { Span } from './tree.js';
 
 /** One statement of a file, without its delimiter. The span is in the file's text. */

@@ -9,9 +9,3 @@ export class SqlError extends UserError {
     super(message);
   }
 }
-
-export function lineBreaksIn(text: string): number {
-  let count = 0;
-  for (const pattern = /\r\n?|\n/g; pattern.test(text);) count++;
-  return count;
-}

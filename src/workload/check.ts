@@ -14,7 +14,8 @@ import { UserError } from '../support/errors.js';
 import type { Language } from '../support/language.js';
 import { readTextFile } from '../support/text-file.js';
 import { checkStatement, factsOf, placedIn } from './check-statement.js';
-import { definitionsIn, gather, type Definition } from './project-schema.js';
+import { definitionsIn, type Definition } from './file-definitions.js';
+import { gather } from './project-schema.js';
 
 interface CheckRequest extends Pick<OptimizeRequest, 'engine' | 'shardRules'> {
   /** Files or folders, as are `schemaPaths`. */

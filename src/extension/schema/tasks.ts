@@ -3,13 +3,8 @@ import { readShardRules } from '../../engines/registry.js';
 import type { NamedText } from '../../optimizer/request.js';
 import { messageOf } from '../../support/errors.js';
 import { readTextFile } from '../../support/text-file.js';
-import {
-  type Definition,
-  definitionsIn,
-  definitionsOf,
-  gather,
-  type Gathered,
-} from '../../workload/project-schema.js';
+import { definitionsIn, definitionsOf, type Definition } from '../../workload/file-definitions.js';
+import { gather, type Gathered } from '../../workload/project-schema.js';
 import { statementsOf } from '../statements/script.js';
 
 const LARGEST_FILE_MB = 10;

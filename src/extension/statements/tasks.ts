@@ -1,8 +1,8 @@
 import type { TextEdit } from '../../sql/edits.js';
 import { fileEdit } from '../../sql/file.js';
 import { tokenize } from '../../sql/lexer.js';
+import { lineBreaksIn } from '../../sql/line-breaks.js';
 import { type ScriptStatement, splitScript } from '../../sql/script.js';
-import { lineBreaksIn } from '../../sql/sql-error.js';
 import type { Span } from '../../sql/tree.js';
 import { type Anchor, findAgain, type Statement } from './anchor.js';
 import type { LineRange } from './documents.js';

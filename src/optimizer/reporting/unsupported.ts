@@ -1,6 +1,7 @@
 import { StatementError } from '../../database/failures.js';
 import { dialectHint } from '../../sql/diagnose.js';
-import { lineBreaksIn, SqlError } from '../../sql/sql-error.js';
+import { lineBreaksIn } from '../../sql/line-breaks.js';
+import { SqlError } from '../../sql/sql-error.js';
 import { messageOf } from '../../support/errors.js';
 import type { Report } from '../report.js';
 import type { StatementInput } from '../request.js';

@@ -3,8 +3,7 @@ import type { Facts } from '../../facts/facts.js';
 import { selectGraphs } from '../../facts/join-graph.js';
 import { mayBeNull } from '../../facts/nulls.js';
 import { hasSubquery, isPlainSelect, windowCallsOf } from '../../facts/shape.js';
-import { sameType, typeOf } from '../../facts/types.js';
-import type { Call, Expression } from '../../sql/tree.js';
+import type { Call } from '../../sql/tree.js';
 import { groupsOf } from '../../support/groups.js';
 import { addJoin, replace } from '../edit.js';
 import { isRepeatable } from '../joins/probes.js';
@@ -12,7 +11,7 @@ import { bodyOf, bodySql, movedSql, NewTable } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { comparand } from '../text.js';
 import { canonical } from '../../facts/same.js';
-import { survivesStorage } from '../../facts/equal-values.js';
+import { isRejoinableKey, survivesStorage } from '../../facts/equal-values.js';
 import { ignoresOrder } from './calls.js';
 
 function* windowedTotals(facts: Facts) {
@@ -25,17 +24,13 @@ function* windowedTotals(facts: Facts) {
       facts.sourcesUsedBy(block).length > 0
     )
       continue;
-    const isTyped = (key: Expression) =>
-      sameType(typeOf(facts, key), typeOf(facts, key)) &&
-      survivesStorage(key) &&
-      facts.sourcesUsedBy(key).length > 0;
     const isTotal = (call: Call) =>
       /^(COUNT|SUM|MIN|MAX)$/.test(call.name) &&
       ignoresOrder(facts, call) &&
       survivesStorage(call) &&
       !hasSubquery(call) &&
       !call.over!.base &&
-      call.over!.partitionBy.every(isTyped);
+      call.over!.partitionBy.every((key) => isRejoinableKey(facts, key));
     if (calls.every(isTotal)) yield { node: calls[0]!, graph, calls };
   }
 }

@@ -1,9 +1,9 @@
-import { survivesStorage } from '../../facts/equal-values.js';
+import { isRejoinableKey } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
 import { joinGraphOf } from '../../facts/join-graph.js';
 import { mayBeNull } from '../../facts/nulls.js';
 import { isGrouped } from '../../facts/shape.js';
-import { sameType, typeOf } from '../../facts/types.js';
+import { typeOf } from '../../facts/types.js';
 import { identifiesRows } from '../../facts/unique.js';
 import type { Expression } from '../../sql/tree.js';
 import { addJoin, replaceSpan } from '../edit.js';
@@ -20,12 +20,14 @@ function* firstRanks(facts: Facts) {
       !isGrouped(select) &&
       facts.sourcesUsedBy(select).length === 0 &&
       facts.sourcesOf(select.from).every(({ query }) => !query);
-    const isTyped = (key: Expression) =>
-      facts.sourcesUsedBy(key).length > 0 &&
-      sameType(typeOf(facts, key), typeOf(facts, key)) &&
-      survivesStorage(key);
     const isLimit = call.name === 'ROW_NUMBER' && hasOnePartition(facts, ranking);
-    if (graph && top === 1 && isPlain && !isLimit && [...partitionBy, orderBy[0]!.expression].every(isTyped))
+    if (
+      graph &&
+      top === 1 &&
+      isPlain &&
+      !isLimit &&
+      [...partitionBy, orderBy[0]!.expression].every((key) => isRejoinableKey(facts, key))
+    )
       yield { ...ranking, graph, first: orderBy[0]! };
   }
 }

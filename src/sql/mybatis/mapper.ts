@@ -1,7 +1,8 @@
+import { lineBreaksIn } from '../line-breaks.js';
 import type { SqlMode } from '../mode.js';
 import { parseStatement } from '../parse.js';
 import { splitScript, type ScriptStatement } from '../script.js';
-import { lineBreaksIn, SqlError } from '../sql-error.js';
+import { SqlError } from '../sql-error.js';
 import { between, expand, type Expansion } from './expand.js';
 import { isElement, readXml, type Element, type Run } from './xml.js';
 
