@@ -1,7 +1,8 @@
 import type * as tree from '../sql/tree.js';
-import { ownNodes } from '../sql/walk.js';
+import { ownNodes, unwrap } from '../sql/walk.js';
+import { treatsEqualsAlike } from './equal-values.js';
 import type { Facts } from './facts.js';
-import { isSteadyFunction } from './functions.js';
+import { isAggregate, isSteadyFunction } from './functions.js';
 import { aggregatesOf, isGrouped, isRecursive, windowCallsOf } from './shape.js';
 
 /** An aggregate whose value stays the same when a row is repeated. */
@@ -44,4 +45,18 @@ export function isReadAsSet(facts: Facts, query: tree.Query): boolean {
     default:
       return false;
   }
+}
+
+/** Whether a query may stop removing its repeats. It would then give both 'a' and 'A', which a reader may tell apart. */
+export function mayKeepRepeats(facts: Facts, query: tree.Query): boolean {
+  const readers = facts.sources.filter((source) => source.query && unwrap(source.query) === query);
+  const readsAlike = (node: tree.Node) => {
+    const parent = facts.parentOf(node)!;
+    const isWhole = /^(select|selectItem|orderItem|join)$/.test(parent.kind) || isAggregate(parent);
+    return isWhole || node.kind !== 'column' || treatsEqualsAlike(facts, node);
+  };
+  return (
+    isReadAsSet(facts, query) &&
+    readers.every((source) => facts.usesOf(source).every(({ node }) => readsAlike(node)))
+  );
 }

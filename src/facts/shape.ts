@@ -122,3 +122,14 @@ export function sidesOf(node: tree.Node): Sides[] {
     { subject: right, operator: MIRRORED[operator], other: left },
   ];
 }
+
+/** Whether a term picks the rows of WHERE, ON or HAVING, rather than a branch of CASE. */
+export function picksRows(facts: Facts, node: tree.Expression): boolean {
+  const parent = facts.parentOf(node);
+  if (parent?.kind === 'and' || parent?.kind === 'or') return picksRows(facts, parent);
+  return parent?.kind !== 'case' && parent?.kind !== 'call' && isFilter(facts, node);
+}
+
+/** Whether the server works a query out into a temporary table, instead of merging it into its host. */
+export const isStored = (query: tree.Query): boolean =>
+  !isPlainSelect(query, 'with', 'orderBy') || query.items.some(hasSubquery);

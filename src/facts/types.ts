@@ -159,6 +159,8 @@ function callType(facts: Facts, { name, args }: tree.Call): ValueType {
   if (name === 'COALESCE' || name === 'IFNULL') return commonType(facts, args);
   if (name === 'IF') return commonType(facts, args.slice(1));
   const first = args[0] ? typeOf(facts, args[0]) : UNKNOWN;
+  // MySQL makes text of a date here.
+  if (name === 'NULLIF' && hasDate(first)) return UNKNOWN;
   if (/^(MIN|MAX|NULLIF|FIRST_VALUE|LAST_VALUE)$/.test(name)) return merged([first]);
   if (name === 'SUM' || name === 'AVG')
     return isExact(first) ? { family: 'decimal' } : arithmeticType([first]);

@@ -1,15 +1,43 @@
+import { sameName } from '../catalog/catalog.js';
 import { analyse, type Facts } from '../facts/facts.js';
 import { isAggregate } from '../facts/functions.js';
+import { quirksOf } from '../facts/quirks.js';
 import { readsItsOwnTarget } from '../facts/write-target.js';
 import { applyEdits, type TextEdit } from '../sql/edits.js';
 import { quoteName } from '../sql/quote.js';
 import { shorthandNote } from '../sql/shorthand.js';
 import { SqlError } from '../sql/sql-error.js';
-import { contains } from '../sql/walk.js';
+import type { Column } from '../sql/tree.js';
+import { contains, isQuery } from '../sql/walk.js';
 import type { Localized } from '../support/language.js';
 import { insertAt, qualifyColumns, replaceSpan } from './edit.js';
 import { hasNumberedPlaceholder } from './numbered.js';
-import { outermost } from './text.js';
+import { isNameTaken, outermost } from './text.js';
+
+/** Whether a name would mean something else once a rule had spelled it out. */
+function isUnsafeAlias(facts: Facts, node: Column): boolean {
+  const binding = facts.bindingOf(node);
+  const block = facts.blockOf(node);
+  if (binding?.output && binding.query.kind === 'select' && binding.query !== block) {
+    const between = facts
+      .ancestorsOf(node)
+      .findLast((each) => isQuery(each) && facts.blockOf(each) === binding.query);
+    return !!between && facts.sourcesUsedBy(node).some((source) => isNameTaken(facts, source, between));
+  }
+  // As a key of a window, MariaDB prefers an alias to a column, and MySQL the column.
+  const parent = facts.parentOf(node)!;
+  const isWindowKey = (parent.kind === 'orderItem' ? facts.parentOf(parent)! : parent).kind === 'window';
+  return (
+    isWindowKey &&
+    !node.table &&
+    !binding?.output &&
+    block?.kind === 'select' &&
+    /^(mariadb|spider)$/.test(facts.context.target.engine.name) &&
+    facts
+      .outputsOf(block)
+      .some(({ name, column }) => sameName(name, node.name.text) && column !== binding?.column)
+  );
+}
 
 /** Why no rule may touch a statement, if that is so. */
 export function whyLeftAlone(facts: Facts): Localized | undefined {
@@ -30,6 +58,9 @@ export function whyLeftAlone(facts: Facts): Localized | undefined {
   if (facts.blocks.some(({ modifiers }) => modifiers.some(({ key }) => key === 'sql_calc_found_rows'))) {
     return { en: 'A rewrite could change FOUND_ROWS().', zh: '改写可能改变 FOUND_ROWS() 的结果。' };
   }
+  if (facts.all('column').some((column) => isUnsafeAlias(facts, column))) {
+    return { en: 'An alias in it could be taken for another name.', zh: '语句中的别名可能与其他名称混淆。' };
+  }
   const foldsOuterRows = facts.all('call').some((call) => {
     const used = isAggregate(call) ? facts.sourcesUsedBy(call) : [];
     return used.length > 0 && used.every(({ block }) => block !== facts.blockOf(call));
@@ -41,7 +72,8 @@ export function whyLeftAlone(facts: Facts): Localized | undefined {
 
 /**
  * The statement after a rule's edits, with its comments and its result's column names kept. Undefined when that
- * cannot be done, or a name no longer resolves. Edits that are not SQL throw.
+ * cannot be done, a name no longer resolves, or the server would read a part in another way. Edits that are not SQL
+ * throw.
  */
 export function applied(facts: Facts, edits: readonly TextEdit[]): Facts | undefined {
   let result = reanalysed(facts, edits);
@@ -51,6 +83,8 @@ export function applied(facts: Facts, edits: readonly TextEdit[]): Facts | undef
   if (!result || result.problems.length > 0 || result.statement.text === facts.statement.text)
     return undefined;
   if (readsItsOwnTarget(result) && !readsItsOwnTarget(facts)) return undefined;
+  const quirks = quirksOf(facts, facts.statement.root);
+  if ([...quirksOf(result, result.statement.root)].some((quirk) => !quirks.has(quirk))) return undefined;
   return withNamesOf(facts, result);
 }
 

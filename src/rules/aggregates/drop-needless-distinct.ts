@@ -1,4 +1,4 @@
-import { isReadAsSet } from '../../facts/duplicates.js';
+import { mayKeepRepeats } from '../../facts/duplicates.js';
 import type { Facts } from '../../facts/facts.js';
 import { hasSubquery, isGrouped } from '../../facts/shape.js';
 import type { Select } from '../../sql/tree.js';
@@ -34,7 +34,7 @@ export const dropNeedlessDistinct = defineRule({
   match: (facts: Facts) =>
     facts.all('select').flatMap((node) => (node.distinct && node.from ? { node } : [])),
   guards: {
-    repeatsCannotShow: ({ node }, facts) => hasDistinctRows(facts, node) || isReadAsSet(facts, node),
+    repeatsCannotShow: ({ node }, facts) => hasDistinctRows(facts, node) || mayKeepRepeats(facts, node),
   },
   gain({ node }, facts) {
     const parent = facts.parentOf(node)?.kind;

@@ -16,13 +16,14 @@ import { groupedColumns, keepingGroupOrder } from './groups.js';
 /** An aggregate over one row, with the type that it had. */
 function overOneRow(facts: Facts, call: Call): string | undefined {
   const [arg, another] = call.args;
-  // A bare number in ORDER BY is a position.
-  const one = facts.parentOf(call)?.kind === 'orderItem' ? undefined : '1';
+  // A bare number in ORDER BY or PARTITION BY is a position.
+  const one = /^(orderItem|window)$/.test(facts.parentOf(call)!.kind) ? undefined : '1';
   if (!arg) return one;
   if (another || facts.sourcesUsedBy(arg).length === 0 || !survivesStorage(arg)) return undefined;
   const sql = movedSql(facts, arg);
-  const { family } = typeOf(facts, arg);
+  const { family, zerofill } = typeOf(facts, arg);
   if (call.name === 'COUNT') return mayBeNull(facts, arg) ? `${comparand(facts, sql)} IS NOT NULL` : one;
+  if (zerofill) return undefined;
   if (call.name === 'MIN' || call.name === 'MAX')
     return /^(enum|set|bit|other|json)$/.test(family) ? undefined : sql;
   if (call.name !== 'SUM') return undefined;

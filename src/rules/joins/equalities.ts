@@ -1,5 +1,6 @@
 import { sameName } from '../../catalog/catalog.js';
 import type { Facts } from '../../facts/facts.js';
+import { laterUsesOf } from '../../facts/join-graph.js';
 import { sidesOf } from '../../facts/shape.js';
 import type { Source, SourceColumn } from '../../facts/sources.js';
 import { columnType, sameType } from '../../facts/types.js';
@@ -50,4 +51,12 @@ export function foreignKeyTo(
       links.every(Boolean) &&
       keysOf(facts, parent).some((key) => key.every((column) => links.some((link) => link!.own === column))),
   );
+}
+
+/** Whether a SELECT reads both of two equal columns, though ROLLUP may make only one of them NULL. */
+export function isRolledUpApart(facts: Facts, one: SourceColumn, other: SourceColumn): boolean {
+  const { block } = one.source;
+  const isRead = (column: SourceColumn) =>
+    laterUsesOf(facts, column.source).some((use) => use.column === column);
+  return block.kind === 'select' && block.rollup && isRead(one) && isRead(other);
 }

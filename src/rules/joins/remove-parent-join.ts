@@ -7,7 +7,7 @@ import { contains } from '../../sql/walk.js';
 import { bodyOf, restated } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { columnSql, isNameTaken } from '../text.js';
-import { foreignKeyTo } from './equalities.js';
+import { foreignKeyTo, isRolledUpApart } from './equalities.js';
 import { canLoseTables } from './remove-unused-join.js';
 
 function* joinedParents(facts: Facts) {
@@ -31,7 +31,8 @@ function* joinedParents(facts: Facts) {
       const rest = members.flatMap((each) =>
         each === first ? moved : each === member || each === moved ? [] : each,
       );
-      if (isKey && !(uses.length > 0 && isNameTaken(facts, child, block)))
+      const merges = links!.some(({ own, other }) => isRolledUpApart(facts, own, other));
+      if (isKey && !merges && !(uses.length > 0 && isNameTaken(facts, child, block)))
         yield { node: parent.node, block, members: rest, terms, links: links!, uses };
     }
   }

@@ -6,7 +6,7 @@ import { keysOf } from '../../facts/unique.js';
 import { bodyOf, restated } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { columnSql, isNameTaken } from '../text.js';
-import { equalitiesOf } from './equalities.js';
+import { equalitiesOf, isRolledUpApart } from './equalities.js';
 
 const isWholeTable = ({ node, table }: Source) =>
   table && node.kind === 'table' && node.partitions.length === 0;
@@ -23,7 +23,8 @@ function* selfJoins(facts: Facts) {
           continue;
         const links = equalities.filter(({ own, other }) => other === kept.columns[own.position]);
         const alwaysMatches = links.length === member.on?.length && !links.some(({ own }) => storesNull(own));
-        if (links.length > 0 && (!member.on || alwaysMatches))
+        const merges = copy.columns.some((own) => isRolledUpApart(facts, own, kept.columns[own.position]!));
+        if (links.length > 0 && (!member.on || alwaysMatches) && !merges)
           yield { node: copy.node, graph, member, kept, copy, links };
       }
     }

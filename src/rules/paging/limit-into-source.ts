@@ -1,11 +1,11 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import { survivesStorage } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
-import { isPlainSelect } from '../../facts/shape.js';
+import { isPlainSelect, isStored } from '../../facts/shape.js';
 import { isUniqueOutput } from '../../facts/unique.js';
 import { setClause } from '../edit.js';
 import { defineRule } from '../rule.js';
-import { innersOf, isStored } from '../sources/inner.js';
+import { innersOf } from '../sources/inner.js';
 import { leavesNoTies } from './limit-into-union.js';
 import { rowsReadSql } from './page.js';
 

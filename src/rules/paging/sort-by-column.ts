@@ -1,13 +1,18 @@
 import type { Facts } from '../../facts/facts.js';
 import { mayBeNull, mayPassAsNull } from '../../facts/nulls.js';
 import { isPlainSelect } from '../../facts/shape.js';
+import { columnType } from '../../facts/types.js';
 import { identifiesResult } from '../../facts/unique.js';
-import type { OrderItem, Select } from '../../sql/tree.js';
+import type { Node, OrderItem, Select } from '../../sql/tree.js';
+import { descendants, isExpression } from '../../sql/walk.js';
 import { removeItems, replaceSpan } from '../edit.js';
+import { integerOf } from '../predicates/ranges/periods.js';
+import { shiftOf } from '../predicates/ranges/value.js';
+import { columnAssumption } from '../predicates/text/assumptions.js';
 import { defineRule } from '../rule.js';
 import { columnSql } from '../text.js';
 import { indexesSorting, sortsSteadily } from './page.js';
-import { trendOf } from './trend.js';
+import { trendOf, type Trend } from './trend.js';
 
 /** `c IS NULL` of a column that never is, as ORMs write to put NULLs last. */
 function isIdle(facts: Facts, { expression }: OrderItem): boolean {
@@ -40,6 +45,7 @@ function* computedSortKeys(facts: Facts) {
       const trend = facts.columnOf(node.expression) ? undefined : trendOf(facts, node.expression);
       const next = select.orderBy[at + 1];
       const isTieBreak = at > 0 && !facts.columnOf(node.expression) && leavesNoTies(facts, select, at);
+      if (trend && !trend.column.stored && mayOverflow(facts, node, trend)) continue;
       if (trend?.column.source.block === select)
         yield { node, select, next, trend, descending: node.descending === trend.rising };
       else if (isTieBreak || (next && isIdle(facts, node)))
@@ -54,6 +60,18 @@ const leavesNoTies = (facts: Facts, select: Select, keys: number) =>
     select,
     select.orderBy.slice(0, keys).map(({ expression }) => expression),
   );
+
+/** A date that is moved past the year 9999 is NULL, and many tables write '9999-12-31' for "never". */
+function mayOverflow(facts: Facts, { expression }: OrderItem, { column }: Trend): boolean {
+  const movesOn = (node: Node) => {
+    const shift = isExpression(node) ? shiftOf(node) : undefined;
+    return !!shift && shift.sign * (integerOf(shift.amount) ?? shift.sign) > 0;
+  };
+  const parts = descendants(expression).flatMap((node) =>
+    descendants(isExpression(node) ? facts.meaningOf(node) : node),
+  );
+  return /^date(time)?$/.test(columnType(column).family) && parts.some(movesOn);
+}
 
 /**
  * Rows sorted by a column are sorted by any function that rises with it. If the function makes ties, a later key
@@ -95,6 +113,17 @@ export const sortByColumn = defineRule({
     // With a filter, the server may walk that index a long way before it finds a row.
     return isIndexed && keepsPage && !select.where && select.from?.kind === 'table' ? 'sure' : 'possible';
   },
+  assumes: ({ node, trend }, facts) =>
+    trend && mayOverflow(facts, node, trend)
+      ? columnAssumption(
+          trend.column,
+          (name) => ({
+            en: `No value of ${name} is near the end of the calendar, as 9999-12-31 is.`,
+            zh: `${name} 没有接近日历末尾的值（如 9999-12-31）。`,
+          }),
+          (name) => `${name} >= '9000-01-01'`,
+        )
+      : undefined,
   edits: ({ node, select, trend, next, descending }, facts) =>
     !trend || (next && !trend.strict && facts.columnOf(next.expression) === trend.column)
       ? removeItems(select.orderBy, (item) => item === node)

@@ -1,12 +1,12 @@
 import { collationOf } from '../../facts/collation.js';
 import { isConstant } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
+import { picksRows } from '../../facts/shape.js';
 import { sameType, typeOf } from '../../facts/types.js';
 import type { Expression } from '../../sql/tree.js';
 import { childrenOf, descendants, isExpression } from '../../sql/walk.js';
 import { replace } from '../edit.js';
 import { defineRule } from '../rule.js';
-import { picksRows } from './tests.js';
 import { columnAssumption } from './text/assumptions.js';
 
 function* caseFunctions(facts: Facts) {

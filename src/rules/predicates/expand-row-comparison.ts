@@ -1,10 +1,10 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
+import { picksRows } from '../../facts/shape.js';
 import type { Comparison, Expression } from '../../sql/tree.js';
 import { replace } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { allOf, anyOf, comparand } from '../text.js';
-import { picksRows } from './tests.js';
 
 function* rowComparisons(facts: Facts) {
   for (const node of facts.all('comparison')) {

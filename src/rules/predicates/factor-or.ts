@@ -1,13 +1,12 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { canonical } from '../../facts/same.js';
-import { hasSubquery, sidesOf } from '../../facts/shape.js';
+import { hasSubquery, picksRows, sidesOf } from '../../facts/shape.js';
 import type { Expression } from '../../sql/tree.js';
 import { conjuncts, disjuncts } from '../../sql/walk.js';
 import { replace } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { allOf, anyOf } from '../text.js';
-import { picksRows } from './tests.js';
 
 const MOST_BRANCHES = 50;
 

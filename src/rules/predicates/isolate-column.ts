@@ -2,7 +2,7 @@ import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { filtersOf, hasSubquery } from '../../facts/shape.js';
 import type { Source } from '../../facts/sources.js';
-import { hasDate, typeOf } from '../../facts/types.js';
+import { hasDate, isNumeric, typeOf } from '../../facts/types.js';
 import type { TextEdit } from '../../sql/edits.js';
 import type { Expression } from '../../sql/tree.js';
 import { addHint } from '../edit.js';
@@ -11,9 +11,10 @@ import { sourceSql } from '../text.js';
 import { branchesOf } from './branches.js';
 import { conditionOf } from './ranges/condition.js';
 import { numberStep } from './ranges/number-steps.js';
+import { stringOf } from './ranges/periods.js';
 import { rangesOf } from './ranges/range.js';
 import { timeStep } from './ranges/time-steps.js';
-import { valueOf } from './ranges/value.js';
+import { parseTime, valueOf } from './ranges/value.js';
 import {
   exposing,
   filterTests,
@@ -45,9 +46,20 @@ function isolated(facts: Facts, { node, subject, operator, values }: Test, sourc
   return condition && { node, inner, column, ...condition };
 }
 
+/** BETWEEN compares in one type for all three values, so beside a number a quoted bound is read as a double. */
+function mixesBounds(facts: Facts, { subject, operator, values }: Test): boolean {
+  if (operator !== 'BETWEEN' || hasDate(typeOf(facts, subject))) return false;
+  return values.some((bound, at) => {
+    const [text, other] = [stringOf(bound), typeOf(facts, values[1 - at]!)];
+    if (text === undefined) return false;
+    return isNumeric(other) ? !/^-?\d{1,15}$/.test(text) : hasDate(other) && !parseTime(text);
+  });
+}
+
 function* hiddenColumns(facts: Facts) {
   for (const test of filterTests(facts)) {
-    if (test.subject.kind === 'column' || test.subject.kind === 'literal') continue;
+    if (test.subject.kind === 'column' || test.subject.kind === 'literal' || mixesBounds(facts, test))
+      continue;
     for (const source of facts.sourcesUsedBy(test.subject)) {
       const found = source.block === facts.blockOf(test.node) && isolated(facts, test, source);
       if (found) yield found;

@@ -15,6 +15,8 @@ const DIGITS: Partial<Record<string, number>> = { tinyint: 3, smallint: 5, mediu
 
 function periodOf(prefix: string, hasTime: boolean): Range[] {
   const text = prefix.replace(hasTime ? /[-: ]$/ : /-$/, '');
+  const separator = '0000-00-00 00:00:'[text.length];
+  if (text !== prefix && prefix !== text + separator) return [];
   const unit = UNITS[text.length];
   const start = parseTime(text + '0000-01-01 00:00:00'.slice(text.length));
   const end = unit && start && (hasTime || text.length <= 10) && shifted(start, 1, unit);

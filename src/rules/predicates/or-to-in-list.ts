@@ -1,9 +1,10 @@
 import type { Facts } from '../../facts/facts.js';
+import { picksRows } from '../../facts/shape.js';
 import { fits, typeOf } from '../../facts/types.js';
 import { disjuncts } from '../../sql/walk.js';
 import { replace } from '../edit.js';
 import { defineRule } from '../rule.js';
-import { inSql, picksRows, testsOf } from './tests.js';
+import { inSql, testsOf } from './tests.js';
 
 /** Below this many, testing them one by one costs next to nothing. */
 const MANY = 8;

@@ -32,9 +32,10 @@ export function repeatsAsUnion(facts: Facts, { block }: Alternatives): boolean {
     (!block.limit || block.orderBy.length > 0) &&
     !!sortKeys(facts, block) &&
     // A union turns these into text or numbers.
-    facts
-      .outputsOf(block)
-      .every((_, position) => !['enum', 'set', 'bit'].includes(outputType(facts, block, position).family))
+    facts.outputsOf(block).every((_, position) => {
+      const { family, zerofill } = outputType(facts, block, position);
+      return !zerofill && !['enum', 'set', 'bit'].includes(family);
+    })
   );
 }
 

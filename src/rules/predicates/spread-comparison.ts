@@ -1,10 +1,11 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
+import { picksRows } from '../../facts/shape.js';
 import { fits, sameType, typeOf } from '../../facts/types.js';
 import type { Expression } from '../../sql/tree.js';
 import { defineRule } from '../rule.js';
 import { allOf, anyOf, comparand } from '../text.js';
-import { exposing, filterTests, gainOfExposing, picksRows } from './tests.js';
+import { exposing, filterTests, gainOfExposing } from './tests.js';
 
 const MOST_COLUMNS = 6;
 

@@ -1,6 +1,6 @@
 import { sameName } from '../../catalog/catalog.js';
 import type { Facts } from '../../facts/facts.js';
-import { isFilter, sidesOf } from '../../facts/shape.js';
+import { isFilter, picksRows, sidesOf } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
 import type { TextEdit } from '../../sql/edits.js';
 import { parseExpression } from '../../sql/parse.js';
@@ -39,13 +39,6 @@ export const filterTests = (facts: Facts): Test[] =>
 
 export const inSql = (subject: string, values: readonly string[]): string =>
   values.length === 1 ? `${subject} = ${values[0]}` : `${subject} IN (${values.join(', ')})`;
-
-/** Whether a term picks the rows of WHERE, ON or HAVING, rather than a branch of CASE. */
-export function picksRows(facts: Facts, node: Expression): boolean {
-  const parent = facts.parentOf(node);
-  if (parent?.kind === 'and' || parent?.kind === 'or') return picksRows(facts, parent);
-  return parent?.kind !== 'case' && parent?.kind !== 'call' && isFilter(facts, node);
-}
 
 /** Whether an index, a partitioning or the choice of a shard may use a bare test of the column. */
 export function isSeekable(facts: Facts, { source, name, position }: SourceColumn): boolean {

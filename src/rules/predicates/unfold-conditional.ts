@@ -1,6 +1,7 @@
 import { isConstant, isDeterministic } from '../../facts/deterministic.js';
+import { survivesStorage } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
-import { aggregatesOf, hasSubquery, isFilter } from '../../facts/shape.js';
+import { aggregatesOf, hasSubquery, isFilter, picksRows } from '../../facts/shape.js';
 import { fits, hasDate, isExact, isNumeric, sameType, typeOf } from '../../facts/types.js';
 import type { Expression } from '../../sql/tree.js';
 import { replace } from '../edit.js';
@@ -8,8 +9,8 @@ import { defineRule } from '../rule.js';
 import { allOf, anyOf, edited } from '../text.js';
 import { branchesOf, type Branch } from './branches.js';
 import { stringOf } from './ranges/periods.js';
-import { valueOf } from './ranges/value.js';
-import { filterTests, isSeekable, picksRows, type Test } from './tests.js';
+import { parseTime, valueOf } from './ranges/value.js';
+import { filterTests, isSeekable, type Test } from './tests.js';
 
 const MOST_BRANCHES = 8;
 const isNull = (node: Expression) => node.kind === 'literal' && node.type === 'null';
@@ -73,10 +74,22 @@ function comparesAlike(facts: Facts, found: Found, result: Expression): boolean 
     .map((each) => typeOf(facts, each));
   if (operator === 'TRUE' || isNumeric(own)) {
     // Among numbers, a quoted one makes the whole expression text, and an approximate one makes it approximate.
-    const whole = operator !== 'LIKE' && types.every(isNumeric);
+    const whole = operator !== 'LIKE' && types.every(isNumeric) && survivesStorage(result);
     return whole && (result.kind === 'literal' || own.family === 'float' || types.every(isExact));
   }
-  if (result.kind === 'literal') return true;
+  if (result.kind === 'literal') {
+    // On its own, a text would take the collation of the column that it is compared with.
+    const whole = typeOf(facts, subject);
+    const keepsCollation = (value: Expression) =>
+      isConstant(facts, value) ||
+      typeOf(facts, value).family !== 'text' ||
+      sameType(typeOf(facts, value), whole);
+    return (
+      whole.family !== 'text' ||
+      !results.some((each) => !isConstant(facts, each)) ||
+      values.every(keepsCollation)
+    );
+  }
   if (sameType(own, typeOf(facts, subject)))
     return !hasDate(own) || values.every((value) => fits(facts, value, own));
   const suits = (each: Expression) => each === result || isNull(each) || fits(facts, each, own);
@@ -91,13 +104,23 @@ function comparesAlike(facts: Facts, found: Found, result: Expression): boolean 
   // Among dates, a quoted one makes it text too, which sorts as time only beside text of the same shape.
   const length = own.family === 'date' ? 10 : own.scale ? undefined : 19;
   const asText = (value: Expression, position: number) =>
-    stringOf(value)?.length === length ||
+    (stringOf(value)?.length === length && !!parseTime(stringOf(value)!)) ||
     (stringOf(value)?.length === 10 &&
       (operator === '>=' || operator === '<' || (operator === 'BETWEEN' && position === 0)));
-  const allDates = results.every((each) => hasDate(typeOf(facts, each)));
+  const isNullIf = subject.kind === 'call' && subject.name === 'NULLIF';
+  const allDates = !isNullIf && results.every((each) => hasDate(typeOf(facts, each)));
   return (
     operator !== 'LIKE' &&
     (allDates || values.every((value) => hasDate(typeOf(facts, value))) || values.every(asText))
+  );
+}
+
+/** CASE compares its operand with all its values in one collation. */
+function choosesAlike(facts: Facts, node: Expression): boolean {
+  if (node.kind !== 'case' || !node.operand) return true;
+  const type = typeOf(facts, node.operand);
+  return node.branches.every(
+    ({ when }) => when.kind === 'literal' || fits(facts, when, type) || isConstant(facts, node.operand!),
   );
 }
 
@@ -143,6 +166,7 @@ export const unfoldConditional = defineRule({
   guards: {
     termIsDeterministic: ({ node }, facts) => isDeterministic(facts, node),
     branchesCompareAsTheWhole: (found, facts) =>
+      choosesAlike(facts, found.subject) &&
       found.branches.every(({ result }) => comparesAlike(facts, found, result)),
   },
   gain(found, facts) {

@@ -1,7 +1,7 @@
 import { storedOrigin } from '../../facts/cost/selectivity.js';
 import { isConstant } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
-import { filtersOf } from '../../facts/shape.js';
+import { filtersOf, isStored } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
 import { fits, typeOf } from '../../facts/types.js';
 import type { Expression, Node, Select } from '../../sql/tree.js';
@@ -11,7 +11,7 @@ import { equalitiesOf } from '../joins/equalities.js';
 import { testsOf } from '../predicates/tests.js';
 import { movedSql, outputSql } from '../restate.js';
 import { defineRule } from '../rule.js';
-import { innersOf, isStored, selectsOf, termsOn } from './inner.js';
+import { innersOf, selectsOf, termsOn } from './inner.js';
 import { linksOf, NARROWING_GUARDS } from './links.js';
 
 function constantTestOf(facts: Facts, term: Node) {

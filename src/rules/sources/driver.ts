@@ -1,9 +1,9 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { joinGraphOf, needsOf, partsOf, sourcesIn, tablesReadBy, type Part } from '../../facts/join-graph.js';
-import { leavesOf } from '../../facts/shape.js';
+import { isStored, leavesOf } from '../../facts/shape.js';
 import type { Source } from '../../facts/sources.js';
-import { isStored, type Inner } from './inner.js';
+import { type Inner } from './inner.js';
 import type { Link } from './links.js';
 
 const isLimited = ({ query }: Source) => !!query && [query, ...leavesOf(query)].some(({ limit }) => limit);

@@ -1,11 +1,11 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
-import { isRecursive } from '../../facts/shape.js';
+import { isRecursive, isStored } from '../../facts/shape.js';
 import type { Source } from '../../facts/sources.js';
 import { findAll } from '../../sql/walk.js';
 import { replaceSpan } from '../edit.js';
 import { defineRule } from '../rule.js';
-import { derivedSql, droppingCommon, isStored, readersOf, standsInPlace } from './inner.js';
+import { derivedSql, droppingCommon, readersOf, standsInPlace } from './inner.js';
 
 const MOST_COPIES = 4;
 

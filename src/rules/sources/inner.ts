@@ -6,7 +6,6 @@ import {
   filtersOf,
   hasSubquery,
   isGrouped,
-  isPlainSelect,
   isRecursive,
   leavesOf,
   outerJoinOf,
@@ -44,10 +43,6 @@ const innersIn = cached((facts) =>
       : [];
   }),
 );
-
-/** Whether the server works a query out into a temporary table, instead of merging it into its host. */
-export const isStored = (query: Query): boolean =>
-  !isPlainSelect(query, 'with', 'orderBy') || query.items.some(hasSubquery);
 
 /** The terms that a row of the source must pass to matter. */
 export function termsOn(facts: Facts, { source, host }: Inner): readonly Expression[] {

@@ -34,7 +34,11 @@ function* repeatedBranches(facts: Facts) {
           !/^(enum|set|bit)$/.test(branchType(facts, branches[0]!, position).family) ||
           node.orderBy.length === 0,
       );
-    if (keepsTypes && shapes.every((shape) => shape === shapes[0])) yield { node, branches };
+    // A union drops the zeros of ZEROFILL.
+    const isFilled = facts
+      .outputsOf(node)
+      .some((_, position) => branchType(facts, branches[0]!, position).zerofill);
+    if (keepsTypes && !isFilled && shapes.every((shape) => shape === shapes[0])) yield { node, branches };
   }
 }
 

@@ -1,7 +1,7 @@
 import { neededColumns } from '../../facts/cost/access.js';
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
-import { aggregatesOf, hasSubquery, isGrouped, windowCallsOf } from '../../facts/shape.js';
+import { aggregatesOf, hasSubquery, isGrouped, isStored, windowCallsOf } from '../../facts/shape.js';
 import type { Output } from '../../facts/sources.js';
 import type { TextEdit } from '../../sql/edits.js';
 import type { Query, Select } from '../../sql/tree.js';
@@ -9,7 +9,7 @@ import { descendants } from '../../sql/walk.js';
 import { removeItems, replaceSpan } from '../edit.js';
 import { outputSql } from '../restate.js';
 import { defineRule } from '../rule.js';
-import { innersOf, isStored, selectsOf } from './inner.js';
+import { innersOf, selectsOf } from './inner.js';
 
 /** The names and positions inside a query that stand for one of its own columns. */
 function ownReferences(facts: Facts, query: Query, selects: readonly Select[]) {

@@ -1,22 +1,14 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import { treatsEqualsAlike } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
-import { hasSubquery } from '../../facts/shape.js';
+import { hasSubquery, isStored } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
 import { findAll } from '../../sql/walk.js';
 import { changeTerms } from '../edit.js';
 import { movedSql, outputSql } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { isNameTaken } from '../text.js';
-import {
-  innersOf,
-  isStored,
-  meansTheSameAt,
-  passesThrough,
-  removingTerm,
-  selectsOf,
-  termsOn,
-} from './inner.js';
+import { innersOf, meansTheSameAt, passesThrough, removingTerm, selectsOf, termsOn } from './inner.js';
 
 function* filtersOnSources(facts: Facts) {
   for (const inner of innersOf(facts)) {

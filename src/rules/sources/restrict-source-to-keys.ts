@@ -1,11 +1,12 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
+import { isStored } from '../../facts/shape.js';
 import { changeTerms } from '../edit.js';
 import { bodyOf, bodySql, movedSql, outputSql } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { comparand } from '../text.js';
 import { driverOf } from './driver.js';
-import { innersOf, isStored, meansTheSameAt, selectsOf } from './inner.js';
+import { innersOf, meansTheSameAt, selectsOf } from './inner.js';
 import { rowSql } from './key-list.js';
 import { isListed, linksOf, NARROWING_GUARDS } from './links.js';
 

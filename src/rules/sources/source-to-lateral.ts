@@ -1,7 +1,7 @@
 import type { Facts } from '../../facts/facts.js';
 import { joinGraphOf, needsOf, sourcesIn, tablesReadBy, type Member } from '../../facts/join-graph.js';
 import { same } from '../../facts/same.js';
-import { filtersOf, leavesOf } from '../../facts/shape.js';
+import { filtersOf, isStored, leavesOf } from '../../facts/shape.js';
 import { fixedBy } from '../../facts/unique.js';
 import { isQuery, joinsOf } from '../../sql/walk.js';
 import { changeTerms, replaceSpan } from '../edit.js';
@@ -12,15 +12,7 @@ import { leadsAnIndex } from '../subqueries/correlation.js';
 import { makingRoomFor } from '../subqueries/membership.js';
 import { comparand, edited } from '../text.js';
 import { driverOf } from './driver.js';
-import {
-  derivedSql,
-  droppingCommon,
-  innersOf,
-  isStored,
-  selectsOf,
-  standsInPlace,
-  type Inner,
-} from './inner.js';
+import { derivedSql, droppingCommon, innersOf, selectsOf, standsInPlace, type Inner } from './inner.js';
 import { isListed, linksOf, NARROWING_GUARDS, renamedOutputSql, type Link } from './links.js';
 import { rankingOf } from './ranking.js';
 

@@ -1,4 +1,4 @@
-import { isReadAsSet } from '../../facts/duplicates.js';
+import { mayKeepRepeats } from '../../facts/duplicates.js';
 import { branchesAgree } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
 import { isUniqueOutput } from '../../facts/unique.js';
@@ -32,7 +32,7 @@ export const unionToUnionAll = defineRule({
   match: (facts: Facts) =>
     facts.all('setOperation').flatMap((node) => (node.operator === 'UNION' && !node.all ? { node } : [])),
   guards: {
-    repeatsCannotShow: ({ node }, facts) => hasNoRepeats(facts, node) || isReadAsSet(facts, node),
+    repeatsCannotShow: ({ node }, facts) => hasNoRepeats(facts, node) || mayKeepRepeats(facts, node),
   },
   gain({ node }, facts) {
     if (hasNoRepeats(facts, node)) return 'sure';

@@ -1,5 +1,6 @@
 import { sameName } from '../../catalog/catalog.js';
 import { isDeterministic } from '../../facts/deterministic.js';
+import { survivesStorage } from '../../facts/equal-values.js';
 import { cached, type Facts } from '../../facts/facts.js';
 import { canonical } from '../../facts/same.js';
 import { aggregatesOf, filtersOf, hasSubquery, sidesOf } from '../../facts/shape.js';
@@ -87,7 +88,9 @@ export const correlationOf = cached((facts, select: Select): Correlation | undef
 export const linksAreTyped = (facts: Facts, links: readonly Link[]): boolean =>
   links.every(
     ({ inner, outer }) =>
-      sameType(typeOf(facts, inner), typeOf(facts, outer)) && isDeterministic(facts, outer),
+      sameType(typeOf(facts, inner), typeOf(facts, outer)) &&
+      survivesStorage(inner) &&
+      isDeterministic(facts, outer),
   );
 
 /** Text that is equal for nodes which mean the same in two subqueries over the same tables. */

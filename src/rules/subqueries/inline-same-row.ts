@@ -67,7 +67,8 @@ export const inlineSameRow = defineRule({
     linkedByAKey: ({ own, linked }, facts) =>
       !linked.some(storesNull) &&
       keysOf(facts, own).some((key) => key.every((column) => linked.includes(column))),
-    rowOutsideIsReal: ({ twin }) => !twin.nullExtended,
+    rowOutsideIsReal: ({ node, twin: { nullExtended, block } }, facts) =>
+      !nullExtended && !(block.kind === 'select' && block.rollup && block !== facts.blockOf(node)),
     termIsDeterministic: ({ node }, facts) => isDeterministic(facts, node),
   },
   gain: 'sure',

@@ -55,7 +55,9 @@ function isPerGroup(facts: Facts, { node, host, join }: Scalar): boolean {
 /** A column has ways that a subquery's value lacks: an ENUM sorts and adds by position, and a zero date IS NULL. */
 function actsAlikeAsColumn(facts: Facts, { node, value, host }: Scalar): boolean {
   const parent = facts.parentOf(node)!;
-  const type = typeOf(facts, value);
+  const isExtreme = value.kind === 'call' && /^(MIN|MAX)$/.test(value.name);
+  const type = typeOf(facts, isExtreme ? value.args[0]! : value);
+  if (type.zerofill || type.family === 'bit') return false;
   if (hasDate(type)) return parent.kind !== 'is' || facts.columnOf(value)?.stored?.nullable !== false;
   if (type.family !== 'enum' && type.family !== 'set') return true;
   if (parent.kind === 'selectItem') {

@@ -1,8 +1,9 @@
 import type { Facts } from '../../../facts/facts.js';
+import { picksRows } from '../../../facts/shape.js';
 import { typeOf } from '../../../facts/types.js';
 import type { Expression } from '../../../sql/tree.js';
 import { integerOf } from '../ranges/periods.js';
-import { filterTests, picksRows } from '../tests.js';
+import { filterTests } from '../tests.js';
 
 /** What a cast to an integer, or `+ 0`, turns into a number. */
 function convertedBy(node: Expression): Expression {

@@ -1,0 +1,101 @@
+import { sameName } from '../catalog/catalog.js';
+import type { Expression, Node } from '../sql/tree.js';
+import { childrenOf, findAll, unwrap } from '../sql/walk.js';
+import { survivesStorage } from './equal-values.js';
+import { cached, type Facts } from './facts.js';
+import { isGrouped, isStored, leavesOf, picksRows } from './shape.js';
+import type { SourceColumn } from './sources.js';
+import { columnType, hasDate, typeOf } from './types.js';
+
+/** A recursive common table would be followed without end. */
+const MOST_LEVELS = 6;
+
+/** Whether the server converts a literal to this value's type only while the value is a bare column. */
+function isConvertedForColumn(facts: Facts, subject: Expression, literal: Expression): boolean {
+  if (literal.kind !== 'literal') return false;
+  const isText = literal.type === 'string';
+  const isNumber = literal.type === 'integer' || literal.type === 'decimal';
+  const type = typeOf(facts, subject);
+  // Beside anything else, a quoted number is a double, which has too few digits.
+  if (type.family === 'integer') return isText && /\d{16}/.test(literal.value);
+  if (type.family === 'year') return (isText || isNumber) && !/^\d{4}$/.test(literal.value);
+  if (type.family === 'time') return isText && !/^\d\d:\d\d:\d\d$/.test(literal.value);
+  if (type.family === 'bit') return isText;
+  return hasDate(type) && isNumber;
+}
+
+function* convertedLiterals(facts: Facts) {
+  for (const node of [...facts.all('comparison'), ...facts.all('between'), ...facts.all('inList')]) {
+    const [first, ...others] = childrenOf(node) as [Expression, ...Expression[]];
+    for (const other of others) {
+      const [subject, literal] = first.kind === 'literal' ? [other, first] : [first, other];
+      if (isConvertedForColumn(facts, subject, literal))
+        yield `${facts.text(literal)} beside ${facts.columnOf(subject) ? 'a column' : 'a value'}`;
+    }
+  }
+}
+
+/** In a filter of WHERE or ON, and nowhere else, IS NULL is also true of a zero date in a NOT NULL column. */
+function* zeroDateTests(facts: Facts) {
+  for (const node of facts.all('is')) {
+    const stored = node.test === 'NULL' && !node.negated ? facts.columnOf(node.operand)?.stored : undefined;
+    if (!stored || stored.nullable || !['date', 'datetime'].includes(stored.type.family)) continue;
+    yield `${stored.name} IS NULL ${picksRows(facts, node) && facts.placeOf(node) !== 'having' ? 'or zero' : 'alone'}`;
+  }
+}
+
+/** For a column that holds a quotient: whether a temporary table has rounded it. */
+function isRounded({ source, position }: SourceColumn, depth = 0): boolean | undefined {
+  const { body } = source;
+  if (!body || depth > MOST_LEVELS) return undefined;
+  const states = leavesOf(body.query).map((leaf) => {
+    const { column, expression } = body.facts.outputsOf(leaf)[position] ?? {};
+    if (column) return column.source === source ? undefined : isRounded(column, depth + 1);
+    return expression && !survivesStorage(expression) ? false : undefined;
+  });
+  if (states.every((state) => state === undefined)) return undefined;
+  return states.includes(true) || isStored(unwrap(body.query));
+}
+
+function* quotientsComputedWith(facts: Facts) {
+  const isOnlyShown = (node: Node) => /^(select|selectItem|orderItem|is)$/.test(facts.parentOf(node)!.kind);
+  for (const source of facts.sources.filter(({ body }) => body)) {
+    for (const { node, column } of facts.usesOf(source)) {
+      const rounded = isOnlyShown(node) ? undefined : isRounded(column);
+      if (rounded !== undefined && columnType(column).family !== 'float')
+        yield `${column.name.toLowerCase()} ${rounded ? 'rounded' : 'with hidden digits'}`;
+    }
+  }
+}
+
+/** What the server refuses before ON DUPLICATE KEY UPDATE, or in it. */
+function* duplicateKeyClashes(facts: Facts) {
+  const { root } = facts.statement;
+  if (root.kind !== 'insert' || root.onDuplicate.length === 0 || root.query.kind !== 'select') return;
+  const { from, end } = root.query;
+  if (from?.kind === 'join' && from.style === 'join' && from.end === end && from.right.end === end)
+    yield 'ON after a join that has none';
+  // The tables of a grouped SELECT cannot be read there.
+  const read = isGrouped(root.query) ? [] : facts.sourcesOf(from).flatMap(({ columns }) => columns);
+  for (const node of root.onDuplicate.flatMap(({ value }) => findAll(value, 'column'))) {
+    const parent = facts.parentOf(node)!;
+    const isBare = !node.table && !(parent.kind === 'call' && parent.name === 'VALUES');
+    const isOfTarget = facts.columnOf(node)?.source.block === root;
+    if (isBare && isOfTarget && read.some(({ name }) => sameName(name, node.name.text)))
+      yield `${node.name.key} is ambiguous`;
+  }
+}
+
+/**
+ * The places where the server's answer depends on how something is written, and not only on what it means. A rewrite
+ * that has one which its original lacks may give another result.
+ */
+export const quirksOf = cached(
+  (facts, _root: Node): ReadonlySet<string> =>
+    new Set([
+      ...convertedLiterals(facts),
+      ...zeroDateTests(facts),
+      ...quotientsComputedWith(facts),
+      ...duplicateKeyClashes(facts),
+    ]),
+);

@@ -1,0 +1,110 @@
+import { beforeAll, describe, expect, it } from 'vitest';
+import { searchRewrites } from '../../src/rules/search.js';
+import { scratchDatabase } from '../support/database.js';
+import { factsOf } from '../support/facts.js';
+
+// Statements whose obvious rewrite the server reads in another way, run over rows that show it.
+
+const schema = `
+  CREATE TABLE teams (id INT PRIMARY KEY, n INT);
+  CREATE TABLE t (id INT PRIMARY KEY, team_id INT, k INT NOT NULL, big BIGINT, z INT(4) ZEROFILL, y YEAR, tm TIME,
+    s VARCHAR(9), sb VARCHAR(9) COLLATE utf8mb4_bin, e ENUM('b', 'a'), c DATETIME, d DATE NOT NULL,
+    KEY (k), KEY (big), KEY (c), KEY (d), FOREIGN KEY (team_id) REFERENCES teams (id)) CHARSET utf8mb4;
+  CREATE TABLE totals (id INT PRIMARY KEY, n INT)`;
+
+const rows = `
+  SET sql_mode = '';
+  INSERT INTO teams VALUES (1, 2), (2, 3), (3, NULL);
+  INSERT INTO totals VALUES (1, 2), (5, 1);
+  INSERT INTO t VALUES
+    (1, 1, 1, 9007199254740992, 1, 2024, '10:00:00', 'a', 'A', 'a', '2024-01-01 00:00:00', '0000-00-00'),
+    (2, 1, 1, 9007199254740993, 12, 1999, '09:00:00', 'A', NULL, 'b', '2024-06-15 00:00:00', '2024-06-15'),
+    (3, 2, 2, NULL, NULL, NULL, NULL, 'b', 'b', 'a', '9999-12-31 23:59:59', '2024-01-01'),
+    (4, NULL, 4, 1, 7, 2024, '100:00:00', NULL, 'a', NULL, '2024-06-15 10:00:00', '2024-01-01');
+  SET sql_mode = DEFAULT`;
+
+const where = (term: string) => `SELECT id FROM t WHERE ${term}`;
+
+const STATEMENTS = {
+  'a literal that is converted only beside a column': [
+    where("COALESCE(big, 0) = '9007199254740993'"),
+    where("CASE big WHEN '9007199254740993' THEN 1 ELSE 0 END = 1"),
+    where('IF(k > 0, y, NULL) = 24'),
+    where("IF(k > 0, tm, NULL) = '10:00'"),
+    where("(big, id) > ('9007199254740992', 3)"),
+    where('(c, id) > (20240615, 3)'),
+    'SELECT id FROM t GROUP BY id HAVING MAX(c) = 20240615',
+    'SELECT id FROM teams WHERE (SELECT MAX(y) FROM t WHERE team_id = teams.id) > 50',
+  ],
+  'values that are compared in one type or collation': [
+    where("DATE_FORMAT(c, '%Y-%m') BETWEEN '2024-06' AND 2025"),
+    where("big + 0 BETWEEN 9007199254740993 AND '9007199254740999'"),
+    where("COALESCE(sb, 'a') LIKE s"),
+    where("CASE s WHEN 'a' THEN 1 WHEN sb THEN 2 ELSE 0 END = 1"),
+    where("COALESCE(c, '2024-06-15') >= '2024-06-15T10:00:00'"),
+    where("NULLIF(c, '2024-06-15') > '2024-01-01'"),
+    where("c LIKE '2024-06:%'"),
+    'SELECT COUNT(DISTINCT BINARY s) FROM (SELECT DISTINCT s FROM t) x',
+  ],
+  'the ends of the calendar': [
+    where('IF(d IS NULL, 1, 0) = 1'),
+    'SELECT d FROM t GROUP BY d HAVING d IS NULL',
+    'SELECT id FROM t x WHERE NOT EXISTS (SELECT 1 FROM t y WHERE y.id = x.id AND y.d IS NULL)',
+    'SELECT id FROM t ORDER BY c + INTERVAL 8 HOUR DESC, id DESC LIMIT 1',
+  ],
+  'a quotient that a temporary table rounds': [
+    'SELECT SUM(q) FROM (SELECT DISTINCT id, k / 3 AS q FROM t) x',
+    'SELECT q * 3000 FROM (SELECT k / 3 AS q, ROW_NUMBER() OVER () AS place FROM t) x',
+    'SELECT q * 3000 FROM (SELECT id, k / 3 AS q, COUNT(*) AS n FROM t GROUP BY id) x',
+    'SELECT (SELECT MAX(k / 3) FROM t WHERE team_id = teams.id) * 3000 FROM teams',
+    'SELECT EXISTS (SELECT 1 FROM teams WHERE teams.id / 3 = t.k / 3) FROM t',
+    where('k / 3 IN (SELECT id / 3 FROM teams)'),
+  ],
+  ROLLUP: [
+    'SELECT t.team_id, m.id FROM t JOIN teams m ON m.id = t.team_id GROUP BY t.team_id, m.id WITH ROLLUP',
+    'SELECT a.k, b.k FROM t a JOIN t b ON a.id = b.id GROUP BY a.k, b.k WITH ROLLUP',
+    'SELECT (SELECT COUNT(*) FROM totals WHERE x.id IN (SELECT id FROM teams)) FROM teams x GROUP BY id WITH ROLLUP',
+  ],
+  'names and positions': [
+    'SELECT k + 1 AS next FROM t GROUP BY next HAVING EXISTS (SELECT 1 FROM t WHERE t.id = next)',
+    'SELECT RANK() OVER (PARTITION BY COUNT(*) ORDER BY id) FROM t GROUP BY id',
+    'INSERT INTO totals SELECT id, COUNT(*) FROM teams GROUP BY id ON DUPLICATE KEY UPDATE n = n + 1',
+    'INSERT INTO totals SELECT a.id, 1 FROM teams a JOIN teams b ON a.id = b.id, t ON DUPLICATE KEY UPDATE totals.n = 4',
+  ],
+  'ZEROFILL and ENUM': [
+    'SELECT CONCAT(MAX(z)) FROM t GROUP BY id',
+    'SELECT CONCAT(z) FROM (SELECT z FROM t WHERE k = 1 OR big = 1) x',
+    'SELECT (SELECT MAX(e) FROM t WHERE team_id = teams.id) + 0 FROM teams',
+  ],
+};
+
+let database: Awaited<ReturnType<typeof scratchDatabase>>;
+beforeAll(async () => {
+  database = await scratchDatabase(`${schema};${rows}`);
+});
+
+async function resultOf(sql: string): Promise<string[]> {
+  if (sql.startsWith('SELECT')) return (await database.rows(sql)).map(String).sort();
+  await database.query(`BEGIN; ${sql}`);
+  return resultOf('SELECT * FROM totals').finally(() => database.query('ROLLBACK'));
+}
+
+describe.each(Object.entries(STATEMENTS))('%s', (_, statements) => {
+  it.each(statements)('keeps the result of %s', async (sql) => {
+    const wanted = await resultOf(sql);
+    const changed = [];
+    for (const rewrite of searchRewrites(factsOf(sql, { schema })).rewrites) {
+      const broken = await Promise.all(rewrite.assumptions.map(({ check }) => database.rows(check)));
+      if (broken.flat().length === 0 && String(await resultOf(rewrite.sql)) !== String(wanted))
+        changed.push(rewrite.sql);
+    }
+    expect(changed).toEqual([]);
+  });
+});
+
+it('leaves alone a window key that MariaDB reads as an alias', () => {
+  const sql =
+    'SELECT k FROM (SELECT big AS k, ROW_NUMBER() OVER (ORDER BY k, id) AS rn FROM t) x WHERE rn <= 3';
+  expect(searchRewrites(factsOf(sql, { schema, engine: 'mariadb' })).rewrites).toEqual([]);
+  expect(searchRewrites(factsOf(sql, { schema })).rewrites).not.toEqual([]);
+});
