@@ -2,13 +2,15 @@ import { sameName } from '../catalog/catalog.js';
 import { analyse, type Facts } from '../facts/facts.js';
 import { isAggregate } from '../facts/functions.js';
 import { quirksOf } from '../facts/quirks.js';
+import { isStored } from '../facts/shape.js';
+import type { Output } from '../facts/sources.js';
 import { readsItsOwnTarget } from '../facts/write-target.js';
 import { applyEdits, type TextEdit } from '../sql/edits.js';
 import { quoteName } from '../sql/quote.js';
 import { shorthandNote } from '../sql/shorthand.js';
 import { SqlError } from '../sql/sql-error.js';
 import type { Column } from '../sql/tree.js';
-import { contains, isQuery } from '../sql/walk.js';
+import { contains, isQuery, unwrap } from '../sql/walk.js';
 import type { Localized } from '../support/language.js';
 import { insertAt, qualifyColumns, replaceSpan } from './edit.js';
 import { hasNumberedPlaceholder } from './numbered.js';
@@ -109,13 +111,21 @@ function reanalysed(facts: Facts, all: readonly TextEdit[]): Facts | undefined {
   }
 }
 
+/** MySQL names a column of a source that it merges as the source spells it, and any other as it is written. */
+function nameOf(facts: Facts, { name, item, column }: Output): string {
+  const body = column?.source.body;
+  const isMerged = body && !isStored(unwrap(body.query)) && facts.context.target.engine.name === 'mysql';
+  return isMerged && item?.kind === 'selectItem' && !item.alias ? column.name : name;
+}
+
 function withNamesOf(original: Facts, result: Facts): Facts | undefined {
-  const names = original.outputs.map(({ name }) => name);
+  const names = original.outputs.map((output) => nameOf(original, output));
   if (result.outputs.length !== names.length) return undefined;
   const aliases: TextEdit[] = [];
-  for (const [position, { name, item }] of result.outputs.entries()) {
+  for (const [position, output] of result.outputs.entries()) {
+    const { item } = output;
     const wanted = names[position]!;
-    if (name === wanted) continue;
+    if (nameOf(result, output) === wanted) continue;
     if (item?.kind !== 'selectItem' || hasNumberedPlaceholder(wanted)) return undefined;
     aliases.push(
       item.alias

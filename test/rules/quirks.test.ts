@@ -102,6 +102,15 @@ describe.each(Object.entries(STATEMENTS))('%s', (_, statements) => {
   });
 });
 
+it.each([
+  'SELECT x.S FROM (SELECT * FROM t) x JOIN teams m ON m.id = x.team_id',
+  'SELECT x.S FROM (SELECT DISTINCT id, s FROM t) x',
+])('keeps the letter case of the column of %s', async (sql) => {
+  const namesOf = async (each: string) => Object.keys((await database.query(each))[0]!);
+  const [rewrite] = searchRewrites(factsOf(sql, { schema })).rewrites;
+  expect(await namesOf(rewrite!.sql)).toEqual(await namesOf(sql));
+});
+
 it('leaves alone a window key that MariaDB reads as an alias', () => {
   const sql =
     'SELECT k FROM (SELECT big AS k, ROW_NUMBER() OVER (ORDER BY k, id) AS rn FROM t) x WHERE rn <= 3';

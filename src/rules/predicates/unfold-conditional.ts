@@ -74,7 +74,9 @@ function comparesAlike(facts: Facts, found: Found, result: Expression): boolean 
     .map((each) => typeOf(facts, each));
   if (operator === 'TRUE' || isNumeric(own)) {
     // Among numbers, a quoted one makes the whole expression text, and an approximate one makes it approximate.
-    const whole = operator !== 'LIKE' && types.every(isNumeric) && survivesStorage(result);
+    const whole = operator !== 'LIKE' && types.every(isNumeric);
+    // MariaDB rounds a quotient to its own scale before it compares it, and a branch to that of the whole.
+    if (facts.context.target.engine.name !== 'mysql' && !survivesStorage(result)) return false;
     return whole && (result.kind === 'literal' || own.family === 'float' || types.every(isExact));
   }
   if (result.kind === 'literal') {
