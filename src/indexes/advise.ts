@@ -1,5 +1,6 @@
 import type { Index, Table } from '../catalog/catalog.js';
 import type { IndexDefinition } from '../engines/engine.js';
+import { primaryOf } from '../facts/cost/access.js';
 import { Estimator } from '../facts/cost/estimate.js';
 import { rowsOf } from '../facts/cost/selectivity.js';
 import type { Facts } from '../facts/facts.js';
@@ -32,7 +33,7 @@ const LEAST_GAIN = 0.2;
 const COLUMN_PENALTY = 0.025;
 const SMALLEST_TABLE = 300;
 const MOST_CHOSEN = 4;
-const MOST_ALTERNATIVES = 4;
+const MOST_ALTERNATIVES = 5;
 /** Estimates times tables: a bound on the advisor's own work. */
 const MOST_WORK = 2500;
 
@@ -44,10 +45,7 @@ export function adviseIndexes(facts: Facts): IndexAdvice[] {
   let work = 0;
   const costWith = (set: readonly Option[]) => {
     work += facts.sources.length;
-    return (
-      estimator.statement(facts, set) *
-      set.reduce((product, { parts }) => product * (1 + COLUMN_PENALTY * parts.length), 1)
-    );
+    return estimator.statement(facts, set) * penaltyOf(set);
   };
   const ranked = (base: readonly Option[], among: readonly Option[]) =>
     among
@@ -55,19 +53,19 @@ export function adviseIndexes(facts: Facts): IndexAdvice[] {
       .flatMap((option) => (work > MOST_WORK ? [] : { option, cost: costWith([...base, option]) }))
       .sort((one, other) => one.cost - other.cost);
 
-  // Two indexes may pay only together, as a filter and the join that follows it do. So take the best of each table and prune.
-  const bare = costWith([]);
   const alone = ranked([], options);
   let chosen = alone.slice(0, 1).map(({ option }) => option);
+  // Two indexes may pay only together, as a filter and the join after it do. So take the best of each table, and prune.
   const tables = [...new Set(alone.map(({ option }) => option.table))];
-  const widest = (table: Table) => options.filter((option) => option.table === table);
+  const leaders = bestOfEachStart(alone);
   if (tables.length > 1) {
-    const together = tables.flatMap((table) =>
-      ranked(
-        options.filter((option) => option.table !== table),
-        widest(table),
-      ).slice(0, 1),
-    );
+    const together = tables.flatMap((table) => {
+      const others = leaders.filter((option) => option.table !== table);
+      return ranked(
+        others,
+        options.filter((option) => option.table === table),
+      ).slice(0, 1);
+    });
     const set = pruned(
       together.map(({ option }) => option),
       costWith,
@@ -81,21 +79,45 @@ export function adviseIndexes(facts: Facts): IndexAdvice[] {
   }
   chosen = pruned(chosen, costWith).slice(0, MOST_CHOSEN);
 
-  const alternatives: Option[] = [];
-  const plausible = [...ranked(chosen, options), ...alone].filter(
-    ({ option }) => estimator.statement(facts, [option]) < bare * 0.95 || option.parts[0]!.role === 'join',
-  );
-  for (const { option } of plausible) {
-    const sameStart = (other: Option) =>
-      other.table === option.table && other.parts[0]!.column.name === option.parts[0]!.column.name;
-    const near = [...chosen, ...alternatives].some(
-      (other) => sameStart(other) && serves(option.table, other.index, option.index),
-    );
-    if (!near && alternatives.length < MOST_ALTERNATIVES && alternatives.filter(sameStart).length === 0)
-      alternatives.push(option);
-  }
+  // The server may join in another order than the estimate does, so a join key is worth a trial even with no expected gain.
+  const bare = estimator.statement(facts);
+  const gains = (option: Option) => estimator.statement(facts, [option]) < bare * 0.95;
+  const isClustered = ({ table, parts }: Option) =>
+    primaryOf(table)?.parts[0]?.column === parts[0]!.column.name;
+  const alternatives = leaders
+    .filter(
+      (option) =>
+        !chosen.some(
+          (other) => other.table === option.table && serves(option.table, other.index, option.index),
+        ),
+    )
+    .filter(
+      (option) =>
+        gains(option) ||
+        (!isClustered(option) && option.parts[0]!.role !== 'order' && option.parts.length > 1),
+    )
+    .sort(
+      (one, other) =>
+        Number(gains(other)) - Number(gains(one)) ||
+        (gains(one) ? 0 : rowsOf(other.table) - rowsOf(one.table)),
+    )
+    .slice(0, MOST_ALTERNATIVES);
   return [...chosen, ...alternatives].map((option) => adviceOf(option, !chosen.includes(option)));
 }
+
+/** For each table and first column, the option that costs least, or the widest of those that tie. */
+function bestOfEachStart(ranking: readonly { option: Option; cost: number }[]): Option[] {
+  const best = new Map<string, { option: Option; unpenalized: number }>();
+  for (const { option, cost } of ranking) {
+    const start = `${option.table.schema}.${option.table.name}.${option.parts[0]!.column.name}`;
+    const unpenalized = (cost / penaltyOf([option])) * (1 - option.parts.length / 10_000);
+    if (unpenalized < (best.get(start)?.unpenalized ?? Infinity)) best.set(start, { option, unpenalized });
+  }
+  return [...best.values()].map(({ option }) => option);
+}
+
+const penaltyOf = (set: readonly Option[]) =>
+  set.reduce((product, { parts }) => product * (1 + COLUMN_PENALTY * parts.length), 1);
 
 /** Drops, weakest first, each index that the others make worth less than its due. */
 function pruned(set: readonly Option[], costWith: (set: readonly Option[]) => number): Option[] {

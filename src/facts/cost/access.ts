@@ -141,9 +141,16 @@ const rank = ({ kind, share }: Seek) => share * (kind === 'range' ? 4 : 1);
 /** Conditions are taken as independent, but several columns joined to one table match at least as often as its key would. */
 export function combinedShare(seeks: readonly Seek[]): number {
   if (seeks.length < 2) return seeks[0]?.share ?? 1;
+  // A column may be equal to those of several tables. It counts once, with the table that most columns are joined to.
+  const columnsJoinedTo = (partner?: Source) =>
+    new Set(seeks.flatMap(({ needs, column }) => (needs[0] === partner ? column : []))).size;
+  const weight = ({ needs: [partner], share }: Seek) =>
+    partner ? share - columnsJoinedTo(partner) + 1 : share;
   const byColumn = new Map<SourceColumn, Seek>();
-  for (const seek of seeks)
-    if (seek.share < (byColumn.get(seek.column)?.share ?? 2)) byColumn.set(seek.column, seek);
+  for (const seek of seeks) {
+    const rival = byColumn.get(seek.column);
+    if (!rival || weight(seek) < weight(rival)) byColumn.set(seek.column, seek);
+  }
   const byPartner = new Map<Source | undefined, number>();
   for (const { share, needs, column } of byColumn.values()) {
     const [partner] = needs;

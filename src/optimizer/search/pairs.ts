@@ -33,7 +33,7 @@ export class PairSearch {
     const { board, baseline } = trials;
     const rewriteMs = await this.#bestRewriteMs();
     const toBeatMs = Math.min(rewriteMs / INDEX_WORTH - NEGLIGIBLE_MS, timeToBeat(trials, board.bestPair));
-    const limits = { toBeatMs, allowanceMs: 3000 + 5 * baseline.ms };
+    const limits = { toBeatMs, allowanceMs: 6000 + 12 * baseline.ms };
     const seeds = this.#seeds();
     const given = fresh.filter((entry) => entry.indexes.length > 0 && !isOut(entry));
     if (toBeatMs <= 0 || (given.length === 0 && isAmple(this.trials, rewriteMs))) return;
