@@ -27,7 +27,7 @@ export function adviseSharedIndexes(facts: Facts, statements: readonly string[])
           each.index.columns.some(({ name }) => name === other.index.columns[0]!.name) &&
           standsIn(facts, advice, each, other),
       );
-      if (!own) continue;
+      if (!own || (own.table.statistics && !outranks(other, own))) continue;
       const together = (index: IndexAdvice) =>
         costWith(facts, advice, own, index) + costWith(neighbour, theirs, other, index);
       const order = together(own) - together(other) || own.index.name.localeCompare(other.index.name, 'en');
@@ -38,6 +38,10 @@ export function adviseSharedIndexes(facts: Facts, statements: readonly string[])
   }
   return advice;
 }
+
+/** On a server each statement has a sample of its own, so two could each prefer the other's index. A fixed order prevents that. */
+const outranks = ({ index: one }: IndexAdvice, { index: other }: IndexAdvice) =>
+  (one.columns.length - other.columns.length || other.name.localeCompare(one.name, 'en')) > 0;
 
 const chosenOf = (advice: readonly IndexAdvice[]) => advice.filter(({ alternative }) => !alternative);
 
