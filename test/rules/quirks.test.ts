@@ -51,6 +51,7 @@ const STATEMENTS = {
     'SELECT d FROM t GROUP BY d HAVING d IS NULL',
     'SELECT id FROM t x WHERE NOT EXISTS (SELECT 1 FROM t y WHERE y.id = x.id AND y.d IS NULL)',
     'SELECT id FROM t ORDER BY c + INTERVAL 8 HOUR DESC, id DESC LIMIT 1',
+    "SELECT id FROM t ORDER BY DATEDIFF('2024-01-01', d), d DESC, id DESC LIMIT 1",
   ],
   'a quotient that a temporary table rounds': [
     'SELECT SUM(q) FROM (SELECT DISTINCT id, k / 3 AS q FROM t) x',

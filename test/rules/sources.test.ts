@@ -27,7 +27,7 @@ const numbered = (window: string, call = 'ROW_NUMBER()', rest = '') =>
 
 checkRule(pushFilterIntoSource, {
   fires: [
-    `WITH t AS ${ACTIVITY} SELECT * FROM t WHERE customer_id IN (1, 2) OR created_at IS NULL`,
+    `WITH t AS ${ACTIVITY} SELECT * FROM t WHERE customer_id IN (1, 2) OR customer_id IS NULL OR created_at > '2024-01-01'`,
     `SELECT * FROM customers c LEFT JOIN ${TOTALS} t ON t.customer_id = c.id AND t.customer_id > 1`,
     `SELECT * FROM ${numbered('PARTITION BY status ORDER BY id')} t WHERE status = 'paid'`,
     "SELECT * FROM (SELECT DATE(created_at) AS day, COUNT(*) n FROM orders GROUP BY day) t WHERE day >= '2024-01-01'",

@@ -45,7 +45,7 @@ function* computedSortKeys(facts: Facts) {
       const trend = facts.columnOf(node.expression) ? undefined : trendOf(facts, node.expression);
       const next = select.orderBy[at + 1];
       const isTieBreak = at > 0 && !facts.columnOf(node.expression) && leavesNoTies(facts, select, at);
-      if (trend && !trend.column.stored && mayOverflow(facts, node, trend)) continue;
+      if (trend && !trend.column.stored && mayTurnNull(facts, node, trend)) continue;
       if (trend?.column.source.block === select)
         yield { node, select, next, trend, descending: node.descending === trend.rising };
       else if (isTieBreak || (next && isIdle(facts, node)))
@@ -61,8 +61,11 @@ const leavesNoTies = (facts: Facts, select: Select, keys: number) =>
     select.orderBy.slice(0, keys).map(({ expression }) => expression),
   );
 
-/** A date that is moved past the year 9999 is NULL, and many tables write '9999-12-31' for "never". */
-function mayOverflow(facts: Facts, { expression }: OrderItem, { column }: Trend): boolean {
+/**
+ * A date that is moved past the year 9999 is NULL, and many tables write '9999-12-31' for "never". The days since a
+ * zero date are NULL too. Either then sorts at the other end.
+ */
+function mayTurnNull(facts: Facts, { expression }: OrderItem, { column, rising }: Trend): boolean {
   const movesOn = (node: Node) => {
     const shift = isExpression(node) ? shiftOf(node) : undefined;
     return !!shift && shift.sign * (integerOf(shift.amount) ?? shift.sign) > 0;
@@ -70,7 +73,7 @@ function mayOverflow(facts: Facts, { expression }: OrderItem, { column }: Trend)
   const parts = descendants(expression).flatMap((node) =>
     descendants(isExpression(node) ? facts.meaningOf(node) : node),
   );
-  return /^date(time)?$/.test(columnType(column).family) && parts.some(movesOn);
+  return /^date(time)?$/.test(columnType(column).family) && (!rising || parts.some(movesOn));
 }
 
 /**
@@ -114,14 +117,14 @@ export const sortByColumn = defineRule({
     return isIndexed && keepsPage && !select.where && select.from?.kind === 'table' ? 'sure' : 'possible';
   },
   assumes: ({ node, trend }, facts) =>
-    trend && mayOverflow(facts, node, trend)
+    trend && mayTurnNull(facts, node, trend)
       ? columnAssumption(
           trend.column,
           (name) => ({
-            en: `No value of ${name} is near the end of the calendar, as 9999-12-31 is.`,
-            zh: `${name} 没有接近日历末尾的值（如 9999-12-31）。`,
+            en: `No value of ${name} is at either end of the calendar, as 0000-00-00 and 9999-12-31 are.`,
+            zh: `${name} 没有位于日历两端的值（如 0000-00-00 或 9999-12-31）。`,
           }),
-          (name) => `${name} >= '9000-01-01'`,
+          (name) => `${name} < '1000-01-01' OR ${name} >= '9000-01-01'`,
         )
       : undefined,
   edits: ({ node, select, trend, next, descending }, facts) =>
