@@ -1,11 +1,13 @@
 import { sameName } from '../catalog/catalog.js';
-import type { Expression, Node } from '../sql/tree.js';
+import type { Expression, Node, Select } from '../sql/tree.js';
 import { childrenOf, findAll, unwrap } from '../sql/walk.js';
+import { isDeterministic } from './deterministic.js';
 import { survivesStorage } from './equal-values.js';
 import { cached, type Facts } from './facts.js';
-import { isGrouped, isStored, leavesOf, picksRows } from './shape.js';
+import { aggregatesOf, isGrouped, isStored, leavesOf, picksRows } from './shape.js';
 import type { SourceColumn } from './sources.js';
 import { columnType, hasDate, typeOf } from './types.js';
+import { hasLooseColumns } from './unique.js';
 
 /** A recursive common table would be followed without end. */
 const MOST_LEVELS = 6;
@@ -68,6 +70,27 @@ function* quotientsComputedWith(facts: Facts) {
   }
 }
 
+/** Merged into its host, a source calls RAND() anew at each use, and may lose the order that its host relies on. */
+function* mergedSources(facts: Facts) {
+  for (const { query: written, columns, name, block } of facts.sources) {
+    const query = written && unwrap(written);
+    if (!query || isStored(query)) continue;
+    for (const [position, { expression }] of facts.outputsOf(query).entries()) {
+      if (expression && !isDeterministic(facts, expression))
+        yield `${columns[position]?.name.toLowerCase()} is worked out at each use`;
+    }
+    if (query.orderBy.length > 0 && block.kind === 'select' && reliesOnOrder(facts, block))
+      yield `${name.key} loses its order`;
+  }
+}
+
+const reliesOnOrder = (facts: Facts, select: Select) =>
+  facts.parentOf(select)?.kind === 'insert' ||
+  hasLooseColumns(facts, select) ||
+  aggregatesOf(select).some(
+    ({ name, orderBy }) => /^(GROUP_CONCAT|JSON_\w+AGG)$/.test(name) && orderBy.length === 0,
+  );
+
 /** What the server refuses before ON DUPLICATE KEY UPDATE, or in it. */
 function* duplicateKeyClashes(facts: Facts) {
   const { root } = facts.statement;
@@ -96,6 +119,7 @@ export const quirksOf = cached(
       ...convertedLiterals(facts),
       ...zeroDateTests(facts),
       ...quotientsComputedWith(facts),
+      ...mergedSources(facts),
       ...duplicateKeyClashes(facts),
     ]),
 );

@@ -61,6 +61,12 @@ const STATEMENTS = {
     'SELECT EXISTS (SELECT 1 FROM teams WHERE teams.id / 3 = t.k / 3) FROM t',
     where('k / 3 IN (SELECT id / 3 FROM teams)'),
   ],
+  'a source that the server would merge': [
+    'SELECT r = r FROM (SELECT DISTINCT id, RAND() AS r FROM t) x',
+    'SELECT r = r FROM (SELECT id, UUID() AS r FROM t GROUP BY id) x',
+    'INSERT IGNORE INTO totals SELECT k + 1, id FROM (SELECT DISTINCT id, k FROM t ORDER BY id DESC) x',
+    'SELECT k, GROUP_CONCAT(id) FROM (SELECT id, k FROM t HAVING 1 ORDER BY id DESC) x GROUP BY k',
+  ],
   ROLLUP: [
     'SELECT t.team_id, m.id FROM t JOIN teams m ON m.id = t.team_id GROUP BY t.team_id, m.id WITH ROLLUP',
     'SELECT a.k, b.k FROM t a JOIN t b ON a.id = b.id GROUP BY a.k, b.k WITH ROLLUP',
