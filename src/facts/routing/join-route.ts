@@ -10,7 +10,7 @@ import type { JoinRoute } from './routing.js';
 import { isSingle, shardKeysOf } from './table-route.js';
 
 /** Two uses of stored tables that a condition compares. */
-export interface Link {
+interface Link {
   readonly left: Source;
   readonly right: Source;
   /** The stored columns that are equated. */

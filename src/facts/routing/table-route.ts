@@ -9,7 +9,7 @@ import { comparedBy, equatedWith, termsOn } from './links.js';
 import { shardsHolding } from './placement.js';
 import type { TableRoute } from './routing.js';
 
-export type Route = Pick<TableRoute, 'reach' | 'shards_touched' | 'reason'>;
+type Route = Pick<TableRoute, 'reach' | 'shards_touched' | 'reason'>;
 
 const named = ({ columns }: Source, names: readonly string[]) =>
   names.flatMap((name) => columns.filter((column) => sameName(column.name, name)));
