@@ -86,6 +86,8 @@ function* mergedSources(facts: Facts) {
 
 const reliesOnOrder = (facts: Facts, select: Select) =>
   facts.parentOf(select)?.kind === 'insert' ||
+  // Only MySQL hands the order on to a host that has none.
+  (select.orderBy.length === 0 && facts.context.target.engine.name !== 'mysql') ||
   hasLooseColumns(facts, select) ||
   aggregatesOf(select).some(
     ({ name, orderBy }) => /^(GROUP_CONCAT|JSON_\w+AGG)$/.test(name) && orderBy.length === 0,

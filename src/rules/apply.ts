@@ -111,21 +111,21 @@ function reanalysed(facts: Facts, all: readonly TextEdit[]): Facts | undefined {
   }
 }
 
-/** MySQL names a column of a source that it merges as the source spells it, and any other as it is written. */
-function nameOf(facts: Facts, { name, item, column }: Output): string {
+/** The server names a column of a source that it merges as the source spells it, and any other as it is written. */
+function nameOf({ name, item, column }: Output): string {
   const body = column?.source.body;
-  const isMerged = body && !isStored(unwrap(body.query)) && facts.context.target.engine.name === 'mysql';
+  const isMerged = body && !isStored(unwrap(body.query));
   return isMerged && item?.kind === 'selectItem' && !item.alias ? column.name : name;
 }
 
 function withNamesOf(original: Facts, result: Facts): Facts | undefined {
-  const names = original.outputs.map((output) => nameOf(original, output));
+  const names = original.outputs.map(nameOf);
   if (result.outputs.length !== names.length) return undefined;
   const aliases: TextEdit[] = [];
   for (const [position, output] of result.outputs.entries()) {
     const { item } = output;
     const wanted = names[position]!;
-    if (nameOf(result, output) === wanted) continue;
+    if (nameOf(output) === wanted) continue;
     if (item?.kind !== 'selectItem' || hasNumberedPlaceholder(wanted)) return undefined;
     aliases.push(
       item.alias

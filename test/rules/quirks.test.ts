@@ -118,6 +118,19 @@ it.each([
   expect(await namesOf(rewrite!.sql)).toEqual(await namesOf(sql));
 });
 
+it.each([
+  ['SELECT id FROM (SELECT DISTINCT id, k FROM t ORDER BY k DESC, id) x LIMIT 3', 'drop-needless-distinct'],
+  [
+    'SELECT (SELECT COUNT(*) FROM t b WHERE b.c BETWEEN a.c - INTERVAL 1 DAY AND a.c) FROM t a',
+    'running-aggregate-to-window',
+  ],
+])('rewrites %s for MySQL but not for MariaDB', (sql, rule) => {
+  const rulesOn = (engine: string) =>
+    searchRewrites(factsOf(sql, { schema, engine })).rewrites.map(({ rules }) => rules[0]);
+  expect(rulesOn('mysql')).toContain(rule);
+  expect(rulesOn('mariadb')).not.toContain(rule);
+});
+
 it('leaves alone a window key that MariaDB reads as an alias', () => {
   const sql =
     'SELECT k FROM (SELECT big AS k, ROW_NUMBER() OVER (ORDER BY k, id) AS rn FROM t) x WHERE rn <= 3';

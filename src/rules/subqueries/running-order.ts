@@ -60,6 +60,8 @@ function reachOf(facts: Facts, inner: Expression, start: Expression, mirrors: Mi
   const amount = by && valueOf(facts, by).number;
   if (!from || amount?.d !== 1n || amount.lt(0) || !mirrors(inner, from)) return undefined;
   const type = typeOf(facts, inner);
+  // MariaDB takes no INTERVAL in a frame.
+  if (shift && /^(mariadb|spider)$/.test(facts.context.target.engine.name)) return undefined;
   if (shift)
     return hasDate(type) && MILLISECONDS[shift.unit] ? `INTERVAL ${amount.n} ${shift.unit}` : undefined;
   return isExact(type) && !type.unsigned ? String(amount.n) : undefined;
