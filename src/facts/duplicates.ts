@@ -23,7 +23,7 @@ const readsAsSet = (facts: Facts, block: tree.Block | tree.Insert) =>
   block.kind === 'select' && ignoresRepeatedRows(facts, block);
 
 /** Whether it matters only which rows a query returns, and not how often. */
-export function isReadAsSet(facts: Facts, query: tree.Query): boolean {
+function isReadAsSet(facts: Facts, query: tree.Query): boolean {
   const parent = facts.parentOf(query);
   if (parent?.kind === 'exists') return !query.limit?.offset;
   if (!parent || query.limit) return false;

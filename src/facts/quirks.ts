@@ -115,8 +115,8 @@ function* duplicateKeyClashes(facts: Facts) {
  * The places where the server's answer depends on how something is written, and not only on what it means. A rewrite
  * that has one which its original lacks may give another result.
  */
-export const quirksOf = cached(
-  (facts, _root: Node): ReadonlySet<string> =>
+export const quirksOf = cached<Node, ReadonlySet<string>>(
+  (facts) =>
     new Set([
       ...convertedLiterals(facts),
       ...zeroDateTests(facts),
