@@ -131,6 +131,14 @@ it.each([
   expect(rulesOn('mariadb')).not.toContain(rule);
 });
 
+it('makes no lateral query of groups that are ranked', () => {
+  const sql = `SELECT x.place FROM teams m JOIN (SELECT team_id, RANK() OVER (PARTITION BY team_id ORDER BY k) AS place
+    FROM t GROUP BY team_id, k) x ON x.team_id = m.id WHERE m.n = 2`;
+  const rules = searchRewrites(factsOf(sql, { schema })).rewrites.flatMap(({ rules }) => rules);
+  expect(rules).toContain('restrict-source-to-keys');
+  expect(rules).not.toContain('source-to-lateral');
+});
+
 it('leaves alone a window key that MariaDB reads as an alias', () => {
   const sql =
     'SELECT k FROM (SELECT big AS k, ROW_NUMBER() OVER (ORDER BY k, id) AS rn FROM t) x WHERE rn <= 3';

@@ -1,7 +1,7 @@
 import type { Facts } from '../../facts/facts.js';
 import { joinGraphOf, needsOf, sourcesIn, tablesReadBy, type Member } from '../../facts/join-graph.js';
 import { same } from '../../facts/same.js';
-import { filtersOf, isStored, leavesOf } from '../../facts/shape.js';
+import { filtersOf, isGrouped, isStored, leavesOf, windowCallsOf } from '../../facts/shape.js';
 import { fixedBy } from '../../facts/unique.js';
 import { isQuery, joinsOf } from '../../sql/walk.js';
 import { changeTerms, replaceSpan } from '../edit.js';
@@ -39,6 +39,8 @@ function* joinedSources(facts: Facts) {
         .sourcesOf(host.from)
         .every(({ table }) => !table || facts.sources.filter((each) => each.table === table).length === 1);
     if (!graph || !member || !selects || !isSettled || !standsInPlace(facts, source)) continue;
+    // MySQL 8.4 can lose rows of a lateral query that has both groups and windows.
+    if (selects.some((select) => isGrouped(select) && windowCallsOf(select).length > 0)) continue;
     if (
       selects.every((select) =>
         linksOf(facts, inner).some(({ position }) => isListed(facts, select, position)),
