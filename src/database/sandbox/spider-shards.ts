@@ -35,9 +35,12 @@ export async function shardsOf(session: Session, { schema, name }: TableName): P
 }
 
 /** The statement that makes the head run `sql` on a shard, and put any rows in the temporary table `into`. */
-export function onShard(session: Session, { server }: Shard, sql: string, into = ''): string {
+export function onShard(session: Session, { server, table }: Shard, sql: string, into = ''): string {
   const limited = `SET STATEMENT lock_wait_timeout = 3 FOR ${sql}`;
-  return `SELECT spider_direct_sql(${quoteString(limited, session.environment.mode)}, '${into}', 'srv "${server}"')`;
+  // The database that CREATE SERVER names need not exist.
+  const database = /^[^"\\]+$/.test(table.schema ?? '') ? `, database "${table.schema}"` : '';
+  const texts = [limited, into, `srv "${server}"${database}`];
+  return `SELECT spider_direct_sql(${texts.map((text) => quoteString(text, session.environment.mode)).join(', ')})`;
 }
 
 /** The one value that a SELECT gives on each shard, or on the server itself when the table has no shards. */
