@@ -6,6 +6,8 @@ import { bindsDifferently, type Parameterized } from './placeholders.js';
 export const INDEX_WORTH = 1.2;
 /** Hints go stale as data changes, and other placeholders mean a change to the calling code. */
 const UPKEEP = 1.2;
+/** A statement that nothing else improves is left as it is, unless a hint gains this much. */
+const LONE_HINT_WORTH = 1.5;
 /** Of two that tie, the one with fewer changes and less text is easier to review. */
 const EACH_RULE = 1.025;
 const EACH_DOUBLING = 1.04;
@@ -121,7 +123,8 @@ export class Board {
     const verdict = verdictOfEntry(entry, this.thresholdPercent);
     if (entry.status === 'conditional' || (verdict !== 'approved' && verdict !== 'below_threshold'))
       return false;
-    return entry.confirmation!.timing!.speedup >= this.#handicap(entry) * worthOfIndexes(entry);
+    const least = entry.unhinted === this.original.sql ? LONE_HINT_WORTH : this.#handicap(entry);
+    return entry.confirmation!.timing!.speedup >= least * worthOfIndexes(entry);
   }
 
   #beats(entry: Entry, best: Entry): boolean {
