@@ -36,6 +36,10 @@ const STATEMENTS = {
     'SELECT id FROM t GROUP BY id HAVING MAX(c) = 20240615',
     'SELECT id FROM teams WHERE (SELECT MAX(y) FROM t WHERE team_id = teams.id) > 50',
   ],
+  'a zero date': [
+    where("GREATEST(d, d) < '2024-03-01'"),
+    'SELECT id, (SELECT COUNT(*) FROM t b WHERE b.d BETWEEN a.d - INTERVAL 1 DAY AND a.d) AS n FROM t a',
+  ],
   'values that are compared in one type or collation': [
     where("DATE_FORMAT(c, '%Y-%m') BETWEEN '2024-06' AND 2025"),
     where("big + 0 BETWEEN 9007199254740993 AND '9007199254740999'"),

@@ -1,7 +1,7 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { picksRows } from '../../facts/shape.js';
-import { fits, sameType, typeOf } from '../../facts/types.js';
+import { columnType, fits, hasDate, sameType, typeOf } from '../../facts/types.js';
 import type { Expression } from '../../sql/tree.js';
 import { defineRule } from '../rule.js';
 import { allOf, anyOf, comparand } from '../text.js';
@@ -32,7 +32,8 @@ function* columnLists(facts: Facts) {
       parts,
       other: other!,
       sql: (needsAll ? allOf : anyOf)(facts, tests),
-      exact: needsAll || !isExtreme,
+      // The greatest of zero dates fails a test that each of them passes.
+      exact: !isExtreme || (needsAll && !hasDate(columnType(column))),
     };
   }
 }

@@ -2,6 +2,7 @@ import type { Facts } from '../../facts/facts.js';
 import { same } from '../../facts/same.js';
 import { aggregatesOf } from '../../facts/shape.js';
 import type { Call, Expression } from '../../sql/tree.js';
+import { columnAssumption } from '../predicates/text/assumptions.js';
 import { defineRule } from '../rule.js';
 import { aggregateSql, ignoresRowOrder, isOneAggregateRow, joinedValue } from './aggregate-value.js';
 import { whereSql } from './correlation.js';
@@ -38,6 +39,9 @@ function windowSql(facts: Facts, scalar: Scalar, order: RunningOrder, neighbour:
   return `OVER (${overSql(facts, scalar, order, spell)} ${frame} AND ${end})`;
 }
 
+/** An interval before a zero date is NULL in a comparison, but not in a frame. */
+const reachesOverDates = ({ reach }: RunningOrder) => reach?.startsWith('INTERVAL');
+
 /**
  * A subquery over the rows of the same table that come before the row outside is a window over that table. Rows
  * that tie are folded into one first, so that a frame of whole rows can take in all of them or none.
@@ -67,8 +71,20 @@ export const runningAggregateToWindow = defineRule({
       ),
     keysSortAsTheyCompare,
   },
-  gain: ({ scalars }, facts) =>
-    facts.context.target.features.windows && !runsOnce(facts, scalars[0]!) ? 'possible' : undefined,
+  gain({ scalars, order }, facts) {
+    const isCheckable = !reachesOverDates(order) || facts.columnOf(order.keys[0]!.inner)?.stored;
+    return facts.context.target.features.windows && isCheckable && !runsOnce(facts, scalars[0]!)
+      ? 'possible'
+      : undefined;
+  },
+  assumes: ({ order }, facts) =>
+    reachesOverDates(order)
+      ? columnAssumption(
+          facts.columnOf(order.keys[0]!.inner)!,
+          (name) => ({ en: `No value of ${name} is the zero date.`, zh: `${name} 没有零日期值。` }),
+          (name) => `${name} < '1000-01-01'`,
+        )
+      : undefined,
   edits({ scalars, order, only, filters }, facts) {
     const scalar = scalars[0]!;
     const keys = [...scalar.links, ...order.keys];
