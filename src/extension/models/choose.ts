@@ -57,7 +57,9 @@ async function askEditorModel(): Promise<ModelChoice> {
   const models = await vscode.lm.selectChatModels();
   if (models.length === 0) throw new UserError(text.noEditorModels);
   const items = models.map((model) => ({ label: model.name, description: nameOf(model), model }));
-  const { model } = await answered(vscode.window.showQuickPick(items, { title: text.title }));
+  const { model } = await answered(
+    vscode.window.showQuickPick(items, { title: text.title, ignoreFocusOut: true }),
+  );
   return { provider: 'vscode', model: nameOf(model), context_tokens: model.maxInputTokens };
 }
 
