@@ -8,7 +8,7 @@ import {
   type Table,
 } from '../catalog/catalog.js';
 import type { IndexDefinition } from '../engines/engine.js';
-import { isBtree, primaryOf } from '../facts/cost/access.js';
+import { isBtree, primaryOf, storedParts } from '../facts/cost/access.js';
 
 export type KeyColumns = IndexDefinition['columns'];
 
@@ -57,9 +57,7 @@ function startsWith(longer: readonly KeyPart[], shorter: readonly KeyPart[]): bo
 
 /** Whether `index` does all that `other` does, counting the primary key that InnoDB appends to it. */
 export function serves(table: Table, index: Index, other: Index): boolean {
-  const carried =
-    primaryOf(table)?.parts.filter(({ column }) => !index.parts.some((part) => part.column === column)) ?? [];
-  return isBtree(index) && isBtree(other) && startsWith([...index.parts, ...carried], other.parts);
+  return isBtree(index) && isBtree(other) && startsWith(storedParts(table, index), other.parts);
 }
 
 /** The existing index that a new one would repeat, or be a prefix of. */

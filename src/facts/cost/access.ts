@@ -1,5 +1,5 @@
 import { sumBy } from 'es-toolkit';
-import { sameName, type Index, type Table } from '../../catalog/catalog.js';
+import { sameName, type Index, type KeyPart, type Table } from '../../catalog/catalog.js';
 import { cached, type Facts } from '../facts.js';
 import { coordinatorOf, sendsBatches } from '../routing/probes.js';
 import type { Source, SourceColumn } from '../sources.js';
@@ -58,6 +58,14 @@ export const neededColumns = cached((facts, source: Source): readonly SourceColu
 export const primaryOf = (table: Table): Index | undefined =>
   table.indexes.find(({ kind }) => kind === 'primary');
 
+/** An index's parts, followed by the primary key that InnoDB appends to it. */
+export function storedParts(table: Table, { parts }: Index): KeyPart[] {
+  const carried = primaryOf(table)?.parts.filter(
+    ({ column }) => !parts.some((part) => part.column === column),
+  );
+  return [...parts, ...(carried ?? [])];
+}
+
 export const isBtree = ({ kind, invisible }: Index): boolean =>
   kind !== 'fulltext' && kind !== 'spatial' && !invisible;
 
@@ -84,9 +92,7 @@ const layouts = cached<Source, Map<Index, Layout>>(() => new Map());
 /** An index's parts as this use of the table names them, followed by the primary key that it carries. */
 function layoutOf(facts: Facts, source: Source, index: Index) {
   const primary = primaryOf(source.table!);
-  const carried =
-    primary?.parts.filter(({ column }) => !index.parts.some((part) => part.column === column)) ?? [];
-  const parts = [...index.parts, ...carried].map((part) => ({
+  const parts = storedParts(source.table!, index).map((part) => ({
     ...part,
     column: source.columns.find(({ name }) => part.column && sameName(name, part.column)),
   }));
