@@ -1,8 +1,8 @@
-import { diffLines } from 'diff';
 import type { PlanStep } from '../engines/plan.js';
 import { fenced } from '../support/fenced.js';
 import type { Candidate } from './candidate.js';
 import { advisedIndexes, migrationScript } from './migration.js';
+import { changesOf } from './changes.js';
 import type { Report } from './report.js';
 import {
   evidenceOf,
@@ -93,11 +93,9 @@ function plain(text: string): string {
 
 const code = (language: string, text: string) => fenced(text.trimEnd(), language);
 
-function diffOf({ original_sql, optimized_sql }: Report): string {
-  return diffLines(`${original_sql}\n`, `${optimized_sql}\n`, { stripTrailingCr: true })
-    .map(({ added, removed, value }) =>
-      value.slice(0, -1).replace(/^/gm, added ? '+ ' : removed ? '- ' : '  '),
-    )
+function diffOf(report: Report): string {
+  return changesOf(report)
+    .map(({ mark, value }) => value.slice(0, -1).replace(/^/gm, mark))
     .join('\n');
 }
 

@@ -1,6 +1,6 @@
-import { diffLines } from 'diff';
 import colors from 'picocolors';
 import type { Assumption, Candidate, IndexReport } from '../../optimizer/candidate.js';
+import { changesOf } from '../../optimizer/changes.js';
 import type { Report } from '../../optimizer/report.js';
 import {
   evidenceOf,
@@ -128,11 +128,10 @@ export function reportText(report: Report, verbose = false): string {
     .join('\n\n');
 }
 
-function diffOf({ original_sql, optimized_sql }: Report): string {
-  const changes = diffLines(`${original_sql}\n`, `${optimized_sql}\n`, { stripTrailingCr: true });
+function diffOf(report: Report): string {
   return lines(
-    changes.map(({ added, removed, value }) => {
-      const text = value.trimEnd().replace(/^/gm, added ? '+ ' : removed ? '- ' : '  ');
+    changesOf(report).map(({ added, removed, mark, value }) => {
+      const text = value.trimEnd().replace(/^/gm, mark);
       return added ? colors.green(text) : removed ? colors.red(text) : text;
     }),
   );
