@@ -11,9 +11,12 @@ import { startEditor } from '../editor/editor.js';
 import { runInHost } from '../editor/in-host.js';
 import { provideServers } from '../servers/servers.js';
 import { createShop, SHOP_CASES, SHOP_SCHEMA } from '../support/shop.js';
+import { editorStopwatch } from './stopwatch.js';
 
 const runs = Number(parseArgs({ options: { runs: { type: 'string', default: '5' } } }).values.runs);
 const scratch = (process.env.SHARDWISE_TEST_FOLDER = mkdtempSync(join(tmpdir(), 'editor-bench-')));
+
+const [ADVICE, END] = ['#answer .sql.ins', '#export'];
 
 /** Statements of five lines each, no two alike. */
 function script(lines: number) {
@@ -38,35 +41,6 @@ async function timeFirstAdvice(url?: string) {
     files: { 'schema.sql': SHOP_SCHEMA, 'query.sql': `${statements[0]!.sql};` },
   });
   const { page, view } = editor;
-  // Each frame notes the times itself, since Playwright looks only now and then.
-  await page.addInitScript(`{
-    window.addEventListener('mouseup', () => (window.clicked = Date.now()), true);
-    let seen;
-    setInterval(() => {
-      const advice = document.querySelector('#answer .sql.ins');
-      if (advice && advice !== seen) window.advised ??= Date.now();
-      seen = advice;
-      if (window.advised && document.querySelector('#export')) window.ended ??= Date.now();
-    }, 5);
-  }`);
-  const noted = (name: string) => view.locator('body').evaluate((_, key) => Reflect.get(window, key), name);
-  async function click() {
-    await page.waitForTimeout(3000);
-    await editor.lens('Optimize').click();
-    await view.locator('body').waitFor();
-    while (!(await noted('ended'))) await page.waitForTimeout(500);
-    const clicked = await page.evaluate(() => Reflect.get(window, 'clicked'));
-    const frame = await view.locator('body').evaluate(() => performance.timeOrigin);
-    const times = {
-      advice: (await noted('advised')) - clicked,
-      end: (await noted('ended')) - clicked,
-      frame: Math.round(frame - clicked),
-    };
-    await view
-      .locator('body')
-      .evaluate(() => Object.assign(window, { advised: undefined, ended: undefined }));
-    return times;
-  }
   try {
     if (url) {
       await connect(editor, url);
@@ -76,7 +50,13 @@ async function timeFirstAdvice(url?: string) {
       await view.locator('#export').waitFor();
       await editor.reset();
     } else console.log(`.vsix: ${(statSync(editor.vsix).size / 1e6).toFixed(2)} MB`);
-    await editor.reload();
+    const until = await editorStopwatch(editor, [ADVICE, END]);
+    async function click() {
+      await page.waitForTimeout(3000);
+      await editor.lens('Optimize').click();
+      const [end, advice] = [await until(END), await until(ADVICE)];
+      return { advice: advice.ms, end: end.ms, frame: advice.frameMs };
+    }
     await editor.open('query.sql');
     const first = await click();
     const later = [];

@@ -8,6 +8,7 @@ import { holds, parseCitation } from '../../src/investigator/citation.js';
 import { inspect } from '../../src/investigator/inspect.js';
 import { prepare } from '../../src/investigator/prepare.js';
 import { QUESTION_SETS } from './investigator-questions.js';
+import { timed } from './stopwatch.js';
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
@@ -24,27 +25,27 @@ if (!set) {
   process.exit(2);
 }
 
-async function timed<T>(work: () => T | Promise<T>): Promise<[T, number]> {
-  const start = performance.now();
-  return [await work(), performance.now() - start];
-}
-
 const home = mkdtempSync(join(tmpdir(), 'shardwise-bench-'));
 process.env.SHARDWISE_HOME = home;
 process.on('exit', () => rmSync(home, { recursive: true }));
 
-const [{ source }, cold] = await timed(() => prepare(repo, set.sha));
+const {
+  result: { source },
+  ms: cold,
+} = await timed(() => prepare(repo, set.sha));
 console.log(`${set.repository}: ${source.lineCount} lines outside tests`);
 
 const warm: number[] = [];
 for (const { sha, questions, tuned } of sets) {
   let hits = 0;
   for (const [question, answers] of Object.entries<string[]>(questions)) {
-    const [pack, elapsed] = await timed(async () => inspect((await prepare(repo, sha)).source, { question }));
+    const { result: pack, ms } = await timed(async () =>
+      inspect((await prepare(repo, sha)).source, { question }),
+    );
     const missed = answers.filter(
       (answer) => !answer.split(' | ').some((line) => holds(pack.excerpts, parseCitation(line)!)),
     );
-    warm.push(elapsed);
+    warm.push(ms);
     if (missed.length === 0) hits++;
     console.log(missed.length === 0 ? `hit   ${question}` : `MISS  ${question} (${missed.join(', ')})`);
   }
@@ -54,7 +55,7 @@ for (const { sha, questions, tuned } of sets) {
 }
 
 if (!values['no-timing']) {
-  const [, grep] = await timed(() => git('grep', '-niI', 'threshold', set.sha));
+  const { ms: grep } = await timed(() => git('grep', '-niI', 'threshold', set.sha));
   warm.sort((a, b) => a - b);
   const median = warm[warm.length >> 1]!;
   console.log(`First prepare: ${cold.toFixed(0)} ms`);

@@ -5,16 +5,11 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { median } from 'es-toolkit';
 import { CLI, runCli, tempFile, tempHome } from '../support/cli.js';
 import { SHOP_CASES, shopPath } from '../support/shop.js';
+import { timed } from './stopwatch.js';
 
 // Time to an answer from DDL alone. Arguments: folders that hold schema.sql and queries/*.sql.
 
 const ms = (value: number) => `${value.toFixed(0)} ms`;
-
-async function timed(work: () => Promise<unknown>) {
-  const started = performance.now();
-  await work();
-  return performance.now() - started;
-}
 
 async function command(...args: string[]) {
   const { code, stdout, stderr } = await runCli([...args, '--json']);
@@ -27,15 +22,10 @@ async function throughMcp(schema: string, statements: string[]) {
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp'], env }));
   const times = [];
   for (const sql of [...statements, ...statements]) {
-    times.push(
-      await timed(async () => {
-        const { isError, content } = await client.callTool({
-          name: 'optimize_sql',
-          arguments: { sql, schema: [schema] },
-        });
-        if (isError) throw new Error(JSON.stringify(content));
-      }),
-    );
+    const call = { name: 'optimize_sql', arguments: { sql, schema: [schema] } };
+    const { result, ms } = await timed(() => client.callTool(call));
+    if (result.isError) throw new Error(JSON.stringify(result.content));
+    times.push(ms);
   }
   await client.close();
   return times.slice(statements.length);
@@ -59,7 +49,7 @@ const workloads = [
 for (const { name, schema, statements } of workloads) {
   const single = [];
   for (const sql of statements)
-    single.push(await timed(() => command('optimize', tempFile(sql), '--schema', schema)));
+    single.push((await timed(() => command('optimize', tempFile(sql), '--schema', schema))).ms);
   const warm = await throughMcp(schema, statements);
   console.log(`${name}: ${statements.length} statements`);
   console.log(`  one command each: median ${ms(median(single))}, longest ${ms(Math.max(...single))}`);
@@ -67,7 +57,7 @@ for (const { name, schema, statements } of workloads) {
   for (const copies of [1, 10]) {
     const file = tempFile(`${statements.join(';\n')};\n`.repeat(copies));
     for (const name of ['optimize', 'check']) {
-      const time = await timed(() => command(name, file, '--schema', schema));
+      const { ms: time } = await timed(() => command(name, file, '--schema', schema));
       console.log(`  ${name}, ${copies * statements.length} in one file: ${ms(time)}`);
     }
   }

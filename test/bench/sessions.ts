@@ -12,6 +12,7 @@ import { median } from 'es-toolkit';
 import type { SessionSummary } from '../../src/sessions/logs.js';
 import { startEditor } from '../editor/editor.js';
 import { CLI, tempFolder } from '../support/cli.js';
+import { editorStopwatch } from './stopwatch.js';
 
 const { values: options, positionals: folders } = parseArgs({
   allowPositionals: true,
@@ -71,38 +72,21 @@ async function timeEditor(folder: string, trees: { id: string; calls: number }[]
     env: { XDG_DATA_HOME: tempFolder(), OPENCODE_DB: join(folder, 'opencode.db') },
   });
   const { view, page } = editor;
-  // Each frame notes when an element first shows, since Playwright looks only now and then.
-  await page.addInitScript(`{
-    const shown = (window.shown = {});
-    setInterval(() => {
-      for (const selector of ${JSON.stringify(Object.values(PARTS))})
-        shown[selector] = document.querySelector(selector) ? shown[selector] ?? Date.now() : undefined;
-    }, 10);
-  }`);
-  async function shownAt(selector: string): Promise<number> {
-    await view.locator(selector).first().waitFor();
-    await page.waitForTimeout(50);
-    return view.locator('body').evaluate((_, wanted) => Reflect.get(window, 'shown')[wanted], selector);
-  }
   try {
+    const until = await editorStopwatch(editor, Object.values(PARTS));
     for (const when of ['first opening', 'opened again']) {
       await editor.reset();
       await page.waitForTimeout(2000);
       await editor.command('Shardwise: Open session logs');
-      const asked = Date.now();
-      const listed = await shownAt(PARTS.list);
-      const frame = await view.locator('body').evaluate(() => performance.timeOrigin);
-      const totals = await shownAt(PARTS.totals);
+      const [list, totals] = [await until(PARTS.list), await until(PARTS.totals)];
       console.log(
-        `  editor list, ${when}: ${listed - asked} ms (VS Code made the frame at ${Math.round(frame - asked)} ms), totals ${totals - asked} ms`,
+        `  editor list, ${when}: ${list.ms} ms (VS Code made the frame at ${list.frameMs} ms), totals ${totals.ms} ms`,
       );
     }
     for (const { id, calls } of trees) {
       await view.locator('#search input').fill(id);
-      const clicked = await view
-        .locator(`#row-${id}`)
-        .evaluate((row: HTMLElement) => (row.click(), Date.now()));
-      console.log(`  editor tree of ${calls} calls: ${(await shownAt(PARTS.tree)) - clicked} ms`);
+      await view.locator(`#row-${id}`).click();
+      console.log(`  editor tree of ${calls} calls: ${(await until(PARTS.tree)).ms} ms`);
       await view.locator('#back').click();
     }
   } finally {

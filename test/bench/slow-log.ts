@@ -5,6 +5,7 @@ import { appendFileSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { CLI, tempFile } from '../support/cli.js';
 import { BANNER, entries } from '../workload/make-log.js';
+import { timed } from './stopwatch.js';
 
 const [given = '1000'] = process.argv.slice(2);
 const generated = /^\d+$/.test(given);
@@ -13,18 +14,13 @@ for (const source = entries(); generated && statSync(log).size < Number(given) *
   appendFileSync(log, Array.from({ length: 2000 }, () => source.next().value).join(''));
 }
 
-function timed<Result>(work: () => Result) {
-  const started = performance.now();
-  return { result: work(), seconds: (performance.now() - started) / 1000 };
-}
-
 const output = { encoding: 'utf8', maxBuffer: 2 ** 30 } as const;
 const reportMemory =
   'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
-const ours = timed(() =>
+const ours = await timed(() =>
   spawnSync(process.execPath, ['--import', reportMemory, CLI, 'workload', log, '--top=0', '--json'], output),
 );
-const theirs = timed(() =>
+const theirs = await timed(() =>
   execFileSync('pt-query-digest', ['--no-version-check', '--limit=100%', '--output=json', log], output),
 );
 const megabytes = statSync(log).size / 1e6;
@@ -48,6 +44,6 @@ for (const { fingerprint, query_count } of unmatched)
 const peak = Number(ours.result.stderr.trim().split('\n').at(-1)) / 1024;
 console.log(`${megabytes.toFixed(0)} MB. Same groups: ${theirCount - unmatched.length} of ${theirCount}.`);
 console.log(
-  `Shardwise ${ours.seconds.toFixed(1)} s, ${peak.toFixed(0)} MB at most; pt-query-digest ${theirs.seconds.toFixed(1)} s.`,
+  `Shardwise ${(ours.ms / 1000).toFixed(1)} s, ${peak.toFixed(0)} MB at most; pt-query-digest ${(theirs.ms / 1000).toFixed(1)} s.`,
 );
-console.log(`${(theirs.seconds / ours.seconds).toFixed(1)}x as fast.`);
+console.log(`${(theirs.ms / ours.ms).toFixed(1)}x as fast.`);
