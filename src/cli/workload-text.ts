@@ -49,19 +49,12 @@ export function workloadText(report: WorkloadReport, language: Language): string
       ...shown.flatMap(groupLines),
     ]),
     ...section(words.indexSet, [
-      ...indexes.flatMap(({ ddl, saves_share, serves }) => [
+      ...indexes.flatMap(({ ddl, saves_share, serves, may_slow }) => [
         `${ddl};`,
         indented(words.saves(percent(saves_share), servedList(serves, words.onceRewritten))),
+        ...(may_slow.length > 0 ? [indented(colors.yellow(words.maySlow(may_slow)))] : []),
       ]),
-      ...(check
-        ? [
-            indexes.length === 0
-              ? words.noIndex
-              : check.method === 'measured'
-                ? words.measured(check.groups)
-                : words.estimated,
-          ]
-        : []),
+      ...(check ? [indexes.length > 0 ? words.checked(check) : words.noIndex] : []),
     ]),
     ...section(
       words.leftOut,

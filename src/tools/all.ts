@@ -1,4 +1,6 @@
 import { UserError } from '../support/errors.js';
+import { analyzeWorkload } from './analyze-workload.js';
+import { checkSql } from './check-sql.js';
 import { investigateSource } from './investigate-source.js';
 import { matchRules } from './match-rules.js';
 import { optimizeSql } from './optimize-sql.js';
@@ -12,6 +14,8 @@ export const TOOLS: readonly Tool[] = [
   optimizeSql,
   verifySql,
   matchRules,
+  analyzeWorkload,
+  checkSql,
   sessionLogs,
   investigateSource,
   runReadOnlyQuery,

@@ -17,6 +17,7 @@ export interface Executions {
 export interface Group extends Executions {
   readonly fingerprint: string;
   sampleMs: number;
+  readonly databases: string[];
 }
 
 export interface Workload {
@@ -30,6 +31,8 @@ export interface Workload {
   readonly overflowed?: boolean;
 }
 
+/** A statement that ran in this many databases is every tenant's. */
+export const MOST_DATABASES = 8;
 const MOST_GROUPS = 50_000;
 const MOST_CHARACTERS = 24_000_000;
 
@@ -56,6 +59,7 @@ export class Grouper {
         fingerprint: detached(fingerprint),
         sql: detached(run.sql),
         sampleMs: run.maxMs,
+        databases: run.database === undefined ? [] : [run.database],
       };
       this.#groups.set(fresh.fingerprint, fresh);
       this.#characters += sizeOf(fresh);
@@ -74,6 +78,9 @@ export class Grouper {
     group.maxMs = Math.max(group.maxMs, run.maxMs);
     group.rowsExamined += run.rowsExamined;
     group.rowsSent += run.rowsSent;
+    const { databases } = group;
+    if (run.database !== undefined && databases.length < MOST_DATABASES && !databases.includes(run.database))
+      databases.push(run.database);
     if (run.damaged === group.damaged ? run.maxMs <= group.sampleMs : run.damaged) return;
     this.#characters += run.sql.length - group.sql.length;
     Object.assign(group, {

@@ -1,13 +1,14 @@
 import type { IndexDefinition } from '../engines/engine.js';
 import { precheckIndex } from '../gate/precheck-index.js';
 import type { IndexReport } from '../optimizer/candidate.js';
-import type { Member } from './member.js';
+import type { Member } from './members.js';
 
 /** The indexes that some statement asked for, each once. */
 export interface Pool {
   readonly reports: Map<IndexDefinition, IndexReport>;
   /** Each index alone, the narrowest first, and then each statement's own set. */
   readonly moves: readonly (readonly IndexDefinition[])[];
+  readonly askedBy: ReadonlyMap<Member, readonly IndexDefinition[]>;
   /** Why the server would not build one. */
   readonly refused: Map<IndexDefinition, string>;
   /** Not to be built without a person's look, as when the shard key is unknown. */
@@ -37,5 +38,6 @@ export function poolOf(members: readonly Member[]): Pool {
     .sort((a, b) => a.columns.length - b.columns.length)
     .map((index) => [index]);
   const moves = [...singles, ...sets.filter((set) => set.length > 1)];
-  return { reports, moves, refused: new Map(), adviceOnly: [...adviceOnly.values()] };
+  const askedBy = new Map(members.map((member, at) => [member, sets[at]!]));
+  return { reports, moves, askedBy, refused: new Map(), adviceOnly: [...adviceOnly.values()] };
 }

@@ -31,6 +31,7 @@ export async function rankWorkload(
       sample_sql: group.sql,
       sample_damaged: group.damaged,
       database: group.database,
+      databases: group.databases,
       calls: group.calls,
       total_ms: toMicroseconds(group.totalMs),
       max_ms: toMicroseconds(group.maxMs),

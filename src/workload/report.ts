@@ -10,7 +10,10 @@ const groupSchema = z.object({
   sample_sql: z.string(),
   /** It was cut short, or holds bytes that are not text. */
   sample_damaged: z.boolean(),
+  /** The sample's. */
   database: z.string().optional(),
+  /** The first few that the group ran in. */
+  databases: z.array(z.string()),
   calls: z.number(),
   total_ms: z.number(),
   max_ms: z.number(),
@@ -36,6 +39,8 @@ export type GroupReport = z.infer<typeof groupSchema>;
 const setIndexSchema = indexReportSchema.extend({
   /** The groups that it makes faster. `speedup` is with the whole set, and null when unmeasured. */
   serves: z.array(z.object({ rank: z.number(), speedup: z.number().nullable(), needs_rewrite: z.boolean() })),
+  /** The ranks of the groups that were not timed, and whose plans it may lead astray. */
+  may_slow: z.array(z.number()),
   /** The share of the workload's time that adding it saves, by measurement or by estimate. */
   saves_share: z.number(),
 });
@@ -43,7 +48,7 @@ export type SetIndex = z.infer<typeof setIndexSchema>;
 
 const leftOutSchema = z.object({
   ddl: z.string(),
-  reason: z.enum(['slows', 'refused', 'budget', 'little_gain', 'advice_only']),
+  reason: z.enum(['slows', 'may_slow', 'refused', 'budget', 'little_gain', 'advice_only']),
   /** The rank of the group that it slows, or the server's or optimizer's words. */
   detail: z.string().optional(),
 });
@@ -75,6 +80,16 @@ const shardKeysSchema = z.object({
 });
 export type ShardKeyShares = z.infer<typeof shardKeysSchema>;
 
+const indexCheckSchema = z.object({
+  /** Timed on the user's sandbox, timed on a twin, or by the cost model alone. */
+  method: z.enum(['measured', 'twin', 'estimated']),
+  /** How many groups were checked in that way. */
+  groups: z.number(),
+  /** How many were left to the cost model. */
+  estimated_groups: z.number(),
+});
+export type IndexCheck = z.infer<typeof indexCheckSchema>;
+
 export const workloadReportSchema = z.object({
   /** The log's path, or `performance_schema`. */
   source: z.string(),
@@ -83,8 +98,8 @@ export const workloadReportSchema = z.object({
   groups: z.array(groupSchema),
   create_index_ddl: z.array(z.string()),
   indexes: z.array(setIndexSchema),
-  /** How many groups were checked for being slowed by the set, and how. */
-  index_check: z.object({ method: z.enum(['measured', 'estimated']), groups: z.number() }).optional(),
+  /** How the groups were checked for being slowed by the set. */
+  index_check: indexCheckSchema.optional(),
   left_out: z.array(leftOutSchema),
   duplicate_indexes: z.array(needlessSchema),
   /** Null where the server does not count index use. */

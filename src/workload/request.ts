@@ -2,7 +2,15 @@ import type { OptimizeRequest } from '../optimizer/request.js';
 
 export interface WorkloadRequest extends Pick<
   OptimizeRequest,
-  'connection' | 'engine' | 'budgetSeconds' | 'language' | 'shardRules' | 'confirmedKeys'
+  | 'connection'
+  | 'schemas'
+  | 'twin'
+  | 'serverProgram'
+  | 'engine'
+  | 'budgetSeconds'
+  | 'language'
+  | 'shardRules'
+  | 'confirmedKeys'
 > {
   /** A slow log. Without one, the server's performance_schema is read. */
   readonly log?: string | undefined;

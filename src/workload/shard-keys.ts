@@ -2,7 +2,7 @@ import { sumBy } from 'es-toolkit';
 import type { Table } from '../catalog/catalog.js';
 import type { Facts } from '../facts/facts.js';
 import { onlyValueOf } from '../facts/routing/key-values.js';
-import type { Member } from './member.js';
+import type { Member } from './members.js';
 import type { ShardKeyShares } from './report.js';
 
 const MOST_KEYS = 6;

@@ -1,5 +1,6 @@
 import type { Language } from '../support/language.js';
-import type { LeftOut } from './report.js';
+import type { CheckReport } from './check.js';
+import type { IndexCheck, LeftOut } from './report.js';
 
 /** What the command line and the editor both say about a workload. */
 export const WORDS = {
@@ -24,6 +25,22 @@ export const WORDS = {
     en: 'Estimated, not measured. On a sandbox, each index is built and timed against the other statements.',
     zh: '仅为估算，未经测量。在沙箱上会逐个试建索引，并检查是否拖慢其他语句。',
   },
+  checked: {
+    en: ({ method, groups, estimated_groups: rest }: IndexCheck) =>
+      method === 'estimated'
+        ? `Estimated, not measured: the cost model checked ${groups} of the groups. On a sandbox or a twin, each index is built and timed against them.`
+        : `Timed on ${groups} of the groups${method === 'twin' ? ', on a twin with synthetic rows' : ''}, and none of those is slower with this set.${rest > 0 ? ` Another ${rest} could only be estimated.` : ''}`,
+    zh: ({ method, groups, estimated_groups: rest }: IndexCheck) =>
+      method === 'estimated'
+        ? `仅为估算，未经测量：已用代价模型检查其中 ${groups} 组语句。在沙箱或孪生库上会逐个试建索引并计时。`
+        : `已${method === 'twin' ? '用孪生库的合成数据' : ''}对其中 ${groups} 组语句计时，这组索引未使其中任何一组变慢。${rest > 0 ? `另有 ${rest} 组只能估算。` : ''}`,
+  },
+  maySlow: {
+    en: (ranks: readonly number[]) =>
+      `It may slow #${ranks.join(', #')}: the server could read it in ORDER BY order, and find the matching rows late.`,
+    zh: (ranks: readonly number[]) =>
+      `它可能拖慢 #${ranks.join('、#')}：服务器可能按 ORDER BY 的顺序读取它，很晚才找到匹配的行。`,
+  },
   saves: {
     en: (share: string, served: string) => `Saves ${share} of the workload's time. Serves ${served}.`,
     zh: (share: string, served: string) => `节省负载总耗时的 ${share}。受益语句：${served}。`,
@@ -34,6 +51,7 @@ export const WORDS = {
     en: ({ reason, detail = '' }: LeftOut) =>
       ({
         slows: `It slows #${detail}.`,
+        may_slow: `By estimate, it may cost #${detail} more than it saves.`,
         refused: `The server refused it. ${detail}`,
         budget: 'It does not fit the budget.',
         little_gain: 'It adds too little to the set.',
@@ -42,6 +60,7 @@ export const WORDS = {
     zh: ({ reason, detail = '' }: LeftOut) =>
       ({
         slows: `它会拖慢 #${detail}。`,
+        may_slow: `据估算，它给 #${detail} 带来的损失可能超过收益。`,
         refused: `服务器拒绝创建。${detail}`,
         budget: '超出预算。',
         little_gain: '带来的额外收益太小。',
@@ -66,6 +85,12 @@ export const WORDS = {
 export function wordsIn(language: Language) {
   const entries = Object.entries(WORDS).map(([key, each]) => [key, each[language]]);
   return Object.fromEntries(entries) as { [Key in keyof typeof WORDS]: (typeof WORDS)[Key]['en'] };
+}
+
+export function checkTotals({ files, statements, findings, skipped }: CheckReport): string {
+  const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+  const rest = skipped.length > 0 ? ` ${skipped.length} more could not be checked.` : '';
+  return `${counted(findings.length, 'finding')} in ${counted(statements - skipped.length, 'statement')} of ${counted(files, 'file')}.${rest}`;
 }
 
 export const percent = (share: number) => `${(100 * share).toFixed(1)}%`;

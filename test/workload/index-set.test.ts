@@ -6,16 +6,26 @@ import { duplicateIndexes } from '../../src/workload/existing-indexes.js';
 import { chooseIndexSet } from '../../src/workload/index-set.js';
 
 /** A statement costs 100, or the last listed cost whose indexes are all there. */
-async function choose(costs: Record<string, Record<string, number>>, moves: string[], most = 5) {
-  const demands = Object.keys(costs).map((sql, at) => ({ rank: at + 1, share: 1 / 2 ** (at + 1), sql }));
+async function choose(
+  costs: Record<string, Record<string, number>>,
+  moves: string[],
+  most = 5,
+  timed = true,
+) {
   const cost = async (sql: string, set: readonly string[]) =>
     Object.entries(costs[sql]!).findLast(([needed]) =>
       [...needed].every((each) => set.includes(each)),
     )?.[1] ?? 100;
+  const meter = timed ? { cost, slows: async () => true } : { cost };
+  const demands = Object.keys(costs).map((sql, at) => ({
+    rank: at + 1,
+    share: 1 / 2 ** (at + 1),
+    sql,
+    meter,
+  }));
   const set = await chooseIndexSet(
     demands,
     moves.map((move) => [...move]),
-    { cost, slows: async () => true },
     (all) => all.length <= most,
   );
   return { ...set, chosen: set.picks.map(({ index }) => index).join('') };
@@ -27,7 +37,17 @@ test('one index that serves two statements beats one for each', async () => {
 
 test('an index that slows any statement is left out', async () => {
   const { chosen, slowing } = await choose({ p: { b: 30, a: 1 }, q: {}, r: { a: 200 } }, ['a', 'b']);
-  expect([chosen, [...slowing]]).toEqual(['b', [['a', 3]]]);
+  expect([chosen, [...slowing]]).toMatchObject(['b', [['a', { rank: 3 }]]]);
+});
+
+test('an index is taken once the statement that it slowed has its own', async () => {
+  expect((await choose({ p: { a: 1 }, q: { a: 200, b: 1 } }, ['a', 'b'])).chosen).toBe('ba');
+});
+
+test('an estimated loss is weighed against the saving', async () => {
+  const risking = async (cost: number) =>
+    (await choose({ p: { a: 1 }, q: { a: cost } }, ['a'], 5, false)).chosen;
+  expect([await risking(200), await risking(400)]).toEqual(['a', '']);
 });
 
 test('the budget goes to the greatest savings', async () => {

@@ -7,10 +7,10 @@ const numbers = (count: number) =>
   `WITH RECURSIVE k AS (SELECT 0 AS n UNION ALL SELECT n + 1 FROM k WHERE n < 99)
    SELECT a.n * 10000 + b.n * 100 + c.n + 1 AS n FROM k a, k b, k c WHERE a.n < ${count / 10_000}`;
 
+const PARCEL = `CREATE TABLE parcel (id INT PRIMARY KEY, depot INT NOT NULL, lane INT NOT NULL, code INT NOT NULL,
+  weight INT NOT NULL, note VARCHAR(200), KEY by_weight (weight), KEY by_weight_again (weight));`;
 const parcels = () =>
-  scratchDatabase(`
-    CREATE TABLE parcel (id INT PRIMARY KEY, depot INT NOT NULL, lane INT NOT NULL, code INT NOT NULL, weight INT NOT NULL,
-      note VARCHAR(200), KEY by_weight (weight), KEY by_weight_again (weight));
+  scratchDatabase(`${PARCEL}
     INSERT INTO parcel SELECT n, n % 997, n % 7, n * 7 % 59999, n % 50, REPEAT('x', 99) FROM (${numbers(60_000)}) x;
     ANALYZE TABLE parcel`);
 
@@ -52,7 +52,7 @@ test('a sandbox measures the set within its budget, and is left as it was', asyn
   const state = () => database.query('SHOW CREATE TABLE parcel; CHECKSUM TABLE parcel');
   const before = await state();
   const report = await workload(LOG, '--db', database.url, '--sandbox', '--max-indexes=1');
-  expect(report.index_check).toEqual({ method: 'measured', groups: 3 });
+  expect(report.index_check).toEqual({ method: 'measured', groups: 3, estimated_groups: 0 });
   expect(report.indexes).toMatchObject([{ measured: true, serves: [{ rank: 1 }, { rank: 2 }] }]);
   expect(report.left_out).toContainEqual({ ddl: expect.stringContaining('code'), reason: 'budget' });
   expect(report.unused_indexes).toMatchObject([{ index: 'by_weight' }]);
@@ -74,6 +74,35 @@ test("an index that tempts another statement's plan astray is left out", async (
   const report = await workload(tempFile(log), '--db', database.url, '--sandbox', '--top=1');
   expect(report.create_index_ddl).toEqual([]);
   expect(report.left_out).toMatchObject([{ reason: 'slows', detail: '2' }]);
+});
+
+test('DDL alone gives an estimated set, which names or avoids the plans that it may lead astray', async () => {
+  const ddl = tempFile(
+    'CREATE TABLE task (id INT PRIMARY KEY, made INT NOT NULL, state INT NOT NULL, note TEXT)',
+  );
+  const advised = (seconds: number, filter = 'WHERE state < 1') => {
+    const log =
+      entry('SELECT * FROM task WHERE made = 5', 9) +
+      entry(`SELECT * FROM task ${filter} ORDER BY made LIMIT 1`, seconds);
+    return workload(tempFile(log), '--schema', ddl, '--top=1');
+  };
+  expect(await advised(0.1)).toMatchObject({
+    index_check: { method: 'estimated', groups: 2 },
+    indexes: [{ columns: ['made'], serves: [{ rank: 1 }], may_slow: [2] }],
+  });
+  expect(await advised(8)).toMatchObject({ indexes: [], left_out: [{ reason: 'may_slow', detail: '2' }] });
+  expect((await advised(8, '')).indexes).toMatchObject([
+    { serves: [{ rank: 1 }, { rank: 2 }], may_slow: [] },
+  ]);
+});
+
+test.each(['--schema', '--db'])('with %s, a twin times the set', async (flag) => {
+  const source = flag === '--db' ? await (await parcels()).readOnlyUrl() : tempFile(PARCEL);
+  const report = await workload(LOG, flag, source, '--twin');
+  expect(report.index_check).toEqual({ method: 'twin', groups: 3, estimated_groups: 0 });
+  expect(report.indexes[0]).toMatchObject({ columns: expect.arrayContaining(['depot']), measured: true });
+  expect(report.indexes[0].serves[0].speedup).toBeGreaterThan(1);
+  expect(report.warnings).toContainEqual(expect.stringContaining('Measured on a twin'));
 });
 
 test('on shards, each possible key gets its share of the workload', async () => {

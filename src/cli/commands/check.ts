@@ -4,6 +4,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { languageOf } from '../../support/language.js';
 import { readTextFile } from '../../support/text-file.js';
 import type { CheckReport } from '../../workload/check.js';
+import { checkTotals } from '../../workload/words.js';
 import { runCommand } from '../run.js';
 
 interface Options {
@@ -50,8 +51,8 @@ export function define(command: Command): void {
     );
 }
 
-function textOf({ files, statements, findings, skipped, warnings }: CheckReport): string {
-  const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+function textOf(report: CheckReport): string {
+  const { findings, skipped, warnings } = report;
   return [
     ...warnings.map((warning) => colors.yellow(warning)),
     ...skipped.map(({ file, line, reason }) => colors.dim(`${file}:${line}: not checked: ${reason}`)),
@@ -59,7 +60,6 @@ function textOf({ files, statements, findings, skipped, warnings }: CheckReport)
       const paint = level === 'error' ? colors.red : colors.yellow;
       return `${file}:${line}:${column}: ${paint(level)}: ${message} ${colors.dim(`[${rule}]`)}`;
     }),
-    `${counted(findings.length, 'finding')} in ${counted(statements - skipped.length, 'statement')} of ${counted(files, 'file')}.` +
-      (skipped.length > 0 ? ` ${skipped.length} more could not be checked.` : ''),
+    checkTotals(report),
   ].join('\n');
 }

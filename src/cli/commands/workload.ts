@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { UserError } from '../../support/errors.js';
 import { languageOf } from '../../support/language.js';
 import { readTextFile } from '../../support/text-file.js';
 import { DEFAULT_MAX_INDEXES, DEFAULT_TOP, type WorkloadRequest } from '../../workload/request.js';
@@ -13,7 +14,8 @@ import { runCommand } from '../run.js';
 import { wholeNumber } from '../whole-number.js';
 
 type Options = ConnectionOptions &
-  Pick<WorkloadRequest, 'encoding' | 'engine' | 'top' | 'maxIndexes' | 'maxIndexMb'> & {
+  Pick<WorkloadRequest, 'encoding' | 'engine' | 'twin' | 'top' | 'maxIndexes' | 'maxIndexMb'> & {
+    schema?: string[];
     shards?: string;
     json?: boolean;
   };
@@ -25,36 +27,37 @@ export function define(command: Command): void {
       '[log]',
       "a slow query log, plain or .gz, or - for standard input (default: the server's performance_schema)",
     )
+    .option(
+      '--schema <ddl>',
+      'a file of CREATE TABLE statements, in place of --db; may be repeated',
+      (path, all: string[] = []) => [...all, path],
+    )
+    .option('--twin', 'measure the indexes on a throw-away local server with synthetic rows')
     .option('--top <n>', 'how many of the costliest groups to optimize', wholeNumber(0), DEFAULT_TOP)
     .option('--max-indexes <n>', 'the most new indexes to advise', wholeNumber(0), DEFAULT_MAX_INDEXES)
     .option('--max-index-mb <n>', 'the most space that they may take together', wholeNumber(1))
     .option('--shards <file>', "a Vitess VSchema, or ShardingSphere's rules")
     .option('--engine <name>', 'the engine, when the server does not tell')
-    .option('--encoding <name>', "the log's encoding, such as gbk")
+    .option('--encoding <name>', "the files' encoding, such as gbk")
     .action((log: string | undefined, options: Options) =>
       runCommand(options, async (host) => {
         const { rankWorkload } = await import('../../workload/rank.js');
         const { workloadText } = await import('../workload-text.js');
-        const { encoding, engine, shards, top, maxIndexes, maxIndexMb } = options;
+        const { encoding, engine, schema = [], shards, twin, top, maxIndexes, maxIndexMb } = options;
         const language = languageOf(process.env.LC_ALL || process.env.LANG);
         const connection = connectionFrom(options);
-        const budgetSeconds = budgetSecondsFrom(options);
-        const shardRules =
-          shards === undefined ? undefined : { name: shards, text: await readTextFile(shards) };
+        const hasSchema = connection !== undefined || schema.length > 0;
+        if (!hasSchema && (twin || shards))
+          throw new UserError(`${twin ? '--twin' : '--shards'} needs --db or --schema.`);
+        const read = async (name: string) => ({ name, text: await readTextFile(name, encoding) });
         const request = {
-          log,
-          shardRules,
-          encoding,
-          engine,
-          top,
-          maxIndexes,
-          maxIndexMb,
-          language,
-          connection,
-          budgetSeconds,
+          ...{ log, encoding, engine, twin, top, maxIndexes, maxIndexMb, language, connection },
+          schemas: await Promise.all(schema.map(read)),
+          shardRules: shards === undefined ? undefined : await read(shards),
+          budgetSeconds: budgetSecondsFrom(options),
         };
         let report = await rankWorkload(request, host);
-        if (connection) {
+        if (hasSchema) {
           const { adviseWorkload } = await import('../../workload/advise.js');
           const { findConfirmedKeys } = await import('../../database/shard-keys-file.js');
           report = await adviseWorkload(

@@ -1,6 +1,7 @@
 import { readCatalog } from '../catalog/read-catalog.js';
 import { ServerBudget } from '../database/budget.js';
 import { readDefinitions, type Definition } from '../database/definitions.js';
+import type { Environment } from '../database/environment.js';
 import { unlessRefused } from '../database/failures.js';
 import { Session } from '../database/session.js';
 import type { ConnectionSettings } from '../database/settings.js';
@@ -8,15 +9,17 @@ import { sameTable, type TableName } from '../database/table-names.js';
 import { discoverLayouts } from '../engines/discover.js';
 import type { Context } from '../facts/facts.js';
 import { enrich, scriptOf } from '../optimizer/evidence/evidence.js';
-import { statedBy } from '../optimizer/evidence/from-files.js';
+import { evidenceFromFiles, statedBy } from '../optimizer/evidence/from-files.js';
 import { qualified } from '../sql/quote.js';
+import { UserError } from '../support/errors.js';
 import type { WorkloadRequest } from './request.js';
 
 const MOST_TABLES = 2000;
 
-export interface ServerSchema {
+export interface Schema {
   readonly context: Context;
-  readonly definitions: readonly Definition[];
+  /** The server's, when there is one. */
+  readonly environment?: Environment;
   readonly warnings: readonly string[];
 }
 
@@ -29,12 +32,18 @@ export function connect(request: WorkloadRequest & { connection: ConnectionSetti
   });
 }
 
+export function readFileSchema(request: WorkloadRequest): Schema {
+  const schema = evidenceFromFiles({ ...request, statements: [] });
+  if (schema.context.catalog.tables.length > 0) return schema;
+  throw new UserError('No table is defined. Give the CREATE TABLE statements, or a connection.');
+}
+
 /** The tables that a workload names, and the rest of the session's database. Those that are not there are left out. */
 export async function readServerSchema(
   session: Session,
   named: readonly TableName[],
   request: WorkloadRequest,
-): Promise<ServerSchema> {
+): Promise<Schema> {
   const { target, mode, database, timeZone } = session.environment;
   const listed = (await unlessRefused(session.query('SHOW TABLES'))) ?? [];
   const all = [...named, ...listed.map((row): TableName => ({ name: Object.values(row)[0] ?? '' }))];
@@ -58,7 +67,7 @@ export async function readServerSchema(
   const catalog = enrich(read.catalog, target.engine, { tables }, { ...stated, layouts });
   return {
     context: { catalog, target, mode, timeZone },
-    definitions,
+    environment: session.environment,
     warnings: [...warnings, ...read.warnings],
   };
 }
