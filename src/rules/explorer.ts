@@ -1,7 +1,7 @@
 import { estimateCost } from '../facts/cost/estimate.js';
 import type { Facts } from '../facts/facts.js';
-import { offersFor, taken } from './offers.js';
-import type { Offer } from './rule.js';
+import { isSure, offersFor, SURE_RULES, taken } from './offers.js';
+import type { Offer, Rule } from './rule.js';
 
 /** One search reads at most this many statements, and this many characters over all of them. */
 const MOST_STATEMENTS = 160;
@@ -12,7 +12,6 @@ const [LONG_TEXT, MOST_GROWTH] = [4000, 10];
 
 /** A statement, and the offers that led to it. */
 export class Form {
-  #offers?: readonly Offer[];
   #cost?: number;
 
   constructor(
@@ -24,17 +23,15 @@ export class Form {
     return this.facts.statement.text;
   }
 
-  get offers(): readonly Offer[] {
+  *offers(rules?: readonly Rule[]): Iterable<Offer> {
     const isShaped = this.path.some(({ rule }) => rule.last);
-    return (this.#offers ??= offersFor(this.facts).filter(({ gain }) => !isShaped || gain === 'steering'));
+    for (const offer of offersFor(this.facts, rules)) if (!isShaped || offer.gain === 'steering') yield offer;
   }
 
   get cost(): number {
     return (this.#cost ??= estimateCost(this.facts));
   }
 }
-
-export const isSure = ({ gain, assumption }: Offer): boolean => gain === 'sure' && !assumption;
 
 /** Takes offers within one budget. A text that is reached twice keeps its first path. */
 export class Explorer {
@@ -59,19 +56,18 @@ export class Explorer {
     return next;
   }
 
-  /** Takes the offers that `wanted` picks until none is left. */
-  exhaust(from: Form, wanted = isSure): Form {
+  /** Takes the offers of `rules` that `wanted` picks until none is left. */
+  exhaust(from: Form, wanted = isSure, rules: readonly Rule[] = SURE_RULES): Form {
     const visited = [from.sql];
+    const stepFrom = (form: Form) => {
+      for (const offer of form.offers(rules)) {
+        const next = wanted(offer) && this.step(form, offer);
+        if (next && !visited.includes(next.sql)) return next;
+      }
+    };
     let form = from;
-    for (let moved = true; moved && visited.length <= MOST_REPEATS;) {
-      moved = form.offers.filter(wanted).some((offer) => {
-        const next = this.step(form, offer);
-        if (!next || visited.includes(next.sql)) return false;
-        visited.push(next.sql);
-        form = next;
-        return true;
-      });
-    }
+    for (let next; visited.length <= MOST_REPEATS && (next = stepFrom(form)); form = next)
+      visited.push(next.sql);
     return form;
   }
 }

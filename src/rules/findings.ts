@@ -3,7 +3,7 @@ import type { Span } from '../sql/tree.js';
 import type { Localized } from '../support/language.js';
 import { whyLeftAlone } from './apply.js';
 import { numbered, unnumbered } from './numbered.js';
-import { offersFor, taken } from './offers.js';
+import { isSure, offersFor, SURE_RULES, taken } from './offers.js';
 import { placeholderNames } from '../sql/placeholders.js';
 
 export interface Finding {
@@ -20,8 +20,8 @@ export function findingsOf(original: Facts): Finding[] {
   if (whyLeftAlone(original)) return [];
   const facts = numbered(original);
   const order = String(placeholderNames(original.statement).filter(Number));
-  return offersFor(facts).flatMap((offer) => {
-    const result = offer.gain === 'sure' && !offer.assumption && taken(facts, offer);
+  return [...offersFor(facts, SURE_RULES)].flatMap((offer) => {
+    const result = isSure(offer) && taken(facts, offer);
     if (!result) return [];
     const { sql, placeholders } = unnumbered(original, result);
     // Numbering changes offsets but not the tree's shape.

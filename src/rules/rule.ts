@@ -70,6 +70,8 @@ export interface Offer {
 
 export interface Rule<Guard extends string = string> extends Description {
   readonly guards: readonly Guard[];
+  /** Whether any of its offers can be `sure`. */
+  readonly canBeSure: boolean;
   /** `skipped` turns one guard off, for the tests that show what it prevents. */
   offers(facts: Facts, skipped?: string): Iterable<Offer>;
 }
@@ -81,6 +83,7 @@ export function defineRule<Found extends Match, Guard extends string>(
   const guards = Object.keys(definition.guards) as Guard[];
   const rule: Rule<Guard> = {
     ...{ id, summary, trigger, undoneBy, correctsPlans, example, last, guards },
+    canBeSure: definition.gain === 'sure' || typeof definition.gain === 'function',
     *offers(facts, skipped) {
       for (const match of definition.match(facts)) {
         if (!guards.every((guard) => guard === skipped || definition.guards[guard](match, facts))) continue;

@@ -1,8 +1,8 @@
 import type { Facts } from '../facts/facts.js';
 import { whyLeftAlone } from './apply.js';
-import { Explorer, Form, isSure } from './explorer.js';
+import { Explorer, Form } from './explorer.js';
 import { numbered, unnumbered } from './numbered.js';
-import { offersFor, taken } from './offers.js';
+import { isSure, offersFor, taken } from './offers.js';
 import type { Assumption, Offer } from './rule.js';
 import { STEERING_RULES } from './steering/list.js';
 
@@ -59,13 +59,14 @@ export function searchRewrites(original: Facts): Search {
     );
     const { form, choices } = pending.shift()!;
     const undoing = form.path.flatMap(({ rule }) => rule.undoneBy ?? []);
-    for (const offer of form.offers.filter((each) => !isSure(each) && !undoing.includes(each.rule.id))) {
+    const offers = [...form.offers()];
+    for (const offer of offers.filter((each) => !isSure(each) && !undoing.includes(each.rule.id))) {
       const next = explorer.step(form, offer);
       if (!next) continue;
       keep(next, choices + 1);
       const alike = (each: Offer) =>
         each.rule === offer.rule && each.gain === offer.gain && !each.assumption === !offer.assumption;
-      if (form.offers.find(alike) === offer) keep(explorer.exhaust(next, alike), choices + 1);
+      if (offers.find(alike) === offer) keep(explorer.exhaust(next, alike, [offer.rule]), choices + 1);
     }
   }
 
@@ -74,7 +75,9 @@ export function searchRewrites(original: Facts): Search {
   );
   const rewrites = forms.map((form) => rewriteOf(original, form, first.cost / form.cost));
   const matched = [
-    ...first.offers.filter(({ gain }) => gain === 'sure' || gain === 'possible').map(({ rule }) => rule.id),
+    ...[...first.offers()]
+      .filter(({ gain }) => gain === 'sure' || gain === 'possible')
+      .map(({ rule }) => rule.id),
     ...rewrites.flatMap(({ rules }) => rules),
   ];
   return { rewrites: mostPromising(rewrites), matched: [...new Set(matched)] };
@@ -100,7 +103,7 @@ function addsNothingTo(form: Form, simpler: Form): boolean {
 export function steeringsOf(original: Facts): Rewrite[] {
   if (whyLeftAlone(original)) return [];
   const start = numbered(original);
-  const offers = offersFor(start, STEERING_RULES);
+  const offers = [...offersFor(start, STEERING_RULES)];
   const rewrites = offers.slice(0, MOST_STEERINGS).flatMap((offer) => {
     const facts = taken(start, offer);
     return facts ? rewriteOf(original, new Form(facts, [offer]), 1) : [];

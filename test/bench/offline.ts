@@ -1,10 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { median } from 'es-toolkit';
 import { CLI, runCli, tempFile, tempHome } from '../support/cli.js';
 import { SHOP_CASES, shopPath } from '../support/shop.js';
+import { casesIn } from './speedup/workloads.js';
 import { timed } from './stopwatch.js';
 
 // Time to an answer from DDL alone. Arguments: folders that hold schema.sql and queries/*.sql.
@@ -40,9 +40,7 @@ const workloads = [
   ...process.argv.slice(2).map((folder) => ({
     name: folder,
     schema: join(folder, 'schema.sql'),
-    statements: readdirSync(join(folder, 'queries')).map((file) =>
-      readFileSync(join(folder, 'queries', file), 'utf8'),
-    ),
+    statements: casesIn(folder).map(({ sql }) => sql),
   })),
 ];
 

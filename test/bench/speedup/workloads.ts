@@ -44,17 +44,8 @@ export async function shopWorkload(on: 'mysql' | 'spider', url?: string): Promis
   };
 }
 
-export async function folderWorkload({
-  folder,
-  data,
-  db,
-}: {
-  folder: string;
-  data?: string;
-  db?: string;
-}): Promise<Workload> {
-  const schemaPath = join(folder, 'schema.sql');
-  const cases = readdirSync(join(folder, 'queries'))
+export function casesIn(folder: string): BenchCase[] {
+  return readdirSync(join(folder, 'queries'))
     .sort()
     .flatMap((file) => {
       const text = readFileSync(join(folder, 'queries', file), 'utf8');
@@ -65,6 +56,19 @@ export async function folderWorkload({
         sql,
       }));
     });
+}
+
+export async function folderWorkload({
+  folder,
+  data,
+  db,
+}: {
+  folder: string;
+  data?: string;
+  db?: string;
+}): Promise<Workload> {
+  const schemaPath = join(folder, 'schema.sql');
+  const cases = casesIn(folder);
   if (db) return { ...loaded(db), schemaPath, cases };
 
   const scratch = await createScratch(readFileSync(schemaPath, 'utf8'));
