@@ -1,3 +1,4 @@
+import { groupsOf } from '../support/groups.js';
 import type { ShardEvidence } from './shard-evidence.js';
 
 export type TypeFamily =
@@ -132,47 +133,57 @@ export const sameName = (one: string, other: string): boolean =>
 export const columnNamed = (table: Table, name: string): Column | undefined =>
   table.columns.find((column) => sameName(column.name, name));
 
-export class Catalog {
-  readonly #byName = new Map<string, Relation[]>();
+/** A list of relations is indexed once, however many databases are used with it. */
+const INDEXES = new WeakMap<readonly Relation[], Map<string, Relation[]>>();
 
+function indexOf(relations: readonly Relation[]): Map<string, Relation[]> {
+  const keyOf = ({ name }: Relation) => name.toLowerCase();
+  if (!INDEXES.has(relations))
+    INDEXES.set(relations, new Map(groupsOf(relations, keyOf).map((group) => [keyOf(group[0]!), group])));
+  return INDEXES.get(relations)!;
+}
+
+export class Catalog {
   constructor(
     readonly relations: readonly Relation[] = [],
     /** Where a name with no schema is looked for first. */
     readonly database?: string,
-  ) {
-    for (const relation of relations) {
-      const key = relation.name.toLowerCase();
-      this.#byName.set(key, [...(this.#byName.get(key) ?? []), relation]);
-    }
-  }
+    /** Whether the server takes `Orders` and `orders` for one name. Undefined when there is no server to tell. */
+    readonly lowerCaseTableNames?: boolean,
+  ) {}
 
   get tables(): Table[] {
     return this.relations.filter((relation) => relation.kind === 'table');
   }
 
   /**
-   * The one relation that a name can mean, or undefined when there is none or several. The exact spelling wins,
-   * since servers differ on whether the case of a table's name matters.
+   * The one relation that a name can mean, or undefined when there is none or several. The exact spelling wins, and
+   * is the only one where the server is known to go by it.
    */
   find({ schema, name }: RelationName): Relation | undefined {
-    const named = this.#byName.get(name.toLowerCase()) ?? [];
     const wanted = schema ?? this.database;
-    const inSchema = named.filter((each) => each.schema && wanted && sameName(each.schema, wanted));
+    const spelled = (group: Relation[], isExact: (relation: Relation) => boolean) =>
+      this.lowerCaseTableNames === false || group.some(isExact) ? group.filter(isExact) : group;
+    const named = indexOf(this.relations).get(name.toLowerCase()) ?? [];
+    const inSchema = spelled(
+      named.filter((each) => each.schema && wanted && sameName(each.schema, wanted)),
+      (each) => each.schema === wanted,
+    );
     const elsewhere = named.filter((each) => schema === undefined || each.schema === undefined);
     const unplaced = elsewhere.filter((each) => each.schema === undefined);
-    const found = [inSchema, unplaced, elsewhere].find((group) => group.length > 0) ?? [];
-    const exact = found.length > 1 ? found.filter((each) => each.name === name) : found;
-    return exact.length === 1 ? exact[0] : undefined;
+    const nearest = [inSchema, unplaced, elsewhere].find((group) => group.length > 0) ?? [];
+    const [found, other] = spelled(nearest, (each) => each.name === name);
+    return other ? undefined : found;
   }
 
   using(database: string | undefined): Catalog {
     return database === undefined || database === this.database
       ? this
-      : new Catalog(this.relations, database);
+      : new Catalog(this.relations, database, this.lowerCaseTableNames);
   }
 
   mapTables(change: (table: Table) => Table): Catalog {
     const relations = this.relations.map((each) => (each.kind === 'table' ? change(each) : each));
-    return new Catalog(relations, this.database);
+    return new Catalog(relations, this.database, this.lowerCaseTableNames);
   }
 }

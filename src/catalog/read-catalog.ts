@@ -13,6 +13,8 @@ interface CatalogOptions {
   readonly mode?: SqlMode;
   /** Where tables go until a USE says otherwise. */
   readonly database?: string;
+  /** The setting of the server that the DDL comes from. */
+  readonly lowerCaseTableNames?: boolean;
 }
 
 /**
@@ -21,9 +23,9 @@ interface CatalogOptions {
  */
 export function readCatalog(
   sources: readonly string[],
-  { mode, database }: CatalogOptions = {},
+  { mode, database, lowerCaseTableNames }: CatalogOptions = {},
 ): { catalog: Catalog; warnings: string[] } {
-  const definitions = new Definitions();
+  const definitions = new Definitions(lowerCaseTableNames);
   const warnings: string[] = [];
   let lastUsed: string | undefined;
 

@@ -5,8 +5,9 @@ import { parseStatement } from '../sql/parse.js';
 import { SqlError } from '../sql/sql-error.js';
 import type * as tree from '../sql/tree.js';
 import { childrenOf, contains, descendants, factorsOf, isBlock, isQuery, type NodeOf } from '../sql/walk.js';
+import type { Problem } from './problems.js';
 import { Resolver } from './resolver.js';
-import type { Binding, Output, Problem, Source, SourceColumn } from './sources.js';
+import type { Binding, Output, Source, SourceColumn } from './sources.js';
 import type { SharedColumns } from './visible.js';
 
 export interface Context {

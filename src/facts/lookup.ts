@@ -1,6 +1,6 @@
 import { sameName } from '../catalog/catalog.js';
-import type { Column, CommonTable, Query } from '../sql/tree.js';
-import type { Binding, Output, SourceColumn } from './sources.js';
+import type { Column, CommonTable, Name, Query } from '../sql/tree.js';
+import type { Binding, Output, Source, SourceColumn } from './sources.js';
 import type { Visible } from './visible.js';
 
 /** Where a name is looked for. */
@@ -17,23 +17,28 @@ export interface Scope {
 /** `opaque` when the name may belong to a table whose columns are unknown. */
 type Found = Binding | 'ambiguous' | 'opaque' | undefined;
 
-export function lookUp(node: Column, scope: Scope | undefined): Found {
+/** With `exact`, a qualifier must be spelled as its table is. */
+export function lookUp(node: Column, scope: Scope | undefined, exact = false): Found {
   if (!scope) return undefined;
   const found = scope.outputs?.first
-    ? (amongGrouped(node, scope) ?? amongOutputs(node, scope) ?? amongTables(node, scope))
-    : (amongTables(node, scope) ?? amongOutputs(node, scope));
-  return found ?? lookUp(node, scope.outer);
+    ? (amongGrouped(node, scope) ?? amongOutputs(node, scope) ?? amongTables(node, scope, exact))
+    : (amongTables(node, scope, exact) ?? amongOutputs(node, scope));
+  return found ?? lookUp(node, scope.outer, exact);
 }
 
-function amongTables({ table, schema, name }: Column, { visible }: Scope): Found {
+/** The sources that a qualifier names. The exact spelling wins. */
+export function sourcesCalled(sources: readonly Source[], table: Name, exact = false): Source[] {
+  const named = sources.filter(({ name }) => name.key === table.key);
+  const spelled = named.filter(({ name }) => name.text === table.text);
+  return exact || spelled.length > 0 ? spelled : named;
+}
+
+function amongTables({ table, schema, name }: Column, { visible }: Scope, exact: boolean): Found {
   let { sources, columns } = visible;
   if (table) {
-    sources = sources.filter((source) => {
-      const written = source.node.kind === 'table' ? source.node.schema : undefined;
-      return source.name.key === table.key && (!schema || !written || written.key === schema.key);
-    });
-    const exact = sources.filter((source) => source.name.text === table.text);
-    if (exact.length > 0) sources = exact;
+    const inSchema = ({ node }: Source) =>
+      node.kind !== 'table' || !node.schema || node.schema.key === schema?.key;
+    sources = sourcesCalled(schema ? sources.filter(inSchema) : sources, table, exact);
     columns = sources.flatMap((source) => source.columns);
   }
   const [column, other] = columns.filter((each) => sameName(each.name, name.text));

@@ -1,10 +1,12 @@
 import { sameName, type Catalog, type View } from '../catalog/catalog.js';
 import type * as tree from '../sql/tree.js';
-import { childrenOf, isQuery } from '../sql/walk.js';
+import { childrenOf, factorsOf, isQuery } from '../sql/walk.js';
 import type { Facts } from './facts.js';
 import { isAggregate } from './functions.js';
-import { lookUp, type Scope } from './lookup.js';
-import type { Binding, Output, Problem, Source, SourceColumn } from './sources.js';
+import { lookUp, sourcesCalled, type Scope } from './lookup.js';
+import { outputName } from './output-name.js';
+import { PROBLEMS, type Problem } from './problems.js';
+import type { Binding, Output, Source, SourceColumn } from './sources.js';
 import { beside, joined, NOTHING, type SharedColumns, type Visible } from './visible.js';
 
 const TOP: Scope = { visible: NOTHING, commons: [] };
@@ -36,12 +38,11 @@ export class Resolver {
   #insert(insert: tree.Insert): void {
     const target = this.#factor(insert.table, insert, TOP, NOTHING, false);
     this.#query(insert.query, TOP);
-    const read = [...this.sources.values()].filter(({ block }) => block === insert.query);
-    const outer = { ...TOP, visible: { sources: read, columns: read.flatMap(({ columns }) => columns) } };
+    const outer = { ...TOP, visible: this.#tablesOf(insert.query) };
     for (const assignment of insert.onDuplicate) this.#names(assignment, { ...TOP, visible: target, outer });
-    for (const { text, start } of target.sources[0]!.unknown ? [] : (insert.columns ?? [])) {
-      if (target.columns.some(({ name }) => sameName(name, text))) continue;
-      this.problems.push({ kind: 'unknown_column', message: `Unknown column ${text}.`, offset: start });
+    for (const column of target.sources[0]!.unknown ? [] : (insert.columns ?? [])) {
+      if (target.columns.some(({ name }) => sameName(name, column.text))) continue;
+      this.problems.push(PROBLEMS.unknownColumn(column.text, column));
     }
   }
 
@@ -64,12 +65,16 @@ export class Resolver {
     this.outputs.set(query, list);
     if (first && this.#open.has(first)) this.#open.add(query);
     for (const branch of rest) this.#query(branch, outer);
-    const inner = [...this.sources.values()].filter(
-      ({ block }) => query.kind === 'parenthesized' && block === first,
-    );
-    const visible = { sources: inner, columns: inner.flatMap(({ columns }) => columns) };
+    const visible = query.kind === 'parenthesized' ? this.#tablesOf(query.query) : NOTHING;
     this.#orderBy(query, { visible, outer, commons: outer.commons, outputs: { query, list } });
     return list;
+  }
+
+  /** The tables of a SELECT, for the clauses written after it. */
+  #tablesOf(query: tree.Query): Visible {
+    const factors = query.kind === 'select' ? factorsOf(query.from) : [];
+    const sources = factors.map((factor) => this.sources.get(factor)!);
+    return { sources, columns: sources.flatMap(({ columns }) => columns) };
   }
 
   #values({ rows }: tree.Values, outer: Scope): Output[] {
@@ -101,19 +106,13 @@ export class Resolver {
   #outputsOf(item: tree.SelectItem | tree.Star, select: tree.Select, visible: Visible): Output[] {
     if (item.kind === 'selectItem') {
       const { expression } = item;
-      const name = item.alias?.text ?? defaultName(expression, this.facts.statement.text);
+      const name = outputName(item, this.facts.statement.text);
       return [{ name, item, expression, column: this.bindings.get(expression)?.column }];
     }
     const { table } = item;
-    const sources = visible.sources.filter(({ name }) => !table || name.key === table.key);
+    const sources = table ? sourcesCalled(visible.sources, table) : visible.sources;
     if (sources.some(({ unknown }) => unknown)) this.#open.add(select);
-    if (table && sources.length === 0) {
-      this.problems.push({
-        kind: 'unknown_table',
-        message: `Unknown table ${table.text}.`,
-        offset: item.start,
-      });
-    }
+    if (table && sources.length === 0) this.problems.push(PROBLEMS.unknownTable(table.text, item));
     const columns = table ? sources.flatMap((source) => source.columns) : visible.columns;
     return columns
       .filter(({ stored }) => !stored?.invisible)
@@ -135,12 +134,7 @@ export class Resolver {
       return this.#names(key, scope);
     const output = list[Number(key.value) - 1];
     if (output) this.bindings.set(key, { output, column: output.column, query });
-    else
-      this.problems.push({
-        kind: 'unknown_column',
-        message: `There is no column ${key.value}.`,
-        offset: key.start,
-      });
+    else this.problems.push(PROBLEMS.unknownPosition(key.value, key));
   }
 
   /** `nested` is the scope of subqueries and windows, which may use aliases where their clause may not. */
@@ -155,15 +149,23 @@ export class Resolver {
   }
 
   #column(node: tree.Column, scope: Scope): void {
-    const found = lookUp(node, scope);
+    const found = this.#lookUp(node, scope);
     if (typeof found === 'object') return void this.bindings.set(node, found);
     if (found === 'opaque' || (scope.outputs && this.#open.has(scope.outputs.query))) return;
     const name = [node.table?.text, node.name.text].filter(Boolean).join('.');
-    this.problems.push({
-      kind: found ? 'ambiguous_column' : 'unknown_column',
-      message: found ? `The column ${name} is ambiguous.` : `Unknown column ${name}.`,
-      offset: node.start,
-    });
+    this.problems.push((found ? PROBLEMS.ambiguousColumn : PROBLEMS.unknownColumn)(name, node));
+  }
+
+  /** Inside a subquery on `a`, `A.id` is an outer table's where case counts, and `a.id` where it does not. */
+  #lookUp(node: tree.Column, scope: Scope) {
+    const found = lookUp(node, scope);
+    const { lowerCaseTableNames } = this.catalog;
+    if (!node.table || lowerCaseTableNames) return found;
+    if (typeof found === 'object' && found.column?.source.name.text === node.table.text) return found;
+    const exact = lookUp(node, scope, true);
+    if (typeof found === 'object' && exact && lowerCaseTableNames === undefined)
+      this.problems.push(PROBLEMS.dependsOnCase(node.table.text, node));
+    return exact ?? found;
   }
 
   #from(block: tree.Block, outer: Scope): Scope {
@@ -183,7 +185,7 @@ export class Resolver {
         `${node.kind === 'table' && !node.alias ? (node.schema?.text ?? '') : ''}.${name.text}`,
     );
     const twice = visible.sources.find((_, position) => labels.indexOf(labels[position]!) < position);
-    if (twice) this.#duplicate(`Two tables are called ${twice.name.text}.`, twice.node);
+    if (twice) this.problems.push(PROBLEMS.twoTables(twice.name.text, twice.node));
     return within(visible);
   }
 
@@ -206,7 +208,7 @@ export class Resolver {
       columns.push({ source, name: text, position, stored: origin.table?.columns[position] }),
     );
     if (origin.query && names && new Set(names.map((each) => each.toLowerCase())).size < names.length) {
-      this.#duplicate(`Two columns of ${name.text} have the same name.`, node);
+      this.problems.push(PROBLEMS.twoColumns(name.text, node));
     }
     this.sources.set(node, source);
     return { sources: [source], columns };
@@ -222,14 +224,19 @@ export class Resolver {
       return this.#behind(node);
     }
     const common = node.schema ? undefined : scope.commons.find(({ name }) => name.key === node.name.key);
-    if (common) return { common, ...this.#behind(common) };
-
     const relation = this.catalog.find({ schema: node.schema?.text, name: node.name.text });
+    if (common) {
+      // Where case counts, MySQL reads a stored table here and MariaDB the common one.
+      const folds = this.catalog.lowerCaseTableNames ?? !relation;
+      if (common.name.text !== node.name.text && !folds)
+        this.problems.push(PROBLEMS.dependsOnCase(node.name.text, node));
+      return { common, ...this.#behind(common) };
+    }
     if (relation?.kind === 'table')
       return { table: relation, names: relation.columns.map(({ name }) => name) };
     if (!relation) {
       const name = [node.schema?.text, node.name.text].filter(Boolean).join('.');
-      this.problems.push({ kind: 'unknown_table', message: `Unknown table ${name}.`, offset: node.start });
+      this.problems.push(PROBLEMS.unknownTable(name, node));
       return {};
     }
     const facts = this.factsOfView(relation);
@@ -243,17 +250,4 @@ export class Resolver {
     const names = columns?.map(({ text }) => text) ?? outputs?.map(({ name }) => name);
     return { query, body: { facts: this.facts, query }, names };
   }
-
-  #duplicate(message: string, { start }: tree.Span): void {
-    this.problems.push({ kind: 'duplicate_name', message, offset: start });
-  }
-}
-
-const LONGEST_NAME = 255;
-
-/** What the server calls a select item with no alias. */
-function defaultName(expression: tree.Expression, text: string): string {
-  if (expression.kind === 'column') return expression.name.text;
-  const string = expression.kind === 'literal' && expression.type === 'string';
-  return (string ? expression.value : text.slice(expression.start, expression.end)).slice(0, LONGEST_NAME);
 }

@@ -48,9 +48,3 @@ export interface OutputBinding {
   readonly output: Output;
   readonly query: tree.Query;
 }
-
-export interface Problem {
-  readonly kind: 'unknown_table' | 'unknown_column' | 'ambiguous_column' | 'duplicate_name';
-  readonly message: string;
-  readonly offset: number;
-}

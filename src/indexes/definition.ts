@@ -8,7 +8,7 @@ import {
   type Table,
 } from '../catalog/catalog.js';
 import type { IndexDefinition } from '../engines/engine.js';
-import { isBtree, primaryOf, storedParts } from '../facts/cost/access.js';
+import { isBtree, storedParts } from '../facts/cost/access.js';
 
 export type KeyColumns = IndexDefinition['columns'];
 
@@ -95,12 +95,8 @@ export function keyBytes(column: Column, length = column.type.length): number {
 }
 
 /** About how many bytes the index would take, when the table's row count is known. */
-export function estimatedSize(table: Table, { columns }: IndexDefinition): number | undefined {
-  const carried = primaryOf(table)?.parts.flatMap(({ column }) =>
-    column && !columns.some(({ name }) => sameName(name, column)) ? { name: column } : [],
-  );
-  const parts: KeyColumns = [...columns, ...(carried ?? [])];
-  const bytes = parts.reduce((sum, { name, length }) => {
+export function estimatedSize(table: Table, definition: IndexDefinition): number | undefined {
+  const bytes = storedParts(table, asIndex(definition)).reduce((sum, { column: name = '', length }) => {
     const column = columnNamed(table, name);
     // Strings are taken to be half full, of single bytes.
     return (

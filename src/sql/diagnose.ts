@@ -1,3 +1,4 @@
+import type { Localized } from '../support/language.js';
 import { isTrivia, tokenize, type Token } from './lexer.js';
 import type { SqlMode } from './mode.js';
 import { SqlError } from './sql-error.js';
@@ -35,11 +36,18 @@ export function checkTokens(tokens: readonly Token[]): void {
   const aliases = new Set<string>();
   tokens.forEach(({ kind, text, start }, position) => {
     if (kind === 'unclosed') {
-      const what = text.startsWith('/') ? 'comment' : 'quote';
-      throw new SqlError(`The ${what} that opens at ${text.slice(0, 20).trim()} is never closed.`, start);
+      const [en, zh] = text.startsWith('/') ? ['comment', '注释'] : ['quote', '引号'];
+      const opening = text.slice(0, 20).trim();
+      throw new SqlError(
+        {
+          en: `The ${en} that opens at ${opening} is never closed.`,
+          zh: `从 ${opening} 开始的${zh}没有闭合。`,
+        },
+        start,
+      );
     }
     if (tokens[position - 1]?.key === ';' && kind !== 'end') {
-      throw new SqlError('There is more than one statement.', start);
+      throw new SqlError({ en: 'There is more than one statement.', zh: '这里有不止一条语句。' }, start);
     }
     const found = kind === 'word' && ANY_FULL_WIDTH.exec(text);
     if (!found) return;
@@ -47,65 +55,118 @@ export function checkTokens(tokens: readonly Token[]): void {
     if (tokens[position - 1]?.key === 'AS' && /^[^，；]+（[^，；]+）$/.test(text)) aliases.add(text);
     if (aliases.has(text)) return;
     throw new SqlError(
-      `Full-width or typographic punctuation ${found[0]} stands outside a string. Type ${FULL_WIDTH[found[0]]} instead.`,
+      {
+        en: `Full-width or typographic punctuation ${found[0]} stands outside a string. Type ${FULL_WIDTH[found[0]]} instead.`,
+        zh: `字符串之外出现了全角或排版标点 ${found[0]}，请改为半角的 ${FULL_WIDTH[found[0]]}`,
+      },
       start + found.index,
     );
   });
 }
 
-const FOREIGN_SYNTAX: readonly (readonly [RegExp, string, string])[] = [
-  [/: :/, 'PostgreSQL', 'write CAST(x AS type) for x::type'],
-  [/\bILIKE\b/, 'PostgreSQL', 'write LIKE for ILIKE'],
-  [/\bDISTINCT ON \(/, 'PostgreSQL', 'MySQL has no DISTINCT ON'],
-  [/\) FILTER \( WHERE\b/, 'PostgreSQL', 'write CASE inside the aggregate for FILTER'],
+/** The syntax, whose it is, its name, and what MySQL has in its place. */
+const FOREIGN_SYNTAX: readonly (readonly [RegExp, string, string, string?])[] = [
+  [/: :/, 'PostgreSQL', 'x::type', 'CAST(x AS type)'],
+  [/\bILIKE\b/, 'PostgreSQL', 'ILIKE', 'LIKE'],
+  [/\bDISTINCT ON \(/, 'PostgreSQL', 'DISTINCT ON'],
+  [/\) FILTER \( WHERE\b/, 'PostgreSQL', 'SUM(x) FILTER (WHERE …)', 'SUM(CASE WHEN … THEN x END)'],
   [
     /\bINTERVAL ' (?![A-Z_]*(SECOND|MINUTE|HOUR|DAY|WEEK|MONTH|QUARTER|YEAR)\b)/,
     'PostgreSQL',
-    'write INTERVAL 1 DAY',
+    "INTERVAL '1 day'",
+    'INTERVAL 1 DAY',
   ],
-  [/\bON CONFLICT\b/, 'PostgreSQL', 'write ON DUPLICATE KEY UPDATE for ON CONFLICT'],
-  [/\bRETURNING\b/, 'PostgreSQL', 'MySQL has no RETURNING'],
-  [/\bIS (NOT )?DISTINCT FROM\b/, 'PostgreSQL', 'write <=> for IS NOT DISTINCT FROM'],
-  [/\bNULLS (FIRST|LAST)\b/, 'PostgreSQL or Oracle', 'sort by x IS NULL for NULLS FIRST or LAST'],
-  [/\bFETCH (FIRST|NEXT)\b/, 'PostgreSQL, Oracle or SQL Server', 'write LIMIT for FETCH FIRST'],
+  [/\bON CONFLICT\b/, 'PostgreSQL', 'ON CONFLICT', 'ON DUPLICATE KEY UPDATE'],
+  [/\bRETURNING\b/, 'PostgreSQL', 'RETURNING'],
+  [/\bIS (NOT )?DISTINCT FROM\b/, 'PostgreSQL', 'IS NOT DISTINCT FROM', '<=>'],
+  [/\bNULLS (FIRST|LAST)\b/, 'PostgreSQL or Oracle', 'x NULLS LAST', 'x IS NULL, x'],
+  [/\bFETCH (FIRST|NEXT)\b/, 'PostgreSQL, Oracle or SQL Server', 'FETCH FIRST', 'LIMIT'],
   [
     /" \.|\. "|\b(FROM|JOIN|UPDATE) "/,
     'PostgreSQL or Oracle',
-    'quote names with backquotes, or set ANSI_QUOTES in sql_mode',
+    '"name"',
+    "`name` or SET sql_mode = 'ANSI_QUOTES'",
   ],
-  [/\bSELECT (DISTINCT )?TOP\b/, 'SQL Server', 'write LIMIT for TOP'],
-  [/\[ [^\]]{1,80} \]/, 'SQL Server', 'quote names with backquotes, not brackets'],
-  [/\( NOLOCK \)/, 'SQL Server', 'MySQL has no NOLOCK'],
-  [/\b(CROSS|OUTER) APPLY\b/, 'SQL Server', 'write JOIN LATERAL for APPLY'],
-  [/\( \+ \)/, 'Oracle', 'write LEFT JOIN for (+)'],
-  [/\bCONNECT BY\b/, 'Oracle', 'write WITH RECURSIVE for CONNECT BY'],
-  [/\bMINUS (\( )?SELECT\b/, 'Oracle', 'write EXCEPT for MINUS'],
-  [/\bROWNUM\b/, 'Oracle', 'write LIMIT for ROWNUM'],
-  [/\b(NVL2?|DECODE|TO_DATE|TO_CHAR|TRUNC) \(/, 'Oracle', 'write IFNULL, CASE, STR_TO_DATE or DATE_FORMAT'],
-  [/\b(DATE_TRUNC|STRING_AGG|ARRAY_AGG) \(/, 'PostgreSQL', 'write DATE_FORMAT or GROUP_CONCAT'],
-  [/\b(GETDATE|DATEADD|DATEPART) \(/, 'SQL Server', 'write NOW, DATE_ADD or EXTRACT'],
-  [/ \$1\b/, 'PostgreSQL', 'write ? for $1'],
+  [/\bSELECT (DISTINCT )?TOP\b/, 'SQL Server', 'TOP', 'LIMIT'],
+  [/\[ [^\]]{1,80} \]/, 'SQL Server', '[name]', '`name`'],
+  [/\( NOLOCK \)/, 'SQL Server', 'NOLOCK'],
+  [/\b(CROSS|OUTER) APPLY\b/, 'SQL Server', 'APPLY', 'JOIN LATERAL'],
+  [/\( \+ \)/, 'Oracle', '(+)', 'LEFT JOIN'],
+  [/\bCONNECT BY\b/, 'Oracle', 'CONNECT BY', 'WITH RECURSIVE'],
+  [/\bMINUS (\( )?SELECT\b/, 'Oracle', 'MINUS', 'EXCEPT'],
+  [/\bROWNUM\b/, 'Oracle', 'ROWNUM', 'LIMIT'],
+  [/\b(NVL2?|DECODE) \(/, 'Oracle', 'NVL or DECODE', 'IFNULL or CASE'],
+  [/\b(TO_DATE|TO_CHAR|TRUNC) \(/, 'Oracle', 'TO_DATE, TO_CHAR or TRUNC', 'STR_TO_DATE, DATE_FORMAT or DATE'],
+  [
+    /\b(DATE_TRUNC|STRING_AGG|ARRAY_AGG) \(/,
+    'PostgreSQL',
+    'DATE_TRUNC or STRING_AGG',
+    'DATE_FORMAT or GROUP_CONCAT',
+  ],
+  [
+    /\b(GETDATE|DATEADD|DATEPART) \(/,
+    'SQL Server',
+    'GETDATE, DATEADD or DATEPART',
+    'NOW, DATE_ADD or EXTRACT',
+  ],
+  [/ \$1\b/, 'PostgreSQL', '$1', '?'],
 ];
 
-const SLIPS: readonly (readonly [RegExp, string])[] = [
-  [/< INCLUDE REFID\b/, 'The <sql> fragment that this <include> names is not in the same mapper file.'],
+const SLIPS: readonly (readonly [RegExp, Localized])[] = [
+  [
+    /< INCLUDE REFID\b/,
+    {
+      en: 'The <sql> fragment that this <include> names is not in the same mapper file.',
+      zh: '该 <include> 引用的 <sql> 片段不在同一个 mapper 文件中。',
+    },
+  ],
   [
     /< \/? ?(IF|WHERE|FOREACH|CHOOSE|TRIM|SET) (>|[A-Z]+ =)/,
-    'MyBatis tags are read only in a whole mapper file.',
+    {
+      en: 'MyBatis tags are read only in a whole mapper file.',
+      zh: 'MyBatis 标签只能在完整的 mapper 文件中读取。',
+    },
   ],
-  [/\bIN [:?%#]/, 'Put the placeholder after IN in parentheses.'],
-  [/& (LT|GT) ;/, 'XML entities are read only in a whole mapper file.'],
-  [/\bGROUP BY ((?!ORDER|SELECT)\S+ ){1,40}(ASC|DESC)\b/, 'Write ASC and DESC in ORDER BY, not in GROUP BY.'],
+  [
+    /\bIN [:?%#]/,
+    { en: 'Put the placeholder after IN in parentheses.', zh: '请给 IN 之后的占位符加上括号。' },
+  ],
+  [
+    /& (LT|GT) ;/,
+    {
+      en: 'XML entities are read only in a whole mapper file.',
+      zh: 'XML 实体只能在完整的 mapper 文件中读取。',
+    },
+  ],
+  [
+    /\bGROUP BY ((?!ORDER|SELECT)\S+ ){1,40}(ASC|DESC)\b/,
+    {
+      en: 'Write ASC and DESC in ORDER BY, not in GROUP BY.',
+      zh: 'ASC 和 DESC 应写在 ORDER BY 中，而不是 GROUP BY 中。',
+    },
+  ],
 ];
 
-/** The likely cause when a statement has failed, here or on a server: mostly another database's dialect. */
-export function dialectHint(sql: string, mode?: SqlMode): string | undefined {
+const DASHES: Localized = {
+  en: 'Two dashes start a comment only when a space follows them.',
+  zh: '两个连字符之后必须有空格才表示注释。',
+};
+
+/** Why a statement has failed, here or on a server: mostly another database's dialect. */
+export function likelyCause(sql: string, mode?: SqlMode): Localized | undefined {
   const tokens = tokenize(sql, mode).filter((token) => !isTrivia(token));
   const words = tokens.map((token) => token.key || token.text[0]).join(' ');
   const slip = SLIPS.find(([pattern]) => pattern.test(words));
   if (slip) return slip[1];
-  const foreign = FOREIGN_SYNTAX.find(([pattern]) => pattern.test(words));
-  if (foreign) return `This looks like ${foreign[1]}, not MySQL: ${foreign[2]}.`;
-  const dashes = tokens.some(({ key, start }) => key === '-' && sql[start + 1] === '-');
-  return dashes ? 'Two dashes start a comment only when a space follows them.' : undefined;
+  const [, dialect, theirs, ours] = FOREIGN_SYNTAX.find(([pattern]) => pattern.test(words)) ?? [];
+  if (dialect) {
+    const [en, zh] = ours
+      ? [`for ${theirs}, write ${ours}`, `请把 ${theirs} 改为 ${ours}`]
+      : [`MySQL has no ${theirs}`, `MySQL 没有 ${theirs}`];
+    return {
+      en: `This looks like ${dialect}, not MySQL: ${en}.`,
+      zh: `这像是 ${dialect} 的语法，而不是 MySQL：${zh}。`.replaceAll(' or ', ' 或 '),
+    };
+  }
+  return tokens.some(({ key, start }) => key === '-' && sql[start + 1] === '-') ? DASHES : undefined;
 }

@@ -11,18 +11,22 @@ export function applyEdits(
   edits: readonly TextEdit[],
   within: Span = { start: 0, end: text.length },
 ): string {
-  let result = '';
+  const pieces: string[] = [];
+  const add = (piece: string) => {
+    // Two words stay apart, as when `AND(a)` loses its parentheses.
+    if (isWordy(piece[0]) && isWordy(pieces.at(-1)?.at(-1))) pieces.push(' ');
+    if (piece) pieces.push(piece);
+  };
   let copied = within.start;
   for (const edit of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
     if (edit.start < copied || edit.end > within.end)
       throw new Error(`Edits overlap at offset ${edit.start}.`);
-    result = joinTokens(joinTokens(result, text.slice(copied, edit.start)), edit.text);
+    add(text.slice(copied, edit.start));
+    add(edit.text);
     copied = edit.end;
   }
-  return joinTokens(result, text.slice(copied, within.end));
+  add(text.slice(copied, within.end));
+  return pieces.join('');
 }
 
-/** Keeps two words apart, as when `AND(a)` loses its parentheses. */
-function joinTokens(left: string, right: string): string {
-  return /[\w$]/.test(right[0] ?? '') && /[\w$]/.test(left.at(-1) ?? '') ? `${left} ${right}` : left + right;
-}
+const isWordy = (character = ''): boolean => /[\w$\p{L}]/u.test(character);

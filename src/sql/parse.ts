@@ -1,4 +1,4 @@
-import { checkTokens, dialectHint } from './diagnose.js';
+import { checkTokens, likelyCause } from './diagnose.js';
 import { DEFAULT_MODE, type SqlMode } from './mode.js';
 import { Cursor } from './parser/cursor.js';
 import { expression } from './parser/expression.js';
@@ -14,7 +14,11 @@ const DEEPEST_TREE = 1200;
 /** Reads one SELECT, UPDATE, DELETE or INSERT … SELECT. Anything else throws a `SqlError`. */
 export function parseStatement(text: string, mode: SqlMode = DEFAULT_MODE): Statement {
   if (text.length > LONGEST_STATEMENT) {
-    throw new SqlError(`The statement is longer than ${LONGEST_STATEMENT.toLocaleString('en')} characters.`);
+    const limit = LONGEST_STATEMENT.toLocaleString('en');
+    throw new SqlError({
+      en: `The statement is longer than ${limit} characters.`,
+      zh: `语句超过 ${limit} 个字符。`,
+    });
   }
   const cursor = new Cursor(text, mode);
   try {
@@ -29,7 +33,13 @@ export function parseStatement(text: string, mode: SqlMode = DEFAULT_MODE): Stat
     const read = new Set(placeholders.map(({ start }) => start));
     const skipped = cursor.tokens.find(({ kind, start }) => kind === 'placeholder' && !read.has(start));
     if (skipped)
-      throw new SqlError('A placeholder stands where only a literal can be analysed.', skipped.start);
+      throw new SqlError(
+        {
+          en: 'A placeholder stands where only a literal can be analysed.',
+          zh: '此处只能分析字面量，不能使用占位符。',
+        },
+        skipped.start,
+      );
     return {
       text,
       root,
@@ -42,9 +52,12 @@ export function parseStatement(text: string, mode: SqlMode = DEFAULT_MODE): Stat
       settings,
     };
   } catch (error) {
-    if (error instanceof RangeError) throw new SqlError('The statement nests too deeply.');
-    const dialect = error instanceof SqlError && dialectHint(text, mode);
-    throw dialect ? new SqlError(`${error.message} ${dialect}`, error.offset) : error;
+    if (error instanceof RangeError)
+      throw new SqlError({ en: 'The statement nests too deeply.', zh: '语句嵌套过深。' });
+    const cause = error instanceof SqlError && likelyCause(text, mode);
+    if (!cause) throw error;
+    const { en, zh } = error.localized;
+    throw new SqlError({ en: `${en} ${cause.en}`, zh: zh + cause.zh }, error.offset);
   }
 }
 
@@ -81,7 +94,13 @@ function checkDepth(root: Root): void {
   let level: Node[] = [root];
   for (let depth = 0; level.length > 0; depth++) {
     if (depth > DEEPEST_TREE) {
-      throw new SqlError(`The statement's operators nest more than ${DEEPEST_TREE} deep.`, level[0]!.start);
+      throw new SqlError(
+        {
+          en: `The statement's operators nest more than ${DEEPEST_TREE} deep.`,
+          zh: `语句的运算符嵌套超过 ${DEEPEST_TREE} 层。`,
+        },
+        level[0]!.start,
+      );
     }
     level = level.flatMap(childrenOf);
   }

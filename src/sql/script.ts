@@ -192,6 +192,8 @@ function kindOf({ head, selects }: Piece): ScriptStatement['kind'] {
   const first = head[0]!.key;
   if (DEFINITIONS.has(first)) return 'definition';
   if (first === 'INSERT' || first === 'REPLACE') return selects ? 'work' : 'other';
+  // JDBC's `{call p(?)}` and `{? = call f(?)}`.
+  if (first === '{') return 'other';
   if (EXPLAINS.has(first)) return explainedFrom(head) === undefined ? 'other' : 'work';
   return OTHERS.has(first) && head[1]?.key !== 'STATEMENT' ? 'other' : 'work';
 }

@@ -13,7 +13,7 @@ export interface Name extends Span {
 
 interface Value<Kind extends string> extends Span {
   readonly kind: Kind;
-  /** The span includes parentheses that only group. */
+  /** The span includes parentheses that only group, or the braces of an escape such as `{fn …}`. */
   readonly parenthesized?: true;
 }
 

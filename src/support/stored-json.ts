@@ -1,4 +1,5 @@
-import { mkdir, readFile } from 'node:fs/promises';
+import { existsSync, mkdirSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
@@ -10,7 +11,8 @@ const versioned = z.looseObject({ format_version: z.number().optional() });
 
 /** Replaces a state file atomically, stamped with the format version and readable by its owner only. */
 export async function writeStored(path: string, value: object): Promise<void> {
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  // Nothing is awaited before the write is queued, so writes to one file land in the order of the calls.
+  if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const text = JSON.stringify({ format_version: FORMAT_VERSION, ...value }, null, 2);
   await writeFileAtomic(path, `${text}\n`, { mode: 0o600 });
 }

@@ -1,17 +1,32 @@
+import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
 import { messageOf, OptionError, UserError } from './errors.js';
 
 const LARGEST_FILE_MB = 256;
 
+function checkSize(bytes: number): void {
+  if (bytes > LARGEST_FILE_MB * 2 ** 20) throw new Error(`it is larger than ${LARGEST_FILE_MB} MB.`);
+}
+
+/** A pipe tells its size only by being read. */
+async function bytesOf(stream: AsyncIterable<Buffer>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    checkSize((size += chunk.length));
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
 /** Reads a user's file whole; `-` is standard input. */
 export async function readTextFile(path: string, encoding?: string): Promise<string> {
   try {
-    if (path === '-') return decodeText(await buffer(process.stdin), encoding);
+    if (path === '-') return decodeText(await bytesOf(process.stdin), encoding);
     const file = await stat(path);
     if (file.isDirectory()) throw new Error('it is a folder.');
-    if (file.size > LARGEST_FILE_MB * 2 ** 20) throw new Error(`it is larger than ${LARGEST_FILE_MB} MB.`);
-    return decodeText(await readFile(path), encoding);
+    checkSize(file.size);
+    return decodeText(await (file.isFile() ? readFile(path) : bytesOf(createReadStream(path))), encoding);
   } catch (error) {
     const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
     const name = path === '-' ? 'standard input' : path;

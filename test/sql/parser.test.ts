@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { dialectHint } from '../../src/sql/diagnose.js';
+import { likelyCause } from '../../src/sql/diagnose.js';
 import { sqlModeOf } from '../../src/sql/mode.js';
 import { parseExpression, parseStatement } from '../../src/sql/parse.js';
 import { placeholderNames } from '../../src/sql/placeholders.js';
@@ -15,7 +15,7 @@ function refusal(sql: string) {
   try {
     parseStatement(sql);
   } catch (error) {
-    return { message: error.message, at: sql.slice(error.offset) };
+    return { message: error.message, zh: error.localized.zh, at: sql.slice(error.offset) };
   }
   throw new Error(`${sql} was accepted.`);
 }
@@ -49,6 +49,11 @@ test.each([
   ["'\\u0041' 'b'", '', { type: 'string', value: 'u0041b' }],
   ["_latin1'it''s'", '', { value: "it's", charset: 'latin1' }],
   ["'a\\'", 'NO_BACKSLASH_ESCAPES', { value: 'a\\' }],
+  ["{d '2024-01-31'}", '', { type: 'date', value: '2024-01-31', start: 0, end: 16 }],
+  ["{ts '2024-01-31 10:00:00.5'}", '', { type: 'timestamp' }],
+  ["{D '2024-01-31'}", '', { type: 'string' }],
+  ['{fn YEAR({fn NOW()})}', '', { name: 'YEAR', args: [{ name: 'NOW' }] }],
+  ['{fn 1 + 2} * 3', '', { operator: '*', left: { operator: '+' } }],
   ['"a"', '', { kind: 'literal' }],
   ['"a"', 'ANSI_QUOTES', { kind: 'column' }],
   ['a || b', 'PIPES_AS_CONCAT', { kind: 'binary', operator: '||' }],
@@ -70,6 +75,7 @@ test.each([
   ],
   ['SELECT * FROM t NATURAL LEFT JOIN u', { from: { type: 'left', style: 'natural' } }],
   ['SELECT * FROM t LEFT JOIN u JOIN v ON p ON q', { from: { type: 'left', right: { kind: 'join' } } }],
+  ['SELECT * FROM {oj t LEFT JOIN u ON p}, v', { from: { left: { type: 'left', parenthesized: true } } }],
   ['SELECT * FROM t, u JOIN v ON p', { from: { style: 'comma', right: { kind: 'join' } } }],
   ['SELECT * FROM ((t JOIN u ON p) JOIN v ON q)', { from: { left: { parenthesized: true } } }],
   [
@@ -131,15 +137,18 @@ describe('refuses, and names the cause and the place', () => {
     ['SELECT a FROM t <if test="b">WHERE b</if>', 'MyBatis', '<if'],
     ['SELECT a FROM t ORDER BY ${column}', 'pasted in as SQL', '${'],
     ['SELECT a FROM t WHERE b IN :ids', 'in parentheses', ':ids'],
+    ["SELECT {ts '2024-01-01'}", '23:59:59', '{ts'],
     ['SHOW TABLES', 'expected SELECT', 'SHOW'],
   ])('%s', (sql, message, at) => {
     const refused = refusal(sql);
     expect(refused.message).toContain(message);
+    expect(refused.zh).toMatch(/\p{Script=Han}/u);
+    expect(refused.zh).not.toMatch(/\b(the|an?|or) [a-z]{2}/);
     expect(refused.at.slice(0, at.length)).toBe(at);
   });
 });
 
 test("names another database's functions, which parse as MySQL", () => {
-  expect(dialectHint('SELECT NVL(a, 0) FROM t')).toContain('Oracle');
-  expect(dialectHint("SELECT IFNULL(a, 'NVL(') FROM t")).toBeUndefined();
+  expect(likelyCause('SELECT NVL(a, 0) FROM t')?.en).toContain('Oracle');
+  expect(likelyCause("SELECT IFNULL(a, 'NVL(') FROM t")).toBeUndefined();
 });

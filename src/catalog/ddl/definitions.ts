@@ -11,6 +11,8 @@ export class Definitions {
   readonly databases = new Map<string, Encoding>();
   readonly #byName = new Map<string, Defined[]>();
 
+  constructor(private readonly lowerCaseTableNames?: boolean) {}
+
   get all(): Defined[] {
     return [...this.#byName.values()].flat();
   }
@@ -28,7 +30,12 @@ export class Definitions {
     const named = this.#byName.get(name.toLowerCase()) ?? [];
     const placed = named.filter((each) => sameName(each.schema ?? '', schema ?? ''));
     const found = placed.length > 0 ? placed : named.filter((each) => !each.schema || !schema);
-    return found.find((each) => each.name === name) ?? found[0];
+    const exact = found.filter((each) => each.name === name);
+    return (
+      exact.find((each) => each.schema === schema) ??
+      exact[0] ??
+      (this.lowerCaseTableNames === false ? undefined : found[0])
+    );
   }
 
   table(name: RelationName): Draft {
@@ -82,7 +89,7 @@ export class Definitions {
       if (each.kind === 'view') return each;
       return tableOf({ ...each, foreignKeys: each.foreignKeys.flatMap((key) => this.#completed(key)) });
     });
-    return new Catalog(relations, database);
+    return new Catalog(relations, database, this.lowerCaseTableNames);
   }
 
   /** Nothing, when the key cannot be what the server enforces. */

@@ -70,10 +70,14 @@ const database: Reader = (cursor, definitions) => {
 
 const dropRelations: Reader = (cursor, definitions) => {
   const kind = cursor.tokens[1]?.key === 'VIEW' ? 'view' : 'table';
-  cursor.accept('IF', 'EXISTS');
+  const optional = cursor.accept('IF', 'EXISTS');
   for (const name of cursor.list(() => relationAt(cursor, definitions.database))) {
     const found = definitions.find(name);
-    if (found?.kind === kind) definitions.remove(found);
+    if (found?.kind !== kind) continue;
+    // A dump drops `orders` before making it, just after it has made `Orders`.
+    const isExact =
+      found.name === name.name && (!found.schema || !name.schema || found.schema === name.schema);
+    if (isExact || !optional) definitions.remove(found);
   }
 };
 

@@ -61,7 +61,7 @@ export const primaryOf = (table: Table): Index | undefined =>
 /** An index's parts, followed by the primary key that InnoDB appends to it. */
 export function storedParts(table: Table, { parts }: Index): KeyPart[] {
   const carried = primaryOf(table)?.parts.filter(
-    ({ column }) => !parts.some((part) => part.column === column),
+    ({ column }) => !parts.some((part) => sameName(part.column ?? '', column ?? '')),
   );
   return [...parts, ...(carried ?? [])];
 }

@@ -1,5 +1,5 @@
 import { StatementError } from '../../database/failures.js';
-import { dialectHint } from '../../sql/diagnose.js';
+import { likelyCause } from '../../sql/diagnose.js';
 import { lineBreaksIn } from '../../sql/line-breaks.js';
 import { SqlError } from '../../sql/sql-error.js';
 import { messageOf } from '../../support/errors.js';
@@ -14,8 +14,8 @@ type Known = Pick<Report, 'language' | 'settings' | 'evidence' | 'case_id'>;
 export function unsupportedReport({ text, line }: StatementInput, error: unknown, known: Known): Report {
   const isTheStatement = error instanceof SqlError || error instanceof StatementError;
   const faultLine = line + (error instanceof SqlError ? lineBreaksIn(text.slice(0, error.offset)) : 0);
-  const message = messageOf(error);
-  const hint = isTheStatement && dialectHint(text);
+  const message = error instanceof SqlError ? error.localized[known.language] : messageOf(error);
+  const hint = isTheStatement && likelyCause(text)?.[known.language];
   const reason = `${isTheStatement ? { en: `Line ${faultLine}: `, zh: `第 ${faultLine} 行：` }[known.language] : ''}${message}${hint && !message.includes(hint) ? ` ${hint}` : ''}`;
   return {
     ...{ line, original_sql: text, optimized_sql: text, create_index_ddl: [] },

@@ -3,6 +3,7 @@ import { isTrivia, tokenize, valueOf, type Token } from '../lexer.js';
 import type { SqlMode } from '../mode.js';
 import { SqlError } from '../sql-error.js';
 import type { Name, Placeholder, Span, Statement } from '../tree.js';
+import { syntaxError } from './expected.js';
 
 const DEEPEST_NESTING = 200;
 
@@ -69,9 +70,7 @@ export class Cursor {
   }
 
   fail(expected: string): never {
-    const { kind, text, start } = this.token;
-    const found = kind === 'end' ? 'the end of the statement' : `"${text.slice(0, 40)}"`;
-    throw new SqlError(`Syntax error at ${found}: expected ${expected}.`, start);
+    throw syntaxError(this.token, expected);
   }
 
   /** From `start` to the end of the last token taken. */
@@ -115,7 +114,13 @@ export class Cursor {
 
   nested<Result>(inside: () => Result): Result {
     if (++this.depth > DEEPEST_NESTING) {
-      throw new SqlError(`The statement nests more than ${DEEPEST_NESTING} levels deep.`, this.token.start);
+      throw new SqlError(
+        {
+          en: `The statement nests more than ${DEEPEST_NESTING} levels deep.`,
+          zh: `语句的嵌套超过 ${DEEPEST_NESTING} 层。`,
+        },
+        this.token.start,
+      );
     }
     const result = inside();
     this.depth--;

@@ -163,7 +163,10 @@ export function chain<Item>(cursor: Cursor, first: Item, extend: (left: Item) =>
     result = longer;
   }
   throw new SqlError(
-    `The statement chains more than ${LONGEST_CHAIN} operators or joins.`,
+    {
+      en: `The statement chains more than ${LONGEST_CHAIN} operators or joins.`,
+      zh: `语句中连续的运算符或连接超过 ${LONGEST_CHAIN} 个。`,
+    },
     cursor.token.start,
   );
 }

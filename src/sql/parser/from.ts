@@ -1,6 +1,7 @@
 import { SqlError } from '../sql-error.js';
 import type { From, Join, JsonTable, Name, Span, TableRef } from '../tree.js';
 import type { Cursor } from './cursor.js';
+import { inEscape } from './escape.js';
 import { chain, expression } from './expression.js';
 import { atSubquery, subquery } from './query.js';
 
@@ -48,6 +49,7 @@ const AFTER_FROM = new Set([
   'SELECT',
   ',',
   ')',
+  '}',
 ]);
 
 /** Whether the joins ahead are followed by one condition more than they need, which is then ours. */
@@ -87,8 +89,9 @@ function tableFactor(cursor: Cursor): From {
     const columns = cursor.at('(') ? cursor.names() : undefined;
     return { kind: 'derived', lateral, query, alias: name, columns, ...cursor.from(start) };
   }
-  if (!cursor.at('(')) return table(cursor);
-  const inner = cursor.inParentheses(() => tableReferences(cursor));
+  if (!cursor.at('(') && !cursor.at('{')) return table(cursor);
+  const tables = () => tableReferences(cursor);
+  const inner = cursor.at('(') ? cursor.inParentheses(tables) : inEscape(cursor, tables);
   return { ...inner, ...(inner.kind === 'join' && { parenthesized: true }), ...cursor.from(start) };
 }
 
@@ -116,7 +119,13 @@ function table(cursor: Cursor): TableRef {
 export function alias(cursor: Cursor): Name | undefined {
   if (cursor.accept('AS')) return cursor.name('an alias');
   if (cursor.at('FULL', 'JOIN') || cursor.at('FULL', 'OUTER')) {
-    throw new SqlError('MySQL has no FULL JOIN, and would read FULL as an alias.', cursor.token.start);
+    throw new SqlError(
+      {
+        en: 'MySQL has no FULL JOIN, and would read FULL as an alias.',
+        zh: 'MySQL 没有 FULL JOIN，会把 FULL 当作别名。',
+      },
+      cursor.token.start,
+    );
   }
   const startsClause = cursor.at('WINDOW') && cursor.peek(2).key === 'AS';
   return cursor.atName() && !startsClause ? cursor.name() : undefined;

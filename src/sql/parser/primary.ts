@@ -4,6 +4,7 @@ import { SqlError } from '../sql-error.js';
 import type { Case, Column, Expression, Literal, Placeholder, Row } from '../tree.js';
 import { bareMatch, call } from './call.js';
 import type { Cursor } from './cursor.js';
+import { escapedValue } from './escape.js';
 import { expression } from './expression.js';
 import { atSubquery, subquery } from './query.js';
 
@@ -19,6 +20,7 @@ export function primary(cursor: Cursor): Expression {
     return { kind: 'variable', name: text.toLowerCase(), assigned, ...cursor.from(start) };
   }
   if (key === '(') return group(cursor);
+  if (key === '{') return escapedValue(cursor);
   if (key === 'ROW' && opens) return row(cursor);
   if (key === 'CASE') return cursor.nested(() => caseExpression(cursor));
   if (cursor.accept('EXISTS')) return { kind: 'exists', query: subquery(cursor), ...cursor.from(start) };
@@ -86,7 +88,10 @@ export function placeholder(cursor: Cursor): Placeholder | undefined {
   }
   if (text.startsWith('$')) {
     throw new SqlError(
-      `${text} is pasted in as SQL text, so the statement is not known. Use #{…} or fill it in.`,
+      {
+        en: `${text} is pasted in as SQL text, so the statement is not known. Use #{…} or fill it in.`,
+        zh: `${text} 会作为 SQL 文本拼入，因此无法确定语句。请改用 #{…} 或填入实际内容。`,
+      },
       start,
     );
   }

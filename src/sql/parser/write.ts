@@ -30,7 +30,13 @@ export function deleteStatement(cursor: Cursor, common: With): Delete {
     cursor.next();
     from = tableReferences(cursor);
     if (from.kind !== 'table')
-      throw new SqlError('A DELETE with a join must name the table to delete from.', from.start);
+      throw new SqlError(
+        {
+          en: 'A DELETE with a join must name the table to delete from.',
+          zh: '带连接的 DELETE 必须指明要删除的表。',
+        },
+        from.start,
+      );
   } else {
     const using = cursor.accept('FROM');
     targets = cursor.list(() => target(cursor));
@@ -86,7 +92,10 @@ export function insert(cursor: Cursor): Insert {
   const columns = cursor.at('(') && !atSubquery(cursor) ? insertedColumns(cursor) : undefined;
   if (['VALUES', 'VALUE', 'SET'].includes(cursor.token.key)) {
     throw new SqlError(
-      `${key} with ${cursor.token.key} reads no table, so there is nothing to optimize.`,
+      {
+        en: `${key} with ${cursor.token.key} reads no table, so there is nothing to optimize.`,
+        zh: `${key} … ${cursor.token.key} 不读取任何表，没有可优化之处。`,
+      },
       start,
     );
   }
