@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { AnalysisLimits } from '../analysis/contracts.js';
 import type { ReadTool } from '../analysis/results/remote.js';
 import { UserError } from '../support/errors.js';
+import { repeated } from './options.js';
 import { wholeNumber } from './whole-number.js';
 
 export interface AnalysisOptions extends Partial<AnalysisLimits> {
@@ -41,11 +42,7 @@ export function addReadToolOptions(command: Command): Command {
   return command
     .option('--read-tool-name <name>', "an MCP server's tool that reads results which are not stored here")
     .option('--read-server <url-or-program>', 'that server; a bearer token may be in SHARDWISE_READ_TOKEN')
-    .option(
-      '--read-server-arg <argument>',
-      "an argument of the server's program; repeatable",
-      (argument, all: string[] = []) => [...all, argument],
-    );
+    .option('--read-server-arg <argument>', "an argument of the server's program; may be repeated", repeated);
 }
 
 /** Opens the read tool that the user named, if any, for as long as `work` runs. */

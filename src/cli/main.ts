@@ -24,6 +24,9 @@ interface CommandFile {
   define: (command: Command) => void;
 }
 
+// A reader such as `head` may close a pipe early. The run must still end in order, and clean up.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
 const program = new Command('shardwise')
   .description(manifest.description)
   .version(manifest.version)

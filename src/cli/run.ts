@@ -6,6 +6,8 @@ export interface Invocation {
   /** Aborted by Ctrl-C. */
   readonly signal: AbortSignal;
   readonly progress: (message: string) => void;
+  /** Prints a finished part of the text ahead of the outcome. */
+  readonly print: (text: string) => void;
 }
 
 export interface Outcome {
@@ -24,19 +26,24 @@ export async function runCommand(
   const json = options.json === true;
   const progress = (message: string) => void process.stderr.write(`${printable(message)}\n`);
 
-  const outcome = await work({ json, signal: interruption(), progress });
+  const outcome = await work({ json, signal: interruption(), progress, print });
   process.exitCode = outcome.exitCode ?? 0;
-  // A reader such as `head` may close the pipe early.
-  process.stdout.on('error', () => process.exit());
-  process.stdout.write(`${json ? JSON.stringify(outcome.json) : printable(outcome.text())}\n`);
+  if (json) process.stdout.write(`${JSON.stringify(outcome.json)}\n`);
+  else print(outcome.text());
 }
 
-/** Aborted by Ctrl-C, or when the process is asked to end. */
+function print(text: string): void {
+  if (text) process.stdout.write(`${printable(text)}\n`);
+}
+
+/** Aborted by Ctrl-C, by a request to end, or when the terminal closes, so that the run can clean up. */
 export function interruption(): AbortSignal {
   const cancel = new AbortController();
-  // The listener stays: the lock library ends the process at once when it finds itself the only one.
-  const onSignal = () => (cancel.signal.aborted ? process.exit(2) : cancel.abort(new Error('Cancelled.')));
-  for (const name of ['SIGINT', 'SIGTERM']) process.on(name, onSignal);
+  const stop = () => cancel.abort(new Error('Cancelled.'));
+  // The listeners stay: the lock library ends the process at once when it finds itself the only one.
+  for (const name of ['SIGINT', 'SIGTERM'])
+    process.on(name, () => (cancel.signal.aborted ? process.exit(2) : stop()));
+  process.on('SIGHUP', stop);
   return cancel.signal;
 }
 

@@ -2,6 +2,7 @@ import colors from 'picocolors';
 import { promptTokens } from '../models/model.js';
 import { type Call, contextTotalOf } from '../sessions/model.js';
 import type { ReportedSession, SessionsReport } from '../sessions/report.js';
+import { inColumns } from './columns.js';
 
 const SESSION_HEADINGS = [
   'Session',
@@ -93,16 +94,8 @@ function notesOf({ id, findings, waiting_on = [], orphan }: ReportedSession): st
 
 /** The first and last columns are text, and those between them numbers. */
 function table(headings: readonly string[], rows: readonly string[][]): string {
-  const widths = headings.map((heading, column) =>
-    rows.reduce((most, row) => Math.max(most, row[column]!.length), heading.length),
-  );
-  const line = (cells: readonly string[]) =>
-    cells
-      .map((cell, column) => {
-        if (column === cells.length - 1) return cell.replace(/\s+/g, ' ');
-        return column === 0 ? cell.padEnd(widths[0]!) : cell.padStart(widths[column]!);
-      })
-      .join('  ')
-      .trimEnd();
-  return [colors.bold(line(headings)), ...rows.map(line)].join('\n');
+  const last = headings.length - 1;
+  const cells = [headings, ...rows].map((row) => row.with(last, row[last]!.replace(/\s+/g, ' ')));
+  const [heading, ...lines] = inColumns(cells, (column) => column > 0 && column < last);
+  return [colors.bold(heading), ...lines].join('\n');
 }

@@ -1,6 +1,7 @@
 import colors from 'picocolors';
 import type { ResultTable } from '../gate/counterexample/outcome.js';
 import type { Verification } from '../gate/counterexample/verify.js';
+import { inColumns } from './columns.js';
 
 const MOST_ROWS = 20;
 
@@ -32,9 +33,6 @@ function tableLines({ columns, rows, error }: ResultTable): string[] {
   const shown = (cell: string | null) =>
     cell === null ? 'NULL' : /^$|^\s|\s$|^NULL$/.test(cell) ? JSON.stringify(cell) : cell;
   const grid = [columns, ...rows.slice(0, MOST_ROWS).map((row) => row.map(shown))];
-  const widths = columns.map((_, at) => Math.max(...grid.map((row) => row[at]!.length)));
-  const lines = grid.map((row) =>
-    `  ${row.map((cell, at) => cell.padEnd(widths[at]!)).join('  ')}`.trimEnd(),
-  );
+  const lines = inColumns(grid).map((line) => `  ${line}`);
   return rows.length > MOST_ROWS ? [...lines, `  … ${rows.length} rows in all`] : lines;
 }

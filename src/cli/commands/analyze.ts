@@ -1,10 +1,10 @@
-import { createInterface } from 'node:readline/promises';
 import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import type { Estimate } from '../../analysis/contracts.js';
 import { isLarge } from '../../analysis/plan.js';
 import { withModel } from '../../models/open.js';
 import { addAnalysisOptions, type AnalysisOptions, withNamedReadTool } from '../analysis-options.js';
+import { askYesOrNo } from '../ask.js';
 import { addModelOptions, modelConfigFrom, type ModelOptions } from '../model-options.js';
 import { runCommand } from '../run.js';
 
@@ -17,8 +17,8 @@ interface Options extends AnalysisOptions, ModelOptions {
 export function define(command: Command): void {
   command
     .description('answer a question about a stored result; its rows are sent to the model')
-    .argument('<resultRef>')
-    .argument('<instruction>')
+    .argument('<resultRef>', 'what query or results import printed: qr_…')
+    .argument('<instruction>', 'the question, in quotes')
     .option('--resume <ref>', 'go on with this analysis')
     .option('--yes', 'start a large run without asking');
   addAnalysisOptions(addModelOptions(command)).action(
@@ -30,7 +30,10 @@ export function define(command: Command): void {
         const { answerText } = await import('../results-text.js');
         const request = { resultRef, instruction, resumeAnalysisRef: options.resume };
         const confirm = (estimate: Estimate, seenBefore: boolean) =>
-          seenBefore || !isLarge(estimate) || options.yes === true || (!json && askUser(signal));
+          seenBefore ||
+          !isLarge(estimate) ||
+          options.yes === true ||
+          (!json && process.stdin.isTTY === true && askYesOrNo('Go ahead?', signal));
         const { maxMegabytes } = options;
         const answer = await withModel(modelConfigFrom(options), (model) =>
           withNamedReadTool(options, (readTool) =>
@@ -40,14 +43,4 @@ export function define(command: Command): void {
         return { json: answer, text: () => answerText(answer) };
       }),
   );
-}
-
-async function askUser(signal: AbortSignal): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-  const ended = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
-  const reply = await Promise.race([terminal.question('Go ahead? [y/N] ', { signal }), ended]).finally(() =>
-    terminal.close(),
-  );
-  return /^y(es)?$/i.test(reply.trim());
 }

@@ -3,8 +3,9 @@ import colors from 'picocolors';
 import { type Investigation, investigate } from '../../investigator/investigate.js';
 import { outlineOf } from '../../investigator/outline.js';
 import { withModel } from '../../models/open.js';
-import { type Language, languageOf } from '../../support/language.js';
+import type { Language } from '../../support/language.js';
 import { addModelOptions, modelConfigFrom, type ModelOptions } from '../model-options.js';
+import { localeLanguage, repeated } from '../options.js';
 import { runCommand } from '../run.js';
 
 /** With no model, this many of a term's excerpts are printed with their code. */
@@ -23,15 +24,11 @@ export function define(command: Command): void {
     .argument('<question>')
     .requiredOption('--repo <folder>', 'a local git clone')
     .requiredOption('--sha <sha>', 'the full 40-character commit SHA')
-    .option(
-      '--focus <term>',
-      'a thing that the answer must cover; repeatable',
-      (term, terms: string[] = []) => [...terms, term],
-    );
+    .option('--focus <term>', 'a thing that the answer must cover; may be repeated', repeated);
   addModelOptions(command).action((question: string, options: Options) =>
     runCommand(options, async ({ signal, progress }) => {
       const { repo, sha, focus } = options;
-      const language = languageOf(process.env.LC_ALL || process.env.LANG);
+      const language = localeLanguage();
       const done = await withModel(modelConfigFrom(options), (model) =>
         investigate({ question, repo, sha, focus }, { model, language, signal, progress }),
       );

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { languageOf } from '../../support/language.js';
 import { addReadToolOptions, type AnalysisOptions, withNamedReadTool } from '../analysis-options.js';
 import {
   addConnectionOptions,
@@ -9,6 +8,7 @@ import {
   type ConnectionOptions,
 } from '../connection-options.js';
 import { addModelOptions, modelConfigFrom, type ModelOptions } from '../model-options.js';
+import { localeLanguage } from '../options.js';
 import { interruption } from '../run.js';
 
 interface Options extends ConnectionOptions, ModelOptions, AnalysisOptions {
@@ -27,7 +27,7 @@ export function define(command: Command): void {
       const { serveTools } = await import('../../mcp/server.js');
       const setup = {
         folder: process.cwd(),
-        language: languageOf(process.env.LC_ALL || process.env.LANG),
+        language: localeLanguage(),
         database: () => Promise.resolve(database && { ...database, engine: options.engine }),
         model: () => Promise.resolve(model),
       };

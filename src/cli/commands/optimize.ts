@@ -1,11 +1,11 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { LANGUAGES } from '../../support/language.js';
 import { addConnectionOptions, addSandboxOption } from '../connection-options.js';
 import { addModelOptions } from '../model-options.js';
-import { requestFrom, type OptimizeOptions } from '../optimize/request.js';
+import type { OptimizeOptions } from '../optimize/request.js';
+import { addEncodingOption, addSchemaOption, repeated } from '../options.js';
 import { runCommand } from '../run.js';
 import { wholeNumber } from '../whole-number.js';
-
-const repeated = (value: string, before: string[] = []) => [...before, value];
 
 function percent(text: string): number {
   if (/^\d{1,2}(\.\d+)?$/.test(text)) return Number(text);
@@ -15,13 +15,11 @@ function percent(text: string): number {
 export function define(command: Command): void {
   command
     .description('find the fastest equivalent of each statement in a file, and the indexes for it')
-    .argument('[file]', 'a .sql file, a slow log or a MyBatis mapper; - is standard input')
-    .option('--schema <ddl>', 'a file of CREATE TABLE statements, or a dump; may be repeated', repeated);
-  addSandboxOption(addConnectionOptions(command))
+    .argument('[file...]', '.sql files, slow logs, MyBatis mappers or folders; - is standard input');
+  addEncodingOption(addSandboxOption(addConnectionOptions(addSchemaOption(command))))
     .option('--twin', 'measure indexes on a throw-away local server with synthetic rows')
     .option('--no-indexes', 'rewrite only: advise and try no index')
     .option('--engine <name>', 'the engine, when the DDL or the server does not tell')
-    .option('--encoding <name>', 'of files that are not UTF-8 and have no byte order mark')
     .option(
       '--param <name=value>',
       'a sample value for a placeholder, by name or position; may be repeated',
@@ -48,23 +46,23 @@ export function define(command: Command): void {
       ]),
     )
     .option('--threshold-percent <percent>', 'the saving that ends the search (default: 20)', percent)
-    .option('--max-rounds <count>', 'default: 3', wholeNumber(1))
+    .option('--max-rounds <count>', 'the most rounds of the search (default: 3)', wholeNumber(1))
     .option(
       '--max-tables <count>',
       'the most tables to get statistics and index advice (default: 20)',
       wholeNumber(1),
     )
     .option('--resume <case>', 'go on with a case that was interrupted')
-    .addOption(new Option('--language <code>', 'by default, that of the locale').choices(['en', 'zh']))
+    .addOption(new Option('--language <code>', 'by default, that of the locale').choices(LANGUAGES))
     .option('--verbose', 'list every candidate')
     .option('--markdown', 'print Markdown, for a pull request')
     .option('--migration <file>', 'write the indexes and their rollback to a new file');
   addModelOptions(command)
     .option('--all-agents', 'call the model in all five roles, even where it cannot change the outcome')
-    .action((file: string | undefined, options: OptimizeOptions) =>
+    .action((paths: string[], options: OptimizeOptions) =>
       runCommand(options, async (invocation) => {
         const { runOptimize } = await import('../optimize/run.js');
-        return runOptimize(await requestFrom(file, options), options, invocation);
+        return runOptimize(paths, options, invocation);
       }),
     );
 }

@@ -8,6 +8,7 @@ import {
   connectionFrom,
   type ConnectionOptions,
 } from '../connection-options.js';
+import { addEncodingOption } from '../options.js';
 import { runCommand } from '../run.js';
 
 interface Options extends ConnectionOptions {
@@ -19,9 +20,8 @@ interface Options extends ConnectionOptions {
 export function define(command: Command): void {
   command
     .description('run a read-only query and store its rows for analysis')
-    .argument('<file>', 'a .sql file with one query, or - for standard input')
-    .option('--encoding <name>', 'of a file that is not UTF-8 and has no byte order mark');
-  addSizeOption(addConnectionOptions(command)).action((file: string, options: Options) =>
+    .argument('<file>', 'a .sql file with one query, or - for standard input');
+  addEncodingOption(addSizeOption(addConnectionOptions(command))).action((file: string, options: Options) =>
     runCommand(options, async ({ signal, progress }) => {
       const connection = connectionFrom(options);
       if (!connection) throw new UserError('Name the database with --db.');

@@ -4,6 +4,7 @@ import type { ImportOptions } from '../../analysis/results/import-file.js';
 import { readPage } from '../../analysis/results/page.js';
 import { openResult } from '../../analysis/results/store.js';
 import { addSizeOption } from '../analysis-options.js';
+import { addEncodingOption } from '../options.js';
 import { libraryText, pageText, storedOutcome } from '../results-text.js';
 import { runCommand } from '../run.js';
 import { wholeNumber } from '../whole-number.js';
@@ -36,10 +37,9 @@ export function define(command: Command): void {
       }),
     );
 
-  addSizeOption(command.command('import'))
+  addEncodingOption(addSizeOption(command.command('import')))
     .description('store a CSV or JSON Lines file as a result')
     .argument('<file>', 'a .csv, .tsv, .jsonl or .ndjson file')
-    .option('--encoding <name>', 'of a file that is not UTF-8 and has no byte order mark')
     .option('--delimiter <text>', 'between CSV fields; \\t is a tab', (text) => text.replace('\\t', '\t'))
     .option('--header-line <line>', 'the line that names the columns (default: 1)', wholeNumber(1))
     .action((file: string, options: ImportOptions) =>

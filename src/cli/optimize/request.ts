@@ -1,15 +1,19 @@
+import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { findConfirmedKeys } from '../../database/shard-keys-file.js';
 import { readShardRules } from '../../engines/registry.js';
 import type { NamedText, OptimizeRequest } from '../../optimizer/request.js';
 import { tableContextSchema } from '../../optimizer/table-context.js';
+import { builtInEntries } from '../../rules/library.js';
 import { workOfFile } from '../../sql/file.js';
 import { UserError } from '../../support/errors.js';
-import { languageOf, type Language } from '../../support/language.js';
+import type { Language } from '../../support/language.js';
 import { readStored } from '../../support/stored-json.js';
 import { readTextFile } from '../../support/text-file.js';
+import { readProjectFiles, readSchemas } from '../../workload/project-files.js';
 import { budgetSecondsFrom, connectionFrom, type ConnectionOptions } from '../connection-options.js';
 import { modelConfigFrom, type ModelOptions } from '../model-options.js';
+import { localeLanguage } from '../options.js';
 
 export interface OptimizeOptions extends ConnectionOptions, ModelOptions {
   schema?: string[];
@@ -37,43 +41,89 @@ export interface OptimizeOptions extends ConnectionOptions, ModelOptions {
   json?: boolean;
 }
 
-export async function requestFrom(
-  file: string | undefined,
+/** `file` is there when there are several. */
+type FileRequest = OptimizeRequest & { readonly file?: string };
+
+/** A request for each file, so that one file's own DDL never applies to another's statements. */
+export async function requestsFrom(
+  paths: readonly string[],
   options: OptimizeOptions,
-): Promise<OptimizeRequest> {
-  if ((file === undefined) === (options.resume === undefined))
-    throw new UserError('Name a file (- for standard input), or a case with --resume, but not both.');
+  warn: (message: string) => void,
+): Promise<FileRequest[]> {
+  if (paths.length > 0 && options.resume !== undefined)
+    throw new UserError('Name a file, or a case with --resume, but not both.');
+  if (paths.length === 0 && options.resume === undefined)
+    throw new UserError('Name a file or a folder, or - for standard input.');
+  const shared = await sharedFrom(options, warn);
+  if (paths.length === 0) return [{ ...shared, statements: [], confirmedKeys: await findConfirmedKeys('.') }];
+
+  const files = await statementFiles(paths, options.encoding);
+  if (files.length > 1 && (options.explain ?? options.candidate))
+    throw new UserError(
+      'A pasted plan or a rewrite of your own belongs to one statement, not to several files.',
+    );
+  const params = paramsFrom(options.param);
+  return Promise.all(
+    files.map(async ({ name, text, work }) => {
+      const source = name === '-' ? undefined : resolve(name);
+      return {
+        ...shared,
+        file: files.length > 1 ? name : undefined,
+        source,
+        statements: work.map((statement) => ({ ...statement, params })),
+        schemas: [...shared.schemas, { name, text }],
+        confirmedKeys: await findConfirmedKeys(source ? dirname(source) : '.'),
+      };
+    }),
+  );
+}
+
+async function statementFiles(paths: readonly string[], encoding: string | undefined) {
+  if (paths.some((path) => /^\s*(select|with|update|delete|insert)\s/i.test(path) && !existsSync(path)))
+    throw new UserError(
+      'That is a statement, not a file. Pipe it in: echo "SELECT …" | shardwise optimize -',
+    );
+  const files = (await readProjectFiles(paths, '**/*.{sql,xml}', encoding))
+    .map((file) => ({ ...file, work: workOfFile(file.text) }))
+    .filter(({ work }) => work.length > 0);
+  if (files.length === 0) throw holdsNoWork(paths.join(', '));
+  return files;
+}
+
+const holdsNoWork = (name: string) =>
+  new UserError(
+    `${name === '-' ? 'Standard input' : name} holds no SELECT, UPDATE, DELETE or INSERT … SELECT.`,
+  );
+
+async function sharedFrom(options: OptimizeOptions, warn: (message: string) => void) {
+  const { encoding, accept: accepted } = options;
   const connection = connectionFrom(options);
+  const unknownRule = accepted?.find((rule) => !builtInEntries().some(({ id }) => id === rule));
+  if (unknownRule !== undefined)
+    throw new UserError(`There is no rule ${unknownRule}. Give --accept the id that the report names.`);
   const read = async (name: string): Promise<NamedText> => ({
     name,
-    text: await readTextFile(name, options.encoding),
+    text: await readTextFile(name, encoding),
   });
   const readAll = (names: readonly string[] = []) => Promise.all(names.map(read));
-  const workIn = ({ name, text }: NamedText) => {
-    const found = workOfFile(text);
-    if (found.length > 0) return found;
-    throw new UserError(
-      `${name === '-' ? 'Standard input' : name} holds no SELECT, UPDATE, DELETE or INSERT … SELECT.`,
-    );
-  };
 
-  const own = await readAll(file === undefined ? [] : [file]);
   const isSnapshot = (name: string) => basename(name) === 'table_ctx.json';
   const tableCtx = options.tableCtx ?? options.schema?.find(isSnapshot);
-  const schemas = await readAll(options.schema?.filter((name) => name !== tableCtx));
-  const ruleFiles = schemas.filter(({ text }) => readShardRules(text));
+  const schemaPaths = options.schema?.filter((name) => name !== tableCtx) ?? [];
+  const schemas = await readSchemas(schemaPaths, { encoding, warn });
   const [shardRules, second] = [
     ...(await readAll(options.shards === undefined ? [] : [options.shards])),
-    ...ruleFiles,
+    ...schemas.filter(({ text }) => readShardRules(text)),
   ];
   if (second)
     throw new UserError(`${shardRules!.name} and ${second.name} both hold shard rules. Give one file.`);
-  const params = paramsFrom(options.param ?? []);
-  const path = file === undefined || file === '-' ? undefined : resolve(file);
+  const proposals = (await readAll(options.candidate)).flatMap(({ name, text }) => {
+    const work = workOfFile(text);
+    if (work.length === 0) throw holdsNoWork(name);
+    return work.map((statement) => statement.text);
+  });
   return {
-    statements: own.flatMap(workIn).map((statement) => ({ ...statement, params })),
-    source: path,
-    language: options.language ?? languageOf(process.env.LC_ALL || process.env.LANG),
+    language: options.language ?? localeLanguage(),
     settings: {
       mode: options.mode,
       threshold_percent: options.thresholdPercent,
@@ -82,32 +132,28 @@ export async function requestFrom(
       indexes: options.indexes,
       all_agents: options.allAgents,
     },
-    schemas: [
-      ...schemas.filter((each) => each !== shardRules || /\bCREATE\s+TABLE\b/i.test(each.text)),
-      ...own,
-    ],
+    schemas: schemas.filter((each) => each !== shardRules || /\bCREATE\s+TABLE\b/i.test(each.text)),
     connection,
     twin: options.twin,
     engine: options.engine,
     budgetSeconds: budgetSecondsFrom(options),
     pastedPlan: options.explain === undefined ? undefined : (await read(options.explain)).text,
     shardRules,
-    confirmedKeys: await findConfirmedKeys(path ? dirname(path) : process.cwd()),
     tableContext: tableCtx === undefined ? undefined : await readTableContext(tableCtx),
-    accepted: options.accept,
-    proposals: (await readAll(options.candidate)).flatMap(workIn).map(({ text }) => text),
+    accepted,
+    proposals,
     libraries: await readAll(options.rules),
     model: modelConfigFrom(options),
     resume: options.resume,
-  };
+  } satisfies Partial<OptimizeRequest>;
 }
 
-/** `name=value`, `2=value`, or a bare value for the next position. */
-function paramsFrom(given: readonly string[]): Record<string, string> {
+/** `name=value`, `2=value`, or a bare value for the next position. A mapper's names may be `user.ids[0]`. */
+export function paramsFrom(given: readonly string[] = []): Record<string, string> {
   let position = 0;
   return Object.fromEntries(
     given.map((text) => {
-      const [, name = String(++position), value = text] = /^:?([\p{L}\p{N}_.]+)=([^]*)$/u.exec(text) ?? [];
+      const [, name = String(++position), value = text] = /^:?([\p{L}\p{N}_.[\]]+)=([^]*)$/u.exec(text) ?? [];
       return [name, value];
     }),
   );

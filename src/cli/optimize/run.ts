@@ -1,73 +1,94 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { createInterface } from 'node:readline/promises';
+import { dirname } from 'node:path';
+import { reportMarkdown } from '../../optimizer/markdown.js';
+import { advisedIndexes, migrationScript } from '../../optimizer/migration.js';
 import { optimize } from '../../optimizer/optimize.js';
 import type { Report } from '../../optimizer/report.js';
 import type { OptimizeRequest, Progress, Step } from '../../optimizer/request.js';
 import { headlineOf } from '../../optimizer/wording.js';
 import { messageOf, UserError } from '../../support/errors.js';
+import { askYesOrNo } from '../ask.js';
 import type { Invocation, Outcome } from '../run.js';
-import type { OptimizeOptions } from './request.js';
+import { closingText, type FileReport } from './closing-text.js';
+import { paramsFrom, requestsFrom, type OptimizeOptions } from './request.js';
+import { reportText } from './text.js';
 
 /** The steps that can take a while. */
 const SHOWN: readonly Step[] = ['baseline', 'execute', 'next_round'];
 
 export async function runOptimize(
-  request: OptimizeRequest,
+  paths: readonly string[],
   options: OptimizeOptions,
-  { signal, progress, json }: Invocation,
+  { signal, progress, print, json }: Invocation,
 ): Promise<Outcome> {
-  const { language = 'en', statements } = request;
-  if (options.migration !== undefined && existsSync(options.migration))
-    throw new UserError(`${options.migration} exists already. Name a new file for the migration.`);
+  const { migration, markdown, verbose } = options;
+  if (migration !== undefined) checkNewFile(migration);
+  const requests = await requestsFrom(paths, options, progress);
+  const total = requests.reduce((sum, { statements }) => sum + statements.length, 0);
+  const reports: FileReport[] = [];
   let openCase: string | undefined;
-  function onProgress(event: Progress): void {
-    if (event.kind === 'step') openCase = event.caseId;
-    if (event.kind !== 'step' || !(SHOWN.includes(event.step) || (request.model && event.step === 'advise')))
-      return;
-    const position = statements.length > 1 ? `[${event.statement + 1}/${statements.length}] ` : '';
-    progress(`${position}${event.message}…`);
-  }
-  const isSlow = Boolean(request.connection ?? request.twin ?? request.model);
-  const reports = await optimize(request, {
-    signal,
-    onProgress: isSlow ? onProgress : undefined,
-    stepsOnly: true,
-    shouldContinue: json ? undefined : (report) => askToContinue(report, signal),
-  }).catch((error: unknown) => {
-    if (!signal.aborted || openCase === undefined) throw error;
-    throw new UserError(`${messageOf(error)} To go on, give --resume ${openCase} in place of the file.`);
-  });
 
-  if (options.migration !== undefined) {
-    const { advisedIndexes, migrationScript } = await import('../../optimizer/migration.js');
-    await writeFile(options.migration, migrationScript(advisedIndexes(reports), language), { flag: 'wx' });
+  /** Each answer is printed as it ends, so a long run that is stopped loses none. */
+  function deliver(report: Report, file: string | undefined): void {
+    if (reports.some(({ case_id }) => case_id === report.case_id)) return;
+    const placed = { file, ...report };
+    if (!json) {
+      const text = markdown ? reportMarkdown(report) : reportText(placed, verbose);
+      print(reports.length > 0 ? `\n${text}` : text);
+    }
+    reports.push(placed);
+    openCase = undefined;
   }
-  const render = json
-    ? undefined
-    : options.markdown
-      ? (await import('../../optimizer/markdown.js')).reportMarkdown
-      : (await import('./text.js')).reportText;
+
+  for (const { file, ...request } of requests) {
+    const done = reports.length;
+    const onProgress = (event: Progress) => {
+      if (event.kind === 'report') return deliver(event.report, file);
+      openCase = event.caseId;
+      const position = total > 1 ? `[${done + event.statement + 1}/${total}] ` : '';
+      if (isSlow(event.step, request)) progress(`${position}${event.message}…`);
+    };
+    const shouldContinue = json ? undefined : (report: Report) => askToContinue(report, signal);
+    const finished = await optimize(request, { signal, onProgress, stepsOnly: true, shouldContinue }).catch(
+      (error: unknown) => {
+        if (!signal.aborted || openCase === undefined) throw error;
+        throw new UserError(`${messageOf(error)} To go on, give --resume ${openCase} in place of the file.`);
+      },
+    );
+    for (const report of finished) deliver(report, file);
+  }
+
+  for (const name of unusedParams(options, reports)) progress(`--param ${name} fits no placeholder.`);
+  const { language } = reports[0]!;
+  if (migration !== undefined)
+    await writeFile(migration, migrationScript(advisedIndexes(reports), language), { flag: 'wx' });
   return {
     json: { statements: reports },
-    text: () => reports.map((report) => render?.(report, options.verbose)).join('\n\n'),
+    text: () => (markdown ? '' : closingText(reports, language)),
     exitCode: reports.some(({ failed }) => failed) ? 2 : 0,
   };
 }
 
-/** With nobody to answer, as when standard input has ended, the answer is no. */
-async function askToContinue(report: Report, signal: AbortSignal): Promise<boolean> {
-  if (process.stdin.readableEnded) return false;
+/** Before the run, which may be long. */
+function checkNewFile(path: string): void {
+  if (existsSync(path)) throw new UserError(`${path} exists already. Name a new file for the migration.`);
+  if (!existsSync(dirname(path)))
+    throw new UserError(`There is no folder ${dirname(path)} for the migration.`);
+}
+
+function isSlow(step: Step, { connection, twin, model }: OptimizeRequest): boolean {
+  return step === 'advise' ? Boolean(model) : Boolean(connection ?? twin ?? model) && SHOWN.includes(step);
+}
+
+function unusedParams({ param }: OptimizeOptions, reports: readonly Report[]): string[] {
+  if (reports.some(({ verdict }) => verdict === 'unsupported')) return [];
+  const names = new Set(reports.flatMap(({ placeholders }) => placeholders?.original ?? []));
+  return Object.keys(paramsFrom(param)).filter((name) => !names.has(name));
+}
+
+function askToContinue(report: Report, signal: AbortSignal): Promise<boolean> {
   const headline = headlineOf(report, report.language);
-  const question = {
-    en: `So far: ${headline}. Another round? [y/N] `,
-    zh: `目前结果：${headline}。再进行一轮？[y/N] `,
-  };
-  process.stderr.write(question[report.language]);
-  const lines = createInterface({ input: process.stdin, terminal: false, signal });
-  for await (const line of lines) {
-    lines.close();
-    return /^\s*[y是]/i.test(line);
-  }
-  return false;
+  const question = { en: `So far: ${headline}. Another round?`, zh: `目前结果：${headline}。再进行一轮？` };
+  return askYesOrNo(question[report.language], signal);
 }

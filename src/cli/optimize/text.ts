@@ -1,11 +1,9 @@
 import colors from 'picocolors';
 import type { Assumption, Candidate, IndexReport } from '../../optimizer/candidate.js';
-import { changesOf } from '../../optimizer/changes.js';
 import type { Report } from '../../optimizer/report.js';
 import {
   evidenceOf,
   formatSpeedup,
-  headlineOf,
   isRewritten,
   placeholderChangeOf,
   risksOf,
@@ -15,14 +13,14 @@ import {
 } from '../../optimizer/wording.js';
 import { backquote } from '../../sql/quote.js';
 import type { Language } from '../../support/language.js';
-import { nextStepOf } from './next-step.js';
+import { glimpseOf, linePrefix, titleOf, type FileReport } from './closing-text.js';
+import { diffText } from './diff-text.js';
 import { shardLines } from './shards-text.js';
 
 const WORDS = {
   bottleneck: { en: 'Bottleneck', zh: '瓶颈' },
   shards: { en: 'Shards', zh: '分片' },
   whole: { en: 'The new statement', zh: '改写后的语句' },
-  next: { en: 'Next', zh: '下一步' },
   indexes: { en: 'Indexes', zh: '索引' },
   withoutIndexes: { en: 'The best without new indexes', zh: '不加索引时的最佳方案' },
   conditional: { en: 'Faster if the data keeps an assumption', zh: '若数据满足假设，还可更快' },
@@ -40,22 +38,21 @@ const WORDS = {
 };
 /** Without --verbose. */
 const MOST_SHOWN = 3;
+const LONGEST_GLIMPSE = 300;
 
 type Part = string | false | undefined;
 const lines = (parts: readonly Part[]) => parts.filter(Boolean).join('\n');
 const indented = (text: string) => text.replace(/^(?=.)/gm, '  ');
 const bullets = (items: readonly Part[]) => lines(items.map((item) => item && `- ${item}`));
 
-export function reportText(report: Report, verbose = false): string {
+export function reportText(report: FileReport, verbose = false): string {
   const { language, timing, candidates } = report;
   const say = (word: keyof typeof WORDS) => WORDS[word][language];
   const section = (word: keyof typeof WORDS, body: Part) =>
     body && `${colors.bold(say(word))}\n${indented(body)}`;
-  const tint =
-    report.verdict === 'unsupported' ? colors.red : report.need_optimization ? colors.green : String;
-  const place = { en: `Line ${report.line}: `, zh: `第 ${report.line} 行：` }[language];
-  const title = colors.bold(`${place}${tint(headlineOf(report, language))}`);
-  if (report.reason !== undefined) return `${title}\n${indented(report.reason.replace(place, ''))}`;
+  const title = colors.bold(titleOf(report));
+  if (report.reason !== undefined)
+    return `${title}\n${indented(report.reason.replace(linePrefix(report), ''))}`;
 
   const describe = (candidate: Candidate) => candidateText(candidate, report);
   const plain = candidates.find(({ id }) => id === report.best_rewrite && id !== report.chosen && timing);
@@ -99,7 +96,7 @@ export function reportText(report: Report, verbose = false): string {
       report.evidence.method_reason,
       placeholderChangeOf(report, language),
     ]),
-    isRewritten(report) && diffOf(report),
+    isRewritten(report) ? diffText(report) : indented(glimpseOf(report.original_sql, LONGEST_GLIMPSE)),
     // A diff of several lines cannot be copied out.
     section(
       'whole',
@@ -121,20 +118,10 @@ export function reportText(report: Report, verbose = false): string {
         lines([...shown.map(describe), unlisted > 0 && colors.dim(`${unlisted} ${say('more')}`)]),
     ),
     section('warnings', bullets(report.warnings.map((warning) => colors.yellow(warning)))),
-    section('next', nextStepOf(report)?.[language]),
     colors.dim(`${say('case')} ${report.case_id}`),
   ]
     .filter(Boolean)
     .join('\n\n');
-}
-
-function diffOf(report: Report): string {
-  return lines(
-    changesOf(report).map(({ added, removed, mark, value }) => {
-      const text = value.trimEnd().replace(/^/gm, mark);
-      return added ? colors.green(text) : removed ? colors.red(text) : text;
-    }),
-  );
 }
 
 function indexText(index: IndexReport, language: Language): string {
@@ -144,7 +131,8 @@ function indexText(index: IndexReport, language: Language): string {
     hit_path,
     size_bytes !== undefined &&
       `${index.measured ? '' : '≈'}${Number((size_bytes / 1e6).toPrecision(2))} MB.`,
-    makes_redundant.length > 0 && `${WORDS.redundant[language]} ${makes_redundant.map(backquote).join(', ')}`,
+    makes_redundant.length > 0 &&
+      `${WORDS.redundant[language]} ${makes_redundant.map(backquote).join(', ')}${{ en: '.', zh: '。' }[language]}`,
   ];
   return lines([
     colors.cyan(`${status === 'advice' ? '-- ' : ''}${ddl};`),
