@@ -26,7 +26,7 @@ beforeAll(async () => {
   });
   await editor.open('query.sql');
 });
-afterAll(() => editor.stop());
+afterAll(() => editor?.stop());
 
 test('a workspace cannot supply a connection', async () => {
   await eventually(status).toContain('No database');
@@ -62,7 +62,7 @@ test('the password is kept out of the settings and outlasts a reload', async () 
   await editor.reload();
   await editor.command('Shardwise: Test Connection');
   await editor.pick(name());
-  await editor.notification(`Connected to ${name()}: MySQL 8.4`).waitFor();
+  await editor.notified(`Connected to ${name()}: MySQL 8.4`);
 });
 
 test('a sandbox needs a confirmation, and stops being one when it is pointed elsewhere', async () => {

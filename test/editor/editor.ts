@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { tempFolder, tempHome } from '../support/cli.js';
 import { openBrowser } from './browser.js';
@@ -42,10 +43,13 @@ export async function startEditor({ files, extensions = [], env, ...options }: E
 
   const read = (file: string) => JSON.parse(readFileSync(file, 'utf8'));
   const userSettings = () => Object.assign({}, ...server.settingsFiles.map(read));
-  /** Changes the user's settings. The window notices a moment later. */
-  function configure(settings: Record<string, unknown>) {
-    for (const file of server.settingsFiles)
-      writeFileSync(file, JSON.stringify({ ...read(file), ...settings }));
+  /** Changes the user's settings. Each file gets a part of the window's title, which shows when both have been read. */
+  async function configure(settings: Record<string, unknown>) {
+    const mark = randomUUID();
+    const marks = [{ 'window.titleSeparator': mark }, { 'window.title': `${mark}\${separator}${mark}` }];
+    for (const [at, file] of server.settingsFiles.entries())
+      writeFileSync(file, JSON.stringify({ ...read(file), ...settings, ...marks[at] }));
+    await page.waitForFunction((title) => document.title.includes(title), mark.repeat(3));
   }
 
   return { ...workbench(page), page, folder, home, vsix, pageErrors, userSettings, configure, stop };

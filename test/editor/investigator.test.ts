@@ -41,9 +41,9 @@ const typed = () => editor.prompt.locator('input').last().inputValue();
 const click = (name: string | RegExp) => editor.view.getByRole('button', { name }).first().click();
 const textOf = (selector: string) => editor.view.locator(selector).first().innerText();
 const results = () => editor.page.getByRole('tree', { name: 'Query Results' }).getByRole('treeitem');
-const useModel = (on: boolean) =>
+const useModel = () =>
   editor.configure({
-    'shardwise.model': on ? { ...model.config, api_key: undefined, context_tokens: 8000 } : {},
+    'shardwise.model': { ...model.config, api_key: undefined, context_tokens: 8000 },
   });
 
 async function callFromOutside(name: string, input: object) {
@@ -95,7 +95,7 @@ test('a citation opens read-only at its commit, not at HEAD', async () => {
 });
 
 test('a server error starts a question, whose answer comes back after a reload', async () => {
-  useModel(true);
+  await useModel();
   const error = 'query 7 is out of memory quota';
   const direct_answers = [
     { term: error, answer: 'The worker passed its <quota>.', evidence: ['executor/run.go:5-6'] },
@@ -118,7 +118,7 @@ test('a server error starts a question, whose answer comes back after a reload',
 });
 
 test('a query is run and analysed, resumes after a failure, and a cited row opens', async () => {
-  useModel(true);
+  await useModel();
   reply = (prompt) => (prompt.includes('#row-400') ? { status: 400 } : 'Nothing here.');
   await editor.open('report.sql');
   await editor.page.keyboard.press('Control+End');
@@ -126,7 +126,7 @@ test('a query is run and analysed, resumes after a failure, and a cited row open
   await allow(editor);
   await eventually(() => textOf('#statistics')).toContain('40100.0');
   await editor.answer('rows will be sent', 'What stands out?');
-  await editor.notification('Resume with').waitFor();
+  await editor.notified('Resume with');
 
   reply = () => 'See #row-400 and #row-999.';
   await editor.command('Shardwise: Open Result');

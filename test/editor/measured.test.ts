@@ -110,11 +110,10 @@ test('Cancel stops the query on the server, and the case can be resumed after a 
 });
 
 test('a prompt is shown before it is sent, a wrong rewrite comes with its counterexample, and rounds ask', async () => {
-  editor.configure({
+  await editor.configure({
     'shardwise.mode': 'interactive',
     'shardwise.model': { provider: 'openai', base_url: model.url, model: 'scripted' },
   });
-  await editor.reload();
   await optimize('pair.sql');
   await editor.dialog.getByRole('button', { name: /Show/ }).click();
   await editor.page.locator('.view-lines', { hasText: 'system' }).waitFor();

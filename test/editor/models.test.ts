@@ -59,13 +59,13 @@ async function chooseServer(key: string) {
 
 it('saves nothing when the test call fails', async () => {
   await chooseServer('wrong-key');
-  await editor.notification('The key is missing or was refused').waitFor();
+  await editor.notified('The key is missing or was refused');
   expect(editor.userSettings()).not.toHaveProperty(['shardwise.model']);
 });
 
 it('saves a server that answers, and keeps its key out of the settings', async () => {
   await chooseServer('right-key');
-  await editor.notification('scripted answered').waitFor();
+  await editor.notified('scripted answered');
   expect(editor.userSettings()['shardwise.model']).toEqual({
     provider: 'openai',
     base_url: server.url,
@@ -75,17 +75,14 @@ it('saves a server that answers, and keeps its key out of the settings', async (
 
   await editor.reset();
   await chooseServer('');
-  await editor.notification('scripted answered').waitFor();
+  await editor.notified('scripted answered');
 });
 
 it('calls a model that is registered in VS Code from the worker', async () => {
   await editor.command('Shardwise: Choose Model');
   await editor.pick('A model in VS Code');
   await editor.pick('Scripted Small');
-  // VS Code shows no toast for a notification that comes just after several others.
-  await expect
-    .poll(() => editor.userSettings()['shardwise.model']?.provider, { timeout: 60_000 })
-    .toBe('vscode');
+  await editor.notified('answered, and Shardwise will use it');
   expect(readFileSync(promptsFile, 'utf8')).toContain('Reply with {"ok": true}');
   expect(editor.userSettings()['shardwise.model']).toEqual({
     provider: 'vscode',

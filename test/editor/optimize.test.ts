@@ -43,7 +43,7 @@ afterEach(async () => {
   expect(editor.pageErrors).toEqual([]);
   await editor.discardAll();
 });
-afterAll(() => editor.stop());
+afterAll(() => editor?.stop());
 
 test('the package is under 3 MB, and its walkthrough reaches a result with no database', async () => {
   expect(statSync(editor.vsix).size).toBeLessThan(3_000_000);
@@ -77,7 +77,7 @@ test('Apply follows a statement that moved, is one undo step, and refuses one th
   await editor.page.keyboard.press('Control+End');
   for (const key of ['ArrowLeft', 'ArrowLeft', '5']) await editor.page.keyboard.press(key);
   await editor.view.locator('#apply').click();
-  await editor.notification('has changed since it was optimized').waitFor();
+  await editor.notified('has changed since it was optimized');
   expect(await editor.text('one.sql')).toContain('DATE(created_at)');
 });
 
@@ -104,6 +104,7 @@ test('a whole file goes on past a bad statement, applies at once, and gives a mi
   await editor.open('several.sql');
   await editor.command('Shardwise: Optimize Whole File');
   await eventually(() => editor.view.locator('#statement-3').innerText()).toContain('Add an index');
+  await editor.reload();
   await editor.view.locator('#statement-1').click();
   await eventually(headline).toContain('Cannot be analysed');
 

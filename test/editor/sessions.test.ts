@@ -5,6 +5,7 @@ import { logOwnCalls } from '../sessions/own-calls.js';
 import { changedSample, expectedOf, runSqlite } from '../sessions/samples.js';
 import { tempFolder } from '../support/cli.js';
 import { type Editor, startEditor } from './editor.js';
+import { eventually } from './eventually.js';
 
 const TITLES = {
   'v1.19.5-subagents': '<img src=x> cart',
@@ -21,7 +22,6 @@ const dataHome = tempFolder(
 );
 
 let editor: Editor;
-const poll = <T>(read: () => Promise<T> | T) => expect.poll(read, { timeout: 30_000 });
 const click = (name: string) => editor.view.getByRole('button', { name, exact: true }).first().click();
 const titles = () => editor.view.locator('tbody button').allTextContents();
 const textOf = async (selector: string) => (await editor.view.locator(selector).allInnerTexts()).join('\n');
@@ -38,18 +38,18 @@ afterEach(async () => {
 });
 
 test('the list sorts, searches and looks for findings', async () => {
-  await poll(() => textOf('tbody')).toContain('55,570');
+  await eventually(() => textOf('tbody')).toContain('55,570');
   await click('Peak context');
-  await poll(titles).toEqual(['Looping', 'Running', '<img src=x> cart', 'orders.sql']);
+  await eventually(titles).toEqual(['Looping', 'Running', '<img src=x> cart', 'orders.sql']);
   await click('Look for findings');
-  await poll(() => textOf('tbody .badge')).toContain('compaction loop');
+  await eventually(() => textOf('tbody .badge')).toContain('compaction loop');
   await editor.view.locator('#search input').fill('reviewer');
-  await poll(titles).toEqual([expect.stringContaining('Review the tax code')]);
+  await eventually(titles).toEqual([expect.stringContaining('Review the tax code')]);
 });
 
 test('a tree shows parallel sub-agents, limits and the cause of a jump, and comes back after a reload', async () => {
   await click('<img src=x> cart');
-  await poll(() => textOf('.tree tbody tr:first-child')).toMatch(/32,370\s+55,570/);
+  await eventually(() => textOf('.tree tbody tr:first-child')).toMatch(/32,370\s+55,570/);
   const [scout, reviewer] = await Promise.all(
     [1, 2].map((row) => editor.view.locator('.track').nth(row).locator('.bar').first().boundingBox()),
   );
@@ -58,18 +58,18 @@ test('a tree shows parallel sub-agents, limits and the cause of a jump, and come
   await click('Set limits…');
   await editor.answer('Context limit', '32,000');
   await editor.answer('Output limit', '6144');
-  await poll(() => textOf('figcaption')).toContain('Compacts at 25,856');
+  await eventually(() => textOf('figcaption')).toContain('Compacts at 25,856');
   await editor.view.locator('.u-over').click();
-  await poll(() => textOf('#call-card')).toContain('grew by 1,250 tokens after: read cart.js');
+  await eventually(() => textOf('#call-card')).toContain('grew by 1,250 tokens after: read cart.js');
 
   await editor.reload();
-  await poll(() => textOf('#call-card h3, figcaption').catch(() => '')).toMatch(/25,856[^]*Call 2/);
+  await eventually(() => textOf('#call-card h3, figcaption').catch(() => '')).toMatch(/25,856[^]*Call 2/);
 });
 
 test('a finding opens its call, and the graph zooms in and out', async () => {
   await click('Looping');
   await editor.view.locator('.findings li', { hasText: 'compaction loop' }).getByRole('button').click();
-  await poll(() => textOf('#call-card')).toMatch(/Call 2\s+Compaction/);
+  await eventually(() => textOf('#call-card')).toMatch(/Call 2\s+Compaction/);
 
   const graph = editor.view.locator('.u-over');
   const { width } = (await graph.boundingBox())!;
@@ -80,24 +80,24 @@ test('a finding opens its call, and the graph zooms in and out', async () => {
   await graph.hover(at(0.8));
   await graph.hover(at(0.95));
   await editor.page.mouse.up();
-  await poll(leftmost).toBe('Call 5');
+  await eventually(leftmost).toBe('Call 5');
   await graph.dblclick();
-  await poll(leftmost).toBe('Call 1');
+  await eventually(leftmost).toBe('Call 1');
 });
 
 test('two sessions stand side by side, and a tree is exported', async () => {
   await click('Looping');
   await click('Compare…');
   await editor.pick('Running');
-  await poll(() => textOf('.comparison tbody tr:first-child')).toMatch(/7\s+2\s+-71%/);
+  await eventually(() => textOf('.comparison tbody tr:first-child')).toMatch(/7\s+2\s+-71%/);
   expect(await editor.view.locator('token-chart canvas').count()).toBe(2);
 
   await click('Export…');
   await editor.pick('CSV');
   const file = join(editor.folder, `${expectedOf('v1.19.5-compaction-loop').sessions[0].id}.csv`);
-  await poll(() => editor.page.locator('.quick-input-box input').inputValue()).toBe(file);
+  await eventually(() => editor.page.locator('.quick-input-box input').inputValue()).toBe(file);
   await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
-  await poll(() => existsSync(file)).toBe(true);
+  await eventually(() => existsSync(file)).toBe(true);
   expect(readFileSync(file, 'utf8').trim().split('\n')).toHaveLength(8);
 });
 
@@ -108,12 +108,12 @@ test('a running session is followed', async () => {
     join(dataHome, 'opencode/opencode-v1.19.5-cache-write.db'),
     `INSERT INTO message SELECT 'msg_new', session_id, time_created + 1, time_updated, data FROM message ORDER BY id DESC LIMIT 1`,
   );
-  await poll(titles).toEqual(['Call 1', 'Call 2', 'Call 3']);
+  await eventually(titles).toEqual(['Call 1', 'Call 2', 'Call 3']);
 });
 
 test('one of Shardwise’s own calls shows its reply as text', async () => {
   await click('orders.sql');
-  await poll(() => textOf('.findings')).toContain('The stream timed out.');
+  await eventually(() => textOf('.findings')).toContain('The stream timed out.');
   await click('sql-dis-dml-advisor');
-  await poll(() => textOf('#call-card')).toContain('<b>SELECT 1</b>');
+  await eventually(() => textOf('#call-card')).toContain('<b>SELECT 1</b>');
 });

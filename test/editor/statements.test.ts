@@ -15,6 +15,7 @@ test.each([
   ['commented out', '/* SELECT a\nFROM t; */', undefined],
   ['inside another', 'SELECT 1 FROM (SELECT a\nFROM t) d;', undefined],
   ['in another database', 'USE other;\nSELECT a\nFROM t;', undefined],
+  ['in another time zone', "SET time_zone = '+08:00';\nSELECT a\nFROM t;", undefined],
   ['under another mode', "SET sql_mode = 'ANSI';\nSELECT a\nFROM t;", undefined],
 ])('Apply to a statement that is now %s', (_, now, wanted) => {
   expect(applied('SELECT a\nFROM t;', now, 'SELECT b')).toBe(wanted);

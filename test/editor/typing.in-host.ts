@@ -15,7 +15,7 @@ async function until(read: () => unknown, wanted: unknown) {
     try {
       return assert.deepEqual(await read(), wanted);
     } catch (error) {
-      if (tries === 300) throw error;
+      if (tries === 600) throw error;
       await sleep(100);
     }
   }

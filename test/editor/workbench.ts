@@ -1,4 +1,7 @@
 import type { Page } from 'playwright-core';
+import { PATIENCE_MS } from './browser.js';
+
+const ONE_TRY = { timeout: 3000 };
 
 /** What a user can do in the VS Code window. */
 export function workbench(page: Page) {
@@ -12,25 +15,29 @@ export function workbench(page: Page) {
   async function quickOpen(text: string, label: string) {
     const exact = new RegExp(`^${label.replace(/[^\w\s]/g, '.')}$`);
     const name = page.locator('.label-name', { hasText: exact, has: page.locator('.highlight') });
+    const focused = prompt.locator('.monaco-list-row.focused').locator(name);
+    const deadline = Date.now() + PATIENCE_MS;
     // A list that opened before the extensions had loaded is never filled, and a view may take the focus.
-    for (let tries = 1; ; tries++) {
+    for (;;) {
       try {
         await page.locator('.part.statusbar').focus();
         await page.keyboard.press('F1');
-        await input.fill(text, { timeout: 3000 });
-        await prompt.locator(name).first().waitFor({ timeout: 3000 });
+        await input.fill(text, ONE_TRY);
+        await prompt.locator(name).first().waitFor(ONE_TRY);
         break;
       } catch (error) {
-        if (tries === 10) throw error;
+        if (Date.now() > deadline) throw error;
       }
     }
-    while (!(await prompt.locator('.monaco-list-row.focused').locator(name).count()))
-      await input.press('ArrowDown');
+    while (!(await focused.count()) && Date.now() < deadline) await input.press('ArrowDown');
+    await focused.waitFor(ONE_TRY);
     await input.press('Enter');
   }
 
   /** Runs a command by its title in the palette. */
   const command = (title: string) => quickOpen(`>${title}`, title);
+
+  const notification = (text: string | RegExp) => page.locator('.notification-list-item', { hasText: text });
 
   return {
     prompt,
@@ -44,7 +51,7 @@ export function workbench(page: Page) {
     },
     async open(file: string) {
       await quickOpen(file, file.split('/').at(-1)!);
-      await page.locator(`.editor-group-container.active .monaco-editor[data-uri$="/${file}"]`).waitFor();
+      await page.locator(`.monaco-editor.focused[data-uri$="/${file}"]`).waitFor();
     },
     /** The lines of a file that are on screen. */
     async text(file: string) {
@@ -58,7 +65,13 @@ export function workbench(page: Page) {
         .join('\n');
     },
     lens: (title: string | RegExp) => page.locator('.codelens-decoration a', { hasText: title }),
-    notification: (text: string | RegExp) => page.locator('.notification-list-item', { hasText: text }),
+    notification,
+    /** Waits for a message in the notification centre. A toast soon goes, and in a burst VS Code shows none. */
+    async notified(text: string | RegExp) {
+      await page.locator('[id="status.notifications"]').click();
+      await page.locator('.notifications-center').locator(notification(text)).first().waitFor();
+      await command('Notifications: Clear All Notifications');
+    },
     dialog: page.locator('.monaco-dialog-box'),
     /** The inside of the webview that is showing. */
     view: page.locator('iframe.webview.ready:visible').last().contentFrame().frameLocator('#active-frame'),

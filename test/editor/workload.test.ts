@@ -1,18 +1,22 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { shopDatabase } from '../support/database.js';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { scratchDatabase, shopDatabase } from '../support/database.js';
 import { entry } from '../workload/make-log.js';
 import { allow, connect } from './connect.js';
 import { type Editor, startEditor } from './editor.js';
+import { eventually } from './eventually.js';
 
 const LOG = entry("SELECT id FROM customers WHERE phone = '<img src=x>'", 3).repeat(2) + entry('COMMIT', 2);
 
 let editor: Editor;
-const poll = <T>(read: () => Promise<T>) => expect.poll(read, { timeout: 60_000 });
 const textOf = async (selector: string) => (await editor.view.locator(selector).allInnerTexts()).join('\n');
 const click = (name: string) => editor.view.getByRole('button', { name }).first().click();
 
 beforeAll(async () => {
   editor = await startEditor({ files: { 'mysql-slow.log': LOG } });
+});
+afterEach(async () => {
+  expect(editor.pageErrors).toEqual([]);
+  await editor.discardAll();
 });
 afterAll(() => editor?.stop());
 
@@ -20,14 +24,60 @@ test('a slow log is ranked, then optimized as a whole', async () => {
   await connect(editor, await (await shopDatabase()).readOnlyUrl());
   await editor.open('mysql-slow.log');
   await editor.page.getByRole('button', { name: 'Analyze a Slow Log' }).click();
-  await poll(() => textOf('#groups tbody')).toMatch(/75\.0%\s+6 s\s+2\s+3 s\s+#1 select id from customers/);
+  await eventually(() => textOf('#groups tbody')).toMatch(
+    /75\.0%\s+6 s\s+2\s+3 s\s+#1 select id from customers/,
+  );
   await editor.view.locator('#group-1').click();
-  await poll(() => textOf('#groups pre')).toContain('<img src=x>');
+  await eventually(() => textOf('#groups pre')).toContain('<img src=x>');
 
   await click('Optimize the workload');
   await allow(editor);
-  await poll(() => textOf('#indexes')).toMatch(/Estimated, not measured[^]*CREATE INDEX.*phone[^]*Serves #1/);
+  await eventually(() => textOf('#indexes')).toMatch(
+    /Estimated, not measured[^]*CREATE INDEX.*phone[^]*Serves #1/,
+  );
   await click('Open as a migration');
   await editor.page.locator('.monaco-editor .view-line', { hasText: 'Rollback' }).waitFor();
-  expect(editor.pageErrors).toEqual([]);
+});
+
+/** A database whose server has counted one statement, on a table of this name. */
+async function busyDatabase(table: string) {
+  const database = await scratchDatabase(`
+    CREATE TABLE ${table} (id INT PRIMARY KEY, code INT NOT NULL);
+    INSERT INTO ${table} WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
+      SELECT i, i FROM n;
+    ANALYZE TABLE ${table}`);
+  for (let code = 1; code <= 200; code++)
+    await database.query(`SELECT id FROM ${table} WHERE code = ${code}`);
+  return database;
+}
+
+test('the server’s own workload is ranked, and advice is for the database that is in use by then', async () => {
+  const [parcels, tickets] = [await busyDatabase('parcels'), await busyDatabase('tickets')];
+  await connect(editor, parcels.url);
+  await editor.command("Shardwise: Analyze the Server's Workload");
+  await allow(editor);
+  await eventually(() => textOf('#groups tbody')).toMatch(
+    /\b200\s.*\s+#\d select id from parcels where code/,
+  );
+  expect(await textOf('header')).toContain('performance_schema');
+
+  await connect(editor, tickets.url);
+  await click('Optimize the workload');
+  await allow(editor);
+  await eventually(() => textOf('#indexes')).toMatch(/CREATE INDEX.*tickets.*code/);
+  expect(await textOf('#groups')).not.toContain('parcels');
+});
+
+test('an account that cannot read performance_schema is told so, and can try again', async () => {
+  const database = await busyDatabase('invoices');
+  const url = await database.readOnlyUrl();
+  await connect(editor, url);
+  await editor.command("Shardwise: Analyze the Server's Workload");
+  await allow(editor);
+  await eventually(() => textOf('[role=alert]')).toContain('Cannot read performance_schema');
+
+  const user = new URL(url).username;
+  await database.query(`GRANT SELECT ON performance_schema.* TO ${user}@localhost, ${user}@'127.0.0.1'`);
+  await click('Read again');
+  await eventually(() => textOf('#groups tbody')).toContain('select id from invoices');
 });

@@ -12,6 +12,7 @@ import {
 } from '../../src/optimizer/wording.js';
 import { type Child, h, icon } from '../shared/dom.js';
 import { formatCount, language, localize } from '../shared/language.js';
+import { link } from '../shared/link.js';
 import { sqlBlock, sqlDiff } from '../shared/sql.js';
 import { badge, button } from '../shared/toolkit.js';
 import { indexCard } from './index-card.js';
@@ -114,12 +115,7 @@ function heading({ file, line }: About, report: Report, send: Send): HTMLElement
     h(
       'span',
       { class: 'row' },
-      file !== undefined &&
-        h(
-          'button',
-          { class: 'link', id: 'reveal', onclick: () => send({ type: 'reveal' }) },
-          `${file}:${line}`,
-        ),
+      file !== undefined && link(`${file}:${line}`, () => send({ type: 'reveal' }), 'reveal'),
       report.final && [
         file !== undefined &&
           ran &&

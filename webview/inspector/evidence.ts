@@ -7,6 +7,7 @@ import { RISK_WORDS } from '../../src/optimizer/wording.js';
 import { type Child, h, icon } from '../shared/dom.js';
 import { formatCount, language, localize } from '../shared/language.js';
 import { sqlBlock } from '../shared/sql.js';
+import { heading, table } from '../shared/table.js';
 import { badge } from '../shared/toolkit.js';
 import { bullets, fact } from './looks.js';
 import { planTree } from './plan-tree.js';
@@ -100,7 +101,7 @@ export function shards(report: Report): Child {
     );
   };
   const row = ({
-    table,
+    table: name,
     shard_keys,
     shard_key_source: source,
     distribution_marker,
@@ -109,7 +110,7 @@ export function shards(report: Report): Child {
     h(
       'tr',
       {},
-      h('td', {}, table),
+      h('td', {}, name),
       h('td', {}, shard_keys.join(', ') || (distribution_marker ?? '–')),
       h('td', { title: source }, source === 'missing' ? badge(text.missing, 'warn') : text[source]),
       h(
@@ -120,19 +121,13 @@ export function shards(report: Report): Child {
         ),
       ),
     );
-  const headings = [text.table, text.key, text.source, text.indexes].map((label) =>
-    h('th', { scope: 'col' }, label),
-  );
+  const headings = [text.table, text.key, text.source, text.indexes].map((label) => heading(label));
   const named = (label: string, names: readonly string[]) =>
     names.length > 0 && h('p', {}, h('span', { class: 'muted' }, `${label}: `), names.join(', '));
   return [
     h('div', { class: 'pair narrow' }, SIDES.map(side)),
     h('h2', {}, text.evidence),
-    h(
-      'div',
-      { class: 'scroll' },
-      h('table', {}, h('thead', {}, h('tr', {}, headings)), h('tbody', {}, tables.map(row))),
-    ),
+    table(headings, tables.map(row)),
     named(text.operators, operators),
     named(text.missingInfo, missing_info),
   ];
@@ -142,8 +137,8 @@ export function routingAndRules({ routing, matched_rule_entries: entries, applie
   const advisor = (name: string, ran: boolean) =>
     badge(`${name}: ${ran ? text.ran : text.skipped}`, ran ? 'info' : 'neutral');
   const entry = (section: string) => {
-    const [heading = '', ...lines] = section.trim().split('\n');
-    const id = heading.replace(/^#+\s*/, '');
+    const [title = '', ...lines] = section.trim().split('\n');
+    const id = title.replace(/^#+\s*/, '');
     // Fenced blocks are the odd parts. Nothing else of the Markdown is interpreted.
     const parts = lines
       .join('\n')

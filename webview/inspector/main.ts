@@ -5,7 +5,7 @@ import { localize } from '../shared/language.js';
 import { answer } from './answer.js';
 import { details, drawDetails } from './details.js';
 import { statementList } from './statement-list.js';
-import { progress } from './steps.js';
+import { progressLine } from './steps.js';
 import './inspector.css';
 
 const text = localize({
@@ -13,17 +13,17 @@ const text = localize({
 });
 
 const list = h('nav');
-const status = h('div', { role: 'status' });
 const top = h('section', { id: 'answer' });
 const send = connect<State, Intent>(render);
-root.append(list, status, top, details);
+const progress = progressLine(send);
+root.append(list, progress.element, top, details);
 
 /** Each part is drawn again only when its own data changes, so that a new step moves no focus and folds nothing. */
 function render(state: State, changed: ReadonlySet<keyof State>): void {
   const any = (...fields: (keyof State)[]) => fields.some((field) => changed.has(field));
   const { about } = state;
   if (any('rows', 'selected')) fill(list, state.rows.length > 1 && statementList(state, send));
-  if (any('about', 'steps')) fill(status, about && progress(about, state.steps, send));
+  progress.update(state);
   if (any('about', 'report', 'trusted', 'gone')) {
     fill(
       top,

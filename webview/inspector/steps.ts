@@ -1,4 +1,4 @@
-import type { About, Send } from '../../src/extension/inspector/protocol.js';
+import type { About, Send, State } from '../../src/extension/inspector/protocol.js';
 import type { StepRecord } from '../../src/extension/optimize/case.js';
 import type { Report } from '../../src/optimizer/report.js';
 import { STEP_WORDS } from '../../src/optimizer/steps.js';
@@ -24,17 +24,16 @@ const text = localize({
   budget: { en: 'Stopped: the budget of server time was spent.', zh: '已停止：服务器时间预算已用完。' },
 });
 
-/** The line that shows while a case runs. */
-export function progress({ status }: About, steps: readonly StepRecord[], send: Send): Child {
-  if (status !== 'running' && status !== 'waiting') return false;
+/** The line that shows while a case runs. Only its words change, since a redrawn Cancel would lose a click. */
+export function progressLine(send: Send) {
+  const message = h('span', { class: 'grow' });
   const cancel = button(text.cancel, () => send({ type: 'cancel' }), { id: 'cancel' });
-  return h(
-    'div',
-    { class: 'progress' },
-    spinner(),
-    h('span', { class: 'grow' }, steps.at(-1)?.message ?? text.waiting),
-    cancel,
-  );
+  const element = h('div', { class: 'progress', role: 'status', hidden: true }, spinner(), message, cancel);
+  function update({ about, steps }: State): void {
+    element.hidden = about?.status !== 'running' && about?.status !== 'waiting';
+    message.textContent = steps.at(-1)?.message ?? text.waiting;
+  }
+  return { element, update };
 }
 
 /** One line for each step, with the last thing that it said and how long it took. */

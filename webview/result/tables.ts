@@ -4,6 +4,7 @@ import type { Intent, State } from '../../src/extension/analysis/protocol.js';
 import { type Child, h } from '../shared/dom.js';
 import { formatCount } from '../shared/language.js';
 import { link } from '../shared/link.js';
+import { heading, numberCell, numberHeading, table } from '../shared/table.js';
 import { button } from '../shared/toolkit.js';
 import { text } from './text.js';
 
@@ -13,14 +14,6 @@ const FIGURES = ['count', 'nulls', 'distinct', 'sum', 'mean', 'min', 'max'] as c
 
 export function rowLink(label: string, row: number, send: Send): HTMLElement {
   return link(label, () => send({ type: 'showRow', row, cited: true }));
-}
-
-function table(headings: Child, rows: Child): HTMLElement {
-  return h(
-    'div',
-    { class: 'scroll' },
-    h('table', {}, h('thead', {}, h('tr', {}, headings)), h('tbody', {}, rows)),
-  );
 }
 
 export function statisticsTable(columns: readonly ColumnStatistics[], send: Send): HTMLElement {
@@ -33,16 +26,13 @@ export function statisticsTable(columns: readonly ColumnStatistics[], send: Send
       ? [text.notANumber, shown(column.not_a_number)]
       : shown(column[name]);
   return table(
-    [
-      h('th', { scope: 'col' }, text.column),
-      FIGURES.map((name) => h('th', { class: 'number', scope: 'col' }, text[name])),
-    ],
+    [heading(text.column), FIGURES.map((name) => numberHeading(text[name]))],
     columns.map((column) =>
       h(
         'tr',
         {},
         h('th', { scope: 'row' }, column.name),
-        FIGURES.map((name) => h('td', { class: 'number' }, cell(column, name))),
+        FIGURES.map((name) => numberCell(cell(column, name))),
       ),
     ),
   );
@@ -64,10 +54,7 @@ export function rowsTable(
       turn('next', after, after > total),
     ),
     table(
-      [
-        h('th', { class: 'number', scope: 'col' }, '#'),
-        columns.map(({ name }) => h('th', { scope: 'col' }, name)),
-      ],
+      [numberHeading('#'), columns.map(({ name }) => heading(name))],
       rows.map((row, at) =>
         h(
           'tr',

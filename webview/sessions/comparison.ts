@@ -1,6 +1,6 @@
 import type { SessionView } from '../../src/extension/sessions/protocol.js';
 import { h } from '../shared/dom.js';
-import { numberCell, numberHeading } from './parts.js';
+import { numberCell, numberHeading } from '../shared/table.js';
 import { formatMoment, formatShare, text } from './text.js';
 import { ceilingOf } from './token-chart.js';
 import { type Measure, MEASURES, tokenGraph } from './token-panel.js';

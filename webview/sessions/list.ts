@@ -3,8 +3,9 @@ import { fill, h, icon } from '../shared/dom.js';
 import { local } from '../shared/host.js';
 import { formatCount } from '../shared/language.js';
 import { link } from '../shared/link.js';
+import { numberCell } from '../shared/table.js';
 import { button, spinner, textField } from '../shared/toolkit.js';
-import { findingBadge, numberCell, pagedTable } from './parts.js';
+import { findingBadge, pagedTable } from './parts.js';
 import { formatCost, formatMoment, text } from './text.js';
 
 /** A shorter word would match ids by chance. */

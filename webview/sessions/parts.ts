@@ -18,9 +18,6 @@ const TONES: Record<Finding['kind'], Tone> = {
 
 export const findingBadge = (kind: Finding['kind']) => badge(text[kind], TONES[kind]);
 
-export const numberCell = (value: Child) => h('td', { class: 'number' }, value);
-export const numberHeading = (label: string) => h('th', { class: 'number', scope: 'col' }, label);
-
 /** Draws a page of rows at a time, and from the start enough to include the item at `reach`. */
 export function pagedTable<T>(
   headings: Child,

@@ -1,3 +1,4 @@
+import { once } from 'es-toolkit';
 import { locale, localize } from '../shared/language.js';
 
 export const text = localize({
@@ -109,14 +110,17 @@ export const text = localize({
   duplicate_dispatch: { en: 'duplicate dispatch', zh: '重复派发' },
 });
 
-const compact = new Intl.NumberFormat(locale, { notation: 'compact', maximumSignificantDigits: 3 });
-const percent = new Intl.NumberFormat(locale, { style: 'percent' });
-const moment = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'short' });
+// Made on first use: they are slow to make, and the inspector seldom needs them.
+const compact = once(
+  () => new Intl.NumberFormat(locale, { notation: 'compact', maximumSignificantDigits: 3 }),
+);
+const percent = once(() => new Intl.NumberFormat(locale, { style: 'percent' }));
+const moment = once(() => new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'short' }));
 
-export const formatShort = (value: number) => compact.format(value);
-export const formatShare = (share: number) => (Number.isFinite(share) ? percent.format(share) : '–');
+export const formatShort = (value: number) => compact().format(value);
+export const formatShare = (share: number) => (Number.isFinite(share) ? percent().format(share) : '–');
 export const formatMoment = (time: number) =>
-  Number.isNaN(new Date(time).getTime()) ? '–' : moment.format(time);
+  Number.isNaN(new Date(time).getTime()) ? '–' : moment().format(time);
 
 /** Logs give no price for local models, subscriptions and Shardwise's own calls. */
 export const formatCost = (dollars: number) =>

@@ -3,8 +3,9 @@ import type { Totals } from '../../src/sessions/totals.js';
 import { type Child, h } from '../shared/dom.js';
 import { formatCount } from '../shared/language.js';
 import { link } from '../shared/link.js';
+import { heading, numberCell, numberHeading } from '../shared/table.js';
 import { badge } from '../shared/toolkit.js';
-import { numberCell, numberHeading, pagedTable, sums, toolLabel } from './parts.js';
+import { pagedTable, sums, toolLabel } from './parts.js';
 import { formatCost, formatShare, formatSpan, text } from './text.js';
 import { ceilingOf, type ChartOptions, LAYERS, TokenChart } from './token-chart.js';
 import './token-panel.css';
@@ -91,9 +92,9 @@ function callTable(
   onOpen: PanelOptions['onOpen'],
 ) {
   const headings = [
-    h('th', { scope: 'col' }, text.callHeading),
+    heading(text.callHeading),
     [...LAYERS.map((layer) => text[layer]), text.context, text.time].map(numberHeading),
-    h('th', { scope: 'col', class: 'wide' }, text.notes),
+    heading(text.notes, 'wide'),
   ];
   const rowOf = (call: GraphCall, index: number) => {
     const figures = [...LAYERS.map((layer) => call.usage?.[layer]), sums(call)?.context];

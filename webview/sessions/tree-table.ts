@@ -4,8 +4,9 @@ import type { Totals } from '../../src/sessions/totals.js';
 import { type Child, h } from '../shared/dom.js';
 import { formatCount, language } from '../shared/language.js';
 import { link } from '../shared/link.js';
+import { heading, numberCell, numberHeading } from '../shared/table.js';
 import { badge } from '../shared/toolkit.js';
-import { findingBadge, numberCell, numberHeading, pagedTable } from './parts.js';
+import { findingBadge, pagedTable } from './parts.js';
 import { formatCost, formatSpan, text } from './text.js';
 import { Timeline } from './timeline.js';
 
@@ -18,9 +19,9 @@ export function treeTable(sessions: readonly SessionView[], selected: string, op
   const timeline = new Timeline(sessions);
   const parents = new Set(sessions.map((session) => session.parent_id));
   const headings = [
-    h('th', { scope: 'col' }, text.session),
+    heading(text.session),
     [text.calls, text.peakContext, text.tokens, text.treeTokens, text.cost, text.treeCost].map(numberHeading),
-    h('th', { scope: 'col', class: 'timeline' }, text.timeline(formatSpan(timeline.duration))),
+    heading(text.timeline(formatSpan(timeline.duration)), 'timeline'),
   ];
   const rowOf = (session: SessionView) =>
     h(

@@ -1,3 +1,4 @@
+import { isEqual } from 'es-toolkit';
 import type { FromPage, SavedPage, ToPage } from '../../src/extension/shell/page-messages.js';
 import '@vscode/codicons/dist/codicon.css';
 import './theme.css';
@@ -24,7 +25,7 @@ export function connect<State extends object, Intent>(
   let state: State | undefined;
   window.addEventListener('message', ({ data, origin }: MessageEvent<ToPage<State>>) => {
     if (origin !== window.origin || !(data.whole || state)) return;
-    save({ address: data.address });
+    if (!isEqual(data.address, vscode.getState()?.address)) save({ address: data.address });
     state = (data.whole ? data.state : { ...state, ...data.state }) as State;
     render(state, new Set(Object.keys(data.state) as (keyof State)[]));
   });

@@ -8,6 +8,8 @@ export function localize<Table extends StringTable>(table: Table): Strings<Table
   return stringsIn(table, () => language);
 }
 
+const counts = new Intl.NumberFormat(locale, { maximumFractionDigits: 0 });
+
 export function formatCount(value: number): string {
-  return value.toLocaleString(locale, { maximumFractionDigits: 0 });
+  return counts.format(value);
 }

@@ -1,10 +1,12 @@
 import type { Intent, State } from '../../src/extension/workload/protocol.js';
+import { formatSpeedup } from '../../src/optimizer/wording.js';
 import type { GroupReport, NeedlessIndex, WorkloadReport } from '../../src/workload/report.js';
 import { duration, percent, servedList, WORDS } from '../../src/workload/words.js';
 import { type Child, fill, h } from '../shared/dom.js';
 import { connect, local, root } from '../shared/host.js';
 import { formatCount, localize } from '../shared/language.js';
 import { sqlBlock, sqlDiff } from '../shared/sql.js';
+import { heading, numberCell, numberHeading, table } from '../shared/table.js';
 import { badge, button, spinner } from '../shared/toolkit.js';
 import './workload.css';
 
@@ -12,6 +14,7 @@ const text = localize({
   ...WORDS,
   title: { en: 'Workload', zh: '负载' },
   advise: { en: 'Optimize the workload', zh: '优化整个负载' },
+  read: { en: 'Read again', zh: '重新读取' },
   cancel: { en: 'Cancel', zh: '取消' },
   openSql: { en: 'Open as SQL', zh: '作为 SQL 打开' },
   openCase: { en: 'Show the evidence', zh: '查看证据' },
@@ -24,25 +27,37 @@ const text = localize({
   },
 });
 
-const send = connect<State, Intent>(({ report, groupCount, working, error }) =>
+const header = h('header');
+const doing = h('span');
+const controls = h('div', { class: 'row actions', role: 'status' });
+const body = h('div');
+root.append(header, controls, body);
+let wasWorking = false;
+
+/** A progress message changes only its own words, so that it costs no click and no selection. */
+const send = connect<State, Intent>(({ report, groupCount, working, error }, changed) => {
+  doing.textContent = working;
+  if (wasWorking && working !== null && !changed.has('report')) return;
+  wasWorking = working !== null;
+  const offer = (type: 'read' | 'advise' | 'cancel') =>
+    button(text[type], () => send({ type }), {
+      id: type,
+      appearance: type === 'advise' ? 'primary' : 'secondary',
+    });
   fill(
-    root,
+    header,
     h('h1', {}, text.title),
     report && h('p', { class: 'muted' }, report.source),
     report &&
       h('p', {}, text.totals(formatCount(report.calls), formatCount(groupCount), duration(report.total_ms))),
-    error && h('p', { class: 'notice bad', role: 'alert' }, error),
-    h(
-      'div',
-      { class: 'row', role: 'status' },
-      working === null
-        ? report &&
-            button(text.advise, () => send({ type: 'advise' }), { id: 'advise', appearance: 'primary' })
-        : [button(text.cancel, () => send({ type: 'cancel' }), { id: 'cancel' }), spinner(), working],
-    ),
-    report && sections(report),
-  ),
-);
+    error && h('p', { class: 'notice bad lines', role: 'alert' }, error),
+  );
+  fill(
+    controls,
+    wasWorking ? [offer('cancel'), spinner(), doing] : [report && offer('advise'), offer('read')],
+  );
+  if (changed.has('report')) fill(body, report && sections(report));
+});
 
 function sections(report: WorkloadReport): Child {
   const unused = report.unused_indexes ?? [];
@@ -52,7 +67,11 @@ function sections(report: WorkloadReport): Child {
     section(
       'groups',
       text.statements,
-      table([text.share, text.total, text.calls, text.mean], text.statement, report.groups.map(groupRow)),
+      figureTable(
+        [text.share, text.total, text.calls, text.mean],
+        text.statement,
+        report.groups.map(groupRow),
+      ),
     ),
     report.shard_keys.length > 0 && section('shard-keys', text.shardKeys, shardKeys(report)),
     report.duplicate_indexes.length > 0 &&
@@ -69,17 +88,10 @@ function section(id: string, title: string, content: Child): HTMLElement {
   return h('section', { id }, h('h2', {}, title), content);
 }
 
-function table(numbers: readonly string[], last: string, rows: Child): HTMLElement {
-  const head = h(
-    'tr',
-    {},
-    numbers.map((label) => h('th', { class: 'number' }, label)),
-    h('th', { class: 'wide' }, last),
-  );
-  return h('div', { class: 'scroll' }, h('table', {}, h('thead', {}, head), h('tbody', {}, rows)));
+function figureTable(numbers: readonly string[], last: string, rows: Child): HTMLElement {
+  return table([numbers.map(numberHeading), heading(last, 'wide')], rows);
 }
 
-const number = (value: string) => h('td', { class: 'number' }, value);
 const shareCell = (share: number) =>
   h('td', { class: 'number share', style: { '--share': percent(share) } }, percent(share));
 
@@ -93,7 +105,7 @@ function groupRow(group: GroupReport): HTMLElement {
       'summary',
       { id: `group-${rank}` },
       `#${rank} `,
-      alone?.verdict === 'approved' && [badge(`${alone.speedup}x`, 'good'), ' '],
+      alone?.verdict === 'approved' && [badge(formatSpeedup(alone.speedup ?? 1), 'good'), ' '],
       h('code', {}, group.fingerprint),
     ),
     h('p', {}, text.rows(formatCount(group.rows_examined / calls), formatCount(group.rows_sent / calls))),
@@ -107,7 +119,7 @@ function groupRow(group: GroupReport): HTMLElement {
     ),
   );
   const figures = [duration(total_ms), formatCount(calls), duration(total_ms / calls)];
-  return h('tr', {}, shareCell(group.share), figures.map(number), h('td', { class: 'wide' }, details));
+  return h('tr', {}, shareCell(group.share), figures.map(numberCell), h('td', { class: 'wide' }, details));
 }
 
 function indexSet({ indexes, index_check, left_out }: WorkloadReport): Child {
@@ -137,7 +149,7 @@ function indexSet({ indexes, index_check, left_out }: WorkloadReport): Child {
 
 function shardKeys({ shard_keys }: WorkloadReport): Child {
   return shard_keys.map(({ table: name, keys }) =>
-    table(
+    figureTable(
       [text.calls, text.time],
       name,
       keys.map(({ columns, current, calls_share, time_share }) =>

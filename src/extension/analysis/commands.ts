@@ -6,7 +6,7 @@ import { currentModel } from '../models/current.js';
 import type { OpenPage } from '../shell/page.js';
 import { userSetting } from '../shell/settings.js';
 import { answered, type Shell } from '../shell/shell.js';
-import { isSql, spanOf } from '../statements/documents.js';
+import { isSql, isTooLarge, spanOf } from '../statements/documents.js';
 import type * as statementTasks from '../statements/tasks.js';
 import { askImportOptions, chooseFile } from './import-form.js';
 import { address, type Address } from './protocol.js';
@@ -26,6 +26,7 @@ export async function runAndAnalyze(context: Context): Promise<void> {
   const { shell } = context;
   const editor = vscode.window.activeTextEditor;
   if (!editor || !isSql(editor.document)) throw new UserError(text.oneQuery);
+  if (isTooLarge(editor.document)) throw new UserError(text.tooLarge);
   const script = editor.document.getText();
   const statements = await shell
     .tasks<typeof statementTasks>('statements')

@@ -6,6 +6,10 @@ const count = (value: number) => value.toLocaleString(currentLanguage());
 export const text = localize({
   title: { en: 'Query result', zh: '查询结果' },
   oneQuery: { en: 'Put the cursor in one query of a SQL file.', zh: '请将光标放在 SQL 文件的一条查询中。' },
+  tooLarge: {
+    en: 'This file is too large to read whole. Copy the query to a new file.',
+    zh: '文件过大，无法整体读取。请把查询复制到新文件中。',
+  },
   storing: {
     en: (megabytes: number) => `Storing rows, up to ${count(megabytes)} MB`,
     zh: (megabytes: number) => `正在保存结果，上限 ${count(megabytes)} MB`,

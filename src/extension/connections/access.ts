@@ -7,7 +7,7 @@ import {
 import { UserError } from '../../support/errors.js';
 import { userSetting } from '../shell/settings.js';
 import { answered, type Shell } from '../shell/shell.js';
-import { activeConnection, type SavedConnection } from './saved.js';
+import { activeConnection, type SavedConnection, savedConnections } from './saved.js';
 import { text } from './text.js';
 
 /** A database that the user has agreed to. Plain data for a worker; it holds the password, so never store it. */
@@ -43,6 +43,12 @@ export async function passwordOf({ context: { secrets } }: Shell, saved: SavedCo
   const typed = await askPassword(saved);
   await secrets.store(key, typed);
   return typed;
+}
+
+/** Deletes a password from the secret storage, unless a saved connection still uses it. */
+export async function forgetPassword({ context: { secrets } }: Shell, old: SavedConnection): Promise<void> {
+  const key = passwordKey(old);
+  if (!savedConnections().some((other) => passwordKey(other) === key)) await secrets.delete(key);
 }
 
 /** The workspace's database, if it has one. On first use, says what will run there and asks. */

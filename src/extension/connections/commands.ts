@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { parseConnectionUrl } from '../../database/settings.js';
-import { messageOf } from '../../support/errors.js';
+import { messageOf, UserError } from '../../support/errors.js';
 import { answered, type Shell } from '../shell/shell.js';
-import { askPassword, passwordKey, passwordOf } from './access.js';
+import { askPassword, forgetPassword, passwordOf } from './access.js';
 import { fillIn, testConnection as test } from './form.js';
 import {
   activeConnection,
@@ -71,9 +71,7 @@ export async function removeConnection(shell: Shell, given?: SavedConnection): P
   );
   if (activeConnection(shell)?.name === saved.name) await setActiveConnection(shell, undefined);
   await replaceConnection(saved);
-  const key = passwordKey(saved);
-  if (!savedConnections().some((other) => passwordKey(other) === key))
-    await shell.context.secrets.delete(key);
+  await forgetPassword(shell, saved);
 }
 
 export async function markSandbox(_shell: Shell, given?: SavedConnection): Promise<void> {
@@ -93,6 +91,7 @@ export async function markReadOnly(_shell: Shell, given?: SavedConnection): Prom
 /** The connection that a command from the palette means. */
 async function which(): Promise<SavedConnection> {
   const items = savedConnections().map((saved) => ({ saved, label: saved.name, detail: summaryOf(saved) }));
+  if (items.length === 0) throw new UserError(text.noneYet);
   return (await answered(vscode.window.showQuickPick(items, { placeHolder: text.whichConnection }))).saved;
 }
 

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { connectionSettingsSchema, TLS_MODES } from '../../database/settings.js';
 import { messageOf } from '../../support/errors.js';
 import { answered, type Shell, withoutLinks } from '../shell/shell.js';
-import { askPassword, passwordKey, passwordOf, settingsOf } from './access.js';
+import { askPassword, forgetPassword, passwordKey, passwordOf, settingsOf } from './access.js';
 import {
   activeConnection,
   replaceConnection,
@@ -50,9 +50,10 @@ export async function fillIn(
       else if (action !== 'test' && action !== 'save') {
         draft = { ...draft, [action]: await askField(shell, draft, action, old) };
       } else {
-        password ??= await passwordOf(shell, draft);
-        if (action === 'test') await testConnection(shell, draft, password);
-        await shell.context.secrets.store(passwordKey(draft), password);
+        // A stored password is looked up at each try, so that it never follows a change of host.
+        const secret = password ?? (await passwordOf(shell, draft));
+        if (action === 'test') await testConnection(shell, draft, secret);
+        await shell.context.secrets.store(passwordKey(draft), secret);
         break;
       }
     } catch (error) {
@@ -66,6 +67,7 @@ export async function fillIn(
     (field) => draft[field] !== old?.[field],
   );
   await replaceConnection(old, moved ? { ...draft, sandbox: undefined } : draft);
+  if (old) await forgetPassword(shell, old);
   if (used) await setActiveConnection(shell, draft.name);
 }
 

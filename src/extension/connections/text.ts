@@ -9,6 +9,10 @@ export const text = localize({
   restricted: { en: 'Restricted Mode', zh: '受限模式' },
   choose: { en: 'Choose the database that Shardwise measures on', zh: '选择 Shardwise 用于测量的数据库' },
   whichConnection: { en: 'Which connection?', zh: '选择连接' },
+  noneYet: {
+    en: 'There are no connections yet. Run "Shardwise: Add Connection".',
+    zh: '还没有连接。请运行“Shardwise: 添加连接”。',
+  },
   add: { en: 'Add a connection…', zh: '添加连接…' },
   inUse: { en: 'in use', zh: '使用中' },
   readOnly: { en: 'read-only', zh: '只读' },

@@ -11,6 +11,7 @@ import { startRun } from '../optimize/start.js';
 import { askEvidence } from '../optimize/target.js';
 import { currentLanguage } from '../shell/language.js';
 import type { Shell } from '../shell/shell.js';
+import { showNew } from '../statements/documents.js';
 import { confirmKey } from './confirm-key.js';
 import { appliableSql } from './offers.js';
 import type { Intent } from './protocol.js';
@@ -53,7 +54,11 @@ export async function act(
       const reports = (intent.type === 'migrate' ? [shown] : run.cases).flatMap((each) =>
         each.report?.final ? each.report : [],
       );
-      return showNew('sql', migrationScript(advisedIndexes(reports), currentLanguage()));
+      return showNew(
+        'sql',
+        migrationScript(advisedIndexes(reports), currentLanguage()),
+        vscode.ViewColumn.One,
+      );
     }
     case 'export':
       return exportCase(shown);
@@ -103,7 +108,7 @@ export async function act(
 }
 
 export async function exportCase({ report }: Case): Promise<void> {
-  if (report) await showNew('markdown', reportMarkdown(report));
+  if (report) await showNew('markdown', reportMarkdown(report), vscode.ViewColumn.One);
 }
 
 function rewritesOf(cases: readonly Case[], candidate?: string): Rewrites | undefined {
@@ -119,10 +124,4 @@ function rewritesOf(cases: readonly Case[], candidate?: string): Rewrites | unde
 async function copy(content: string): Promise<void> {
   await vscode.env.clipboard.writeText(content);
   vscode.window.setStatusBarMessage(`$(check) ${text.copied}`, FEEDBACK_MS);
-}
-
-/** Unsaved, so that the user gives it the name and place that their project expects. */
-async function showNew(language: string, content: string): Promise<void> {
-  const document = await vscode.workspace.openTextDocument({ language, content });
-  await vscode.window.showTextDocument(document, vscode.ViewColumn.One);
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { advisedIndexes } from '../../optimizer/migration.js';
 import { headlineOf } from '../../optimizer/wording.js';
@@ -31,27 +32,41 @@ export const page: PageDefinition<Address, State, Intent> = {
   async start(view, at, shell) {
     const stored = shell.tasks<typeof history>('history');
     const run = runWithId(at.run) ?? new Run(await stored.read(at.cases));
+    // The page may have closed meanwhile, and would then never let go of its listeners.
+    view.signal.throwIfAborted();
     let selected = Math.max(
       0,
       run.cases.findIndex(({ id }) => id !== undefined && id === at.selected),
     );
     let shown: Case | undefined;
 
+    /** Only the case that changed is read again: a file's run has hundreds, and each changes dozens of times. */
+    function showChanged(position: number): void {
+      const { rows } = view.state;
+      const row = rowOf(run.cases[position]!);
+      if (!isDeepStrictEqual(row, rows[position])) {
+        view.update({ rows: rows.with(position, row) });
+        remember();
+      }
+      if (position === selected) show();
+    }
+
+    function remember(): void {
+      view.remember({ run: run.id, cases: run.cases.flatMap(({ id }) => id ?? []), selected: shown?.id });
+    }
+
     function show(): void {
       const [before, now] = [shown, run.cases[selected]];
       shown = now;
-      const rows = run.cases.map(rowOf);
       const about = now ? aboutOf(now) : null;
-      const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
       view.update({
         ...(selected !== view.state.selected && { selected, graph: null }),
-        ...(differs(rows, view.state.rows) && { rows }),
-        ...(differs(about, view.state.about) && { about }),
+        ...(!isDeepStrictEqual(about, view.state.about) && { about }),
         ...(now?.steps !== before?.steps && { steps: now?.steps ?? [] }),
         ...(now?.report !== before?.report && { report: now?.report ?? null }),
       });
       if (now?.report === before?.report) return;
-      view.remember({ run: run.id, cases: run.cases.flatMap(({ id }) => id ?? []), selected: now?.id });
+      remember();
       if (now?.id && now.report?.tokens.api_calls) {
         stored
           .tokenGraph(now.id)
@@ -60,11 +75,15 @@ export const page: PageDefinition<Address, State, Intent> = {
     }
 
     const listening = vscode.Disposable.from(
-      run.onChanged(show),
+      run.onChanged(showChanged),
       vscode.workspace.onDidGrantWorkspaceTrust(() => view.update({ trusted: true })),
     );
     view.signal.addEventListener('abort', () => void listening.dispose());
-    view.update({ trusted: vscode.workspace.isTrusted, gone: run.cases.length === 0 });
+    view.update({
+      rows: run.cases.map(rowOf),
+      trusted: vscode.workspace.isTrusted,
+      gone: run.cases.length === 0,
+    });
     show();
 
     return (asked) => {

@@ -6,7 +6,7 @@ import { userSetting } from '../shell/settings.js';
 import { answered, withoutLinks, type Shell } from '../shell/shell.js';
 import { configFor, saveChoice, storedKey, type ModelChoice } from './current.js';
 import { nameOf } from './language-models.js';
-import { text } from './strings.js';
+import { text } from './text.js';
 import type * as Tasks from './tasks.js';
 
 const SMALLEST_CONTEXT = 2048;

@@ -7,7 +7,7 @@ import { userSetting } from '../shell/settings.js';
 import type { Shell } from '../shell/shell.js';
 import { sendToEditorModel } from './language-models.js';
 import { previewDialog, previewIsDue } from './preview.js';
-import { text } from './strings.js';
+import { text } from './text.js';
 
 /** The `shardwise.model` setting. It never holds the key. */
 const choiceSchema = modelConfig.omit({ api_key: true, channel: true, preview: true });

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { ModelError, type Failure } from '../../models/model.js';
 import type { Answer, Exchange } from '../../models/provider.js';
-import { text } from './strings.js';
+import { text } from './text.js';
 
 const FAILURES: Partial<Record<string, Failure>> = {
   NoPermissions: 'unauthorized',

@@ -4,7 +4,7 @@ import { previewText } from '../../models/preview.js';
 import type { Exchange } from '../../models/provider.js';
 import { userSetting } from '../shell/settings.js';
 import { withoutLinks, type Shell } from '../shell/shell.js';
-import { text } from './strings.js';
+import { text } from './text.js';
 
 const SCHEME = 'shardwise-prompt';
 /** Holds the `shardwise.model` setting as it was when the user last said to send. */

@@ -69,7 +69,8 @@ export async function previewRewrites(shell: Shell, rewrites: Rewrites): Promise
   }
   const document = await documentOf(rewrites);
   const edits = await editsFor(shell, document, rewrites);
-  const uri = vscode.Uri.from({ scheme: PREVIEW_SCHEME, path: `/${previewCount}/optimized.sql` });
+  const path = `/${previewCount}/optimized.${document.languageId === 'xml' ? 'xml' : 'sql'}`;
+  const uri = vscode.Uri.from({ scheme: PREVIEW_SCHEME, path });
   previews.set(uri.toString(), { content: applyEdits(document.getText(), edits), rewrites });
   const title = text.previewTitle(document.uri.path.split('/').at(-1) ?? '');
   await vscode.commands.executeCommand('vscode.diff', document.uri, uri, title, {

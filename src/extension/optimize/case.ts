@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Report } from '../../optimizer/report.js';
 import { STEPS } from '../../optimizer/request.js';
-import { statementSchema } from '../statements/anchor.js';
+import { statementSchema } from '../statements/statement.js';
 
 const stepSchema = z.object({ step: z.enum(STEPS), round: z.number(), message: z.string(), at: z.number() });
 export type StepRecord = z.infer<typeof stepSchema>;

@@ -1,6 +1,9 @@
+import { readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { messageOf } from '../../support/errors.js';
 import type { Shell } from '../shell/shell.js';
-import { isSql } from '../statements/documents.js';
+import { onFirstSql, showNew } from '../statements/documents.js';
 import type { Order } from './request.js';
 import type { Scope } from './target.js';
 import type * as tasks from './tasks.js';
@@ -28,29 +31,19 @@ export function register(shell: Shell): void {
   shell.command('applyPreview', async (uri?: vscode.Uri) =>
     (await import('./apply.js')).applyPreview(shell, uri),
   );
-  shell.command('openExample', async () => {
-    const example = await vscode.workspace.fs.readFile(
-      vscode.Uri.joinPath(shell.context.extensionUri, 'media', 'example.sql'),
-    );
-    const document = await vscode.workspace.openTextDocument({
-      language: 'sql',
-      content: Buffer.from(example).toString(),
-    });
-    await vscode.window.showTextDocument(document);
-  });
+  shell.command('openExample', async () =>
+    showNew('sql', await readFile(shell.context.asAbsolutePath('media/example.sql'), 'utf8')),
+  );
   shell.command('getStarted', () =>
     vscode.commands.executeCommand('workbench.action.openWalkthrough', `${shell.context.extension.id}#start`),
   );
 
-  let warm = false;
-  const warmUp = () => {
-    if (warm || !vscode.window.visibleTextEditors.some(({ document }) => isSql(document))) return;
-    warm = true;
-    setTimeout(
-      () => void shell.tasks<typeof tasks>('optimize').warmUp(undefined).catch(shell.showError),
-      WARM_UP_AFTER_MS,
-    );
-  };
-  shell.keep(vscode.window.onDidChangeVisibleTextEditors(warmUp));
-  warmUp();
+  async function warmUp() {
+    await sleep(WARM_UP_AFTER_MS);
+    await Promise.all([
+      shell.tasks<typeof tasks>('optimize').warmUp(undefined),
+      import('../inspector/page.js'),
+    ]);
+  }
+  shell.keep(onFirstSql(() => void warmUp().catch((error: unknown) => shell.log.warn(messageOf(error)))));
 }

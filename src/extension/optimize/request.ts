@@ -8,7 +8,7 @@ import { currentAccess } from '../connections/access.js';
 import { currentModel } from '../models/current.js';
 import { schemaFor, workspaceOf } from '../schema/files.js';
 import { currentLanguage } from '../shell/language.js';
-import { setting, userSetting } from '../shell/settings.js';
+import { setting, serverProgram } from '../shell/settings.js';
 import type { Shell } from '../shell/shell.js';
 import type { Origin } from './case.js';
 import { sampleValues } from './samples.js';
@@ -40,10 +40,13 @@ export async function requestFor(
 ): Promise<{ request: OptimizeRequest; notes: string[] }> {
   const { document, statements, twin, accepted, proposals, resume } = order;
   if (twin) shell.requireTrust();
-  const access = order.evidence === undefined ? await currentAccess(shell) : undefined;
-  const values = access || twin ? await sampleValues(shell, statements, order.askValues) : [];
   const sql = [...statements.map((each) => each.text), ...(proposals ?? [])].join('\n');
-  const { sources, shardRules, ambiguous } = await schemaFor(shell, document, sql);
+  const [{ access, values }, { sources, shardRules, ambiguous }, libraries, model] = await Promise.all([
+    askUser(shell, order),
+    schemaFor(shell, document, sql),
+    librariesFor(document),
+    currentModel(shell),
+  ]);
 
   const notes = (access ? [] : ambiguous).map(({ table, paths }) =>
     text.ambiguous(table, paths.map((path) => vscode.workspace.asRelativePath(path)).join(', ')),
@@ -55,18 +58,23 @@ export async function requestFor(
     settings: settingsFor(document),
     schemas: access ? [] : sources,
     shardRules,
-    libraries: await librariesFor(document),
+    libraries,
     connection: access?.settings,
     budgetSeconds: access?.budgetSeconds,
     engine: access ? access.engine : setting('engine', '', document) || undefined,
-    serverProgram: userSetting<string>('mysqld') || undefined,
-    model: await currentModel(shell),
+    serverProgram: serverProgram(),
+    model,
     twin,
     accepted,
     proposals,
     resume,
   };
   return { request, notes };
+}
+
+async function askUser(shell: Shell, { evidence, twin, statements, askValues }: Order) {
+  const access = evidence === undefined ? await currentAccess(shell) : undefined;
+  return { access, values: access || twin ? await sampleValues(shell, statements, askValues) : [] };
 }
 
 async function librariesFor(document: vscode.TextDocument): Promise<NamedText[]> {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import * as vscode from 'vscode';
 import { answered, type Shell, withoutLinks } from '../shell/shell.js';
-import type { Statement } from '../statements/anchor.js';
+import type { Statement } from '../statements/statement.js';
 import type * as tasks from './tasks.js';
 import { text } from './text.js';
 

@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../../support/errors.js';
 import { folderOf } from '../schema/files.js';
 import { currentLanguage } from '../shell/language.js';
 import type { Shell } from '../shell/shell.js';
-import { statementSchema } from '../statements/anchor.js';
+import { statementSchema } from '../statements/statement.js';
 import type { Case } from './case.js';
 import { type Order, requestFor } from './request.js';
 import { failureOf, Run } from './run.js';

@@ -2,8 +2,9 @@ import * as vscode from 'vscode';
 import { UserError } from '../../support/errors.js';
 import { readTextFile } from '../../support/text-file.js';
 import { answered, type Shell } from '../shell/shell.js';
-import type { Anchor, Statement } from '../statements/anchor.js';
+import type { Anchor } from '../statements/anchor.js';
 import { editorsOf, isTooLarge, LARGEST_DOCUMENT, spanOf } from '../statements/documents.js';
+import type { Statement } from '../statements/statement.js';
 import type * as tasks from '../statements/tasks.js';
 import { text } from './text.js';
 

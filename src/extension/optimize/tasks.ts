@@ -12,11 +12,12 @@ import { placeholderNames } from '../../sql/placeholders.js';
 import { SqlError } from '../../sql/sql-error.js';
 import { UserError } from '../../support/errors.js';
 import { writeStored } from '../../support/stored-json.js';
-import type { Statement } from '../statements/anchor.js';
+import type { Statement } from '../statements/statement.js';
 import type { Job } from '../worker/job.js';
 import { type Case, EDITOR_FILE } from './case.js';
 
 const CONTEXT_CHARACTERS = 40;
+const NOT_A_CONTEXT = { en: 'This is not a table_ctx.json: ', zh: '这不是有效的 table_ctx.json：' };
 
 /** Loads what a run on a server would otherwise load after the click. */
 export async function warmUp(): Promise<void> {
@@ -40,18 +41,21 @@ export async function run(
 ): Promise<Report[]> {
   const confirmedKeys = folder === undefined ? undefined : await findConfirmedKeys(folder);
   return optimize(
-    { ...request, confirmedKeys, ...(evidence !== undefined && readEvidence(evidence)) },
+    { ...request, confirmedKeys, ...(evidence !== undefined && readEvidence(evidence, request)) },
     { signal, onProgress: progress, shouldContinue: (report) => host.shouldContinue(report) },
   );
 }
 
-function readEvidence(text: string): Pick<OptimizeRequest, 'pastedPlan' | 'tableContext'> {
+function readEvidence(
+  text: string,
+  { language = 'en' }: OptimizeRequest,
+): Pick<OptimizeRequest, 'pastedPlan' | 'tableContext'> {
   if (!/^\s*\{[^]*"ddl"\s*:/.test(text)) return { pastedPlan: text };
   try {
     return { tableContext: tableContextSchema.parse(JSON.parse(text)) };
   } catch (error) {
     throw new UserError(
-      `This is not a table_ctx.json: ${error instanceof z.ZodError ? z.prettifyError(error) : String(error)}`,
+      `${NOT_A_CONTEXT[language]}${error instanceof z.ZodError ? z.prettifyError(error) : String(error)}`,
     );
   }
 }

@@ -12,7 +12,13 @@ const ENCODINGS: Record<string, string> = {
   utf16le: 'utf-16le',
   utf16be: 'utf-16be',
   cp950: 'big5',
+  big5hkscs: 'big5',
   shiftjis: 'shift_jis',
+  eucjp: 'euc-jp',
+  euckr: 'euc-kr',
+  koi8r: 'koi8-r',
+  koi8u: 'koi8-u',
+  macroman: 'macintosh',
 };
 
 const changed = new vscode.EventEmitter<void>();

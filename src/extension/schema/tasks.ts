@@ -1,4 +1,5 @@
 import { stat } from 'node:fs/promises';
+import pLimit from 'p-limit';
 import { readShardRules } from '../../engines/registry.js';
 import type { NamedText } from '../../optimizer/request.js';
 import { messageOf } from '../../support/errors.js';
@@ -8,6 +9,7 @@ import { gather, type Gathered } from '../../workload/project-schema.js';
 import { statementsOf } from '../statements/script.js';
 
 const LARGEST_FILE_MB = 10;
+const FILES_AT_ONCE = 16;
 
 export interface WorkspaceSchema extends Gathered {
   /** A Vitess VSchema or ShardingSphere's rules, when the workspace has exactly one such file. */
@@ -41,11 +43,12 @@ export async function schemaOf({
   encoding,
   sql,
 }: SchemaSources): Promise<WorkspaceSchema> {
-  const files: Read[] = [];
-  for (const path of paths.filter((each) => each !== own.path)) {
+  const limit = pLimit(FILES_AT_ONCE);
+  const read = (path: string) => {
     const text = unsaved[path];
-    files.push(text === undefined ? await readSaved(path, encoding) : readText(path, text));
-  }
+    return text === undefined ? readSaved(path, encoding) : readText(path, text);
+  };
+  const files = await Promise.all(paths.filter((path) => path !== own.path).map((path) => limit(read, path)));
   const others = files.flatMap(({ definitions = [] }) => definitions);
   const rules = files.flatMap((file) => file.rules ?? []);
   return {

@@ -1,17 +1,21 @@
 import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { currentLanguage } from './language.js';
 
-/** The empty document of a page. It holds no data: everything that a page shows arrives as messages. */
+/**
+ * The empty document of a page. It holds no data: everything that a page shows arrives as messages.
+ * Its script and styles stand in it, since a webview fetches each file by way of the workbench, which is slow.
+ */
 export function pageHtml(webview: vscode.Webview, assets: vscode.Uri, name: string): string {
   const nonce = randomBytes(16).toString('base64');
-  const asset = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, file)).toString();
+  const built = (file: string) => readFileSync(vscode.Uri.joinPath(assets, file).fsPath, 'utf8');
   const policy = [
     "default-src 'none'",
-    `style-src ${webview.cspSource} 'nonce-${nonce}'`,
+    `style-src 'nonce-${nonce}'`,
     `font-src ${webview.cspSource}`,
     `script-src 'nonce-${nonce}'`,
-    "base-uri 'none'",
+    `base-uri ${webview.cspSource}`,
     "form-action 'none'",
   ];
   return `<!doctype html>
@@ -21,8 +25,11 @@ export function pageHtml(webview: vscode.Webview, assets: vscode.Uri, name: stri
 <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
 <meta property="csp-nonce" content="${nonce}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="stylesheet" href="${asset(`${name}.css`)}">
+<base href="${webview.asWebviewUri(assets).toString()}/">
+<style nonce="${nonce}">${built(`${name}.css`)}</style>
 </head>
-<body><div id="root"></div><script nonce="${nonce}" src="${asset(`${name}.js`)}"></script></body>
+<body><div id="root"></div><script nonce="${nonce}">${built(`${name}.js`)}
+//# sourceURL=shardwise/dist/webview/${name}.js
+</script></body>
 </html>`;
 }

@@ -48,6 +48,8 @@ interface Visit {
 export class PageHost<Address, State extends object, Intent> {
   private panel?: vscode.WebviewPanel;
   private visit?: Visit;
+  /** A page asks for the whole state when it loads, so until then each change would only be drawn twice. */
+  private listening = false;
 
   constructor(
     private readonly shell: Shell,
@@ -89,9 +91,11 @@ export class PageHost<Address, State extends object, Intent> {
     panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
     panel.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
     panel.webview.html = pageHtml(panel.webview, assets, this.name);
-    panel.webview.onDidReceiveMessage((message?: FromPage<unknown>) =>
-      this.visit?.receive(message).catch(this.shell.showError),
-    );
+    this.listening = false;
+    panel.webview.onDidReceiveMessage((message?: FromPage<unknown>) => {
+      this.listening = true;
+      void this.visit?.receive(message).catch(this.shell.showError);
+    });
     panel.onDidDispose(() => {
       this.visit?.end();
       this.panel = this.visit = undefined;
@@ -109,7 +113,7 @@ export class PageHost<Address, State extends object, Intent> {
     let state = page.initial;
     const post = (change: Partial<State>) => {
       const message: ToPage<State> = { state: change, address, whole: change === state };
-      if (!signal.aborted) void panel.webview.postMessage(message);
+      if (this.listening && !signal.aborted) void panel.webview.postMessage(message);
     };
     const view: PageView<Address, State> = {
       get state() {
@@ -139,9 +143,8 @@ export class PageHost<Address, State extends object, Intent> {
         if (message?.type !== 'intent') return post(state);
         const intent = page.intent.safeParse(message.intent);
         if (!intent.success) return this.shell.log.warn(`The ${this.name} page sent an invalid message.`);
-        await (
-          await started
-        )(intent.data);
+        const handle = await started;
+        await handle(intent.data);
       },
     };
     await started.catch((error: unknown) => {

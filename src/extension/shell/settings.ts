@@ -10,3 +10,8 @@ export function userSetting<T>(name: string): T | undefined {
   const values = vscode.workspace.getConfiguration('shardwise').inspect<T>(name);
   return values?.globalValue ?? values?.defaultValue;
 }
+
+/** The `mysqld` for twins and throw-away servers. Without one, PATH is searched. */
+export function serverProgram(): string | undefined {
+  return userSetting<string>('mysqld') || undefined;
+}

@@ -50,6 +50,11 @@ export class Shell {
     return this.threads.tasks<Module>(feature);
   }
 
+  /** Loads a feature's tasks ahead of their first use. */
+  startThread(feature: string): void {
+    this.threads.start(feature);
+  }
+
   /** Declares the page `webview/<name>/main.ts`, so that it comes back after a window reload. */
   page<Address, State extends object, Intent>(
     name: string,

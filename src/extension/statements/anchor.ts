@@ -1,29 +1,14 @@
-import * as z from 'zod';
 import type { ScriptStatement } from '../../sql/script.js';
 
-/** A statement that the user chose in a document. */
-export const statementSchema = z.object({
-  text: z.string(),
-  start: z.number(),
-  line: z.number(),
-  database: z.string().optional(),
-  sqlMode: z.string().optional(),
-  timeZone: z.string().optional(),
-  variables: z.record(z.string(), z.string()).optional(),
-  /** False for part of a statement, and for one that a mapper builds from tags: a rewrite cannot take its place. */
-  whole: z.boolean(),
-  /** In a mapper, the `test` of each branch that this form takes. */
-  branches: z.array(z.string()).optional(),
-});
-export type Statement = z.infer<typeof statementSchema>;
+const SESSION = ['database', 'sqlMode', 'timeZone'] as const;
 
 /** Enough to find a statement again after its file has changed. */
-export type Anchor = Pick<ScriptStatement, 'text' | 'start' | 'database' | 'sqlMode'>;
+export type Anchor = Pick<ScriptStatement, 'text' | 'start' | (typeof SESSION)[number]>;
 
 const withPlainBreaks = (sql: string) => sql.replaceAll('\r\n', '\n');
 
 /**
- * The whole statement that still has the anchor's text, database and mode. Of several, the nearest is taken:
+ * The whole statement that still has the anchor's text, database, mode and time zone. Of several, the nearest is taken:
  * they mean the same, so a rewrite holds for each.
  */
 export function findAgain(
@@ -33,7 +18,7 @@ export function findAgain(
   const wanted = withPlainBreaks(anchor.text);
   const distance = ({ start }: ScriptStatement) => Math.abs(start - anchor.start);
   return statements
-    .filter(({ database, sqlMode }) => database === anchor.database && sqlMode === anchor.sqlMode)
+    .filter((each) => SESSION.every((field) => each[field] === anchor[field]))
     .filter(({ text }) => withPlainBreaks(text) === wanted)
     .sort((a, b) => distance(a) - distance(b))[0];
 }

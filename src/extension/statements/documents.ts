@@ -39,6 +39,30 @@ export function editorsOf(document: vscode.TextDocument): vscode.TextEditor[] {
   return vscode.window.visibleTextEditors.filter((editor) => editor.document === document);
 }
 
+/** Calls the listener once, as soon as a SQL file shows. */
+export function onFirstSql(listener: () => void): vscode.Disposable {
+  const look = () => {
+    if (!vscode.window.visibleTextEditors.some(({ document }) => isSql(document))) return;
+    watching.dispose();
+    listener();
+  };
+  const watching = vscode.Disposable.from(
+    vscode.window.onDidChangeVisibleTextEditors(look),
+    // A change of language opens the document again.
+    vscode.workspace.onDidOpenTextDocument(look),
+  );
+  look();
+  return watching;
+}
+
+/** Opens text as an unsaved file, so that the user gives it the name and place that their project expects. */
+export async function showNew(language: string, content: string, column?: vscode.ViewColumn): Promise<void> {
+  await vscode.window.showTextDocument(
+    await vscode.workspace.openTextDocument({ language, content }),
+    column,
+  );
+}
+
 /** The lines around what each editor shows of a document. */
 export function linesNearScreen(document: vscode.TextDocument): LineRange[] {
   const tops = editorsOf(document).flatMap(({ visibleRanges }) =>

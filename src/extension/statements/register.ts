@@ -3,7 +3,7 @@ import { messageOf } from '../../support/errors.js';
 import { localize } from '../shell/language.js';
 import { setting } from '../shell/settings.js';
 import type { Shell } from '../shell/shell.js';
-import { isSql, isTooLarge, linesNearScreen, onScrolledFar, SQL_DOCUMENTS } from './documents.js';
+import { isSql, isTooLarge, linesNearScreen, onFirstSql, onScrolledFar, SQL_DOCUMENTS } from './documents.js';
 import type * as tasks from './tasks.js';
 
 const text = localize({
@@ -47,6 +47,8 @@ export function register(shell: Shell): void {
       provideCodeLenses,
       onDidChangeCodeLenses: changed.event,
     }),
+    // VS Code waits a moment before it asks for lenses, and the thread starts meanwhile.
+    onFirstSql(() => shell.startThread('statements')),
     onScrolledFar(() => changed.fire()),
     vscode.workspace.onDidChangeConfiguration(
       (event) => event.affectsConfiguration('shardwise') && changed.fire(),

@@ -4,9 +4,10 @@ import { tokenize } from '../../sql/lexer.js';
 import { lineBreaksIn } from '../../sql/line-breaks.js';
 import { type ScriptStatement, splitScript } from '../../sql/script.js';
 import type { Span } from '../../sql/tree.js';
-import { type Anchor, findAgain, type Statement } from './anchor.js';
+import { type Anchor, findAgain } from './anchor.js';
 import type { LineRange } from './documents.js';
 import { statementsOf, workOf, workOnLines } from './script.js';
+import type { Statement } from './statement.js';
 
 type Chosen = ScriptStatement & Statement;
 
@@ -14,7 +15,7 @@ type Chosen = ScriptStatement & Statement;
 export function onLines({ text, lines }: { text: string; lines: LineRange[] }): Anchor[] {
   return workOnLines(text, lines)
     .filter(({ start }, position, all) => all[position - 1]?.start !== start)
-    .map(({ text, start, database, sqlMode }) => ({ text, start, database, sqlMode }));
+    .map(({ text, start, database, sqlMode, timeZone }) => ({ text, start, database, sqlMode, timeZone }));
 }
 
 /** The edits that put new SQL in place of statements, or undefined when one of them is no longer there. */

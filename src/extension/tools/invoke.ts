@@ -4,7 +4,7 @@ import { libraryChanged } from '../analysis/view.js';
 import { currentAccess } from '../connections/access.js';
 import { currentModel } from '../models/current.js';
 import { currentLanguage, localize } from '../shell/language.js';
-import { userSetting } from '../shell/settings.js';
+import { serverProgram } from '../shell/settings.js';
 import { type Shell, signalOf } from '../shell/shell.js';
 import type { Contribution } from './register.js';
 import type * as tasks from './tasks.js';
@@ -34,7 +34,7 @@ export async function invoke(
           input,
           folder,
           language: currentLanguage(),
-          serverProgram: userSetting<string>('mysqld') || undefined,
+          serverProgram: serverProgram(),
         },
         { signal: AbortSignal.any([signal, signalOf(token)]), onProgress, host },
       ),

@@ -7,7 +7,7 @@ import { startRun } from '../optimize/start.js';
 import { schemaFor } from '../schema/files.js';
 import { localize } from '../shell/language.js';
 import type { PageDefinition } from '../shell/page.js';
-import { userSetting } from '../shell/settings.js';
+import { serverProgram } from '../shell/settings.js';
 import { address, type Address, intent, type Intent, type State } from './protocol.js';
 import type * as tasks from './tasks.js';
 
@@ -39,7 +39,7 @@ export const page: PageDefinition<Address, State, Intent> = {
           schemas: schemas.map(({ text }) => text),
           connection: access?.settings,
           budgetSeconds: access?.budgetSeconds,
-          serverProgram: userSetting<string>('mysqld') || undefined,
+          serverProgram: serverProgram(),
         };
         view.update({
           running: false,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { SearchOutcome } from '../../gate/counterexample/outcome.js';
-import { statementSchema } from '../statements/anchor.js';
+import { statementSchema } from '../statements/statement.js';
 
 export const address = z.object({
   uri: z.string(),

@@ -1,6 +1,6 @@
 import { type Verification, verify, type VerifyRequest } from '../../gate/counterexample/verify.js';
 import { quoteName, quoteString } from '../../sql/quote.js';
-import type { Statement } from '../statements/anchor.js';
+import type { Statement } from '../statements/statement.js';
 import type { Job } from '../worker/job.js';
 
 type Input = Omit<VerifyRequest, 'original' | 'signal' | 'progress'> & { readonly original: Statement };

@@ -8,6 +8,7 @@ type Message =
   | { type: 'cancel'; id: number }
   | { type: 'progress'; id: number; event: unknown }
   | { type: 'result'; id: number; value: unknown }
+  | { type: 'cancelled'; id: number }
   | { type: 'failure'; id: number; message: string; stack?: string; forUser: boolean };
 
 interface Port {
@@ -65,11 +66,13 @@ export class Channel {
       case 'call':
         return void this.answer(message);
       case 'cancel':
-        return this.serving.get(message.id)?.abort(new UserError('Cancelled.'));
+        return this.serving.get(message.id)?.abort();
       case 'progress':
         return waiting?.options.onProgress?.(message.event);
       case 'result':
         return waiting?.resolve(message.value);
+      case 'cancelled':
+        return waiting?.reject(waiting.options.signal?.reason);
       case 'failure': {
         const error = new (message.forUser ? UserError : Error)(message.message);
         return waiting?.reject(Object.assign(error, { stack: message.stack }));
@@ -94,6 +97,9 @@ export class Channel {
           : await this.offered(within, name)(input as never, signal);
       this.port.postMessage({ type: 'result', id, value });
     } catch (error) {
+      // Any other error after a cancel, such as a failed clean-up, is news to the caller.
+      if (signal.aborted && error instanceof Error && error.name === 'AbortError')
+        return this.port.postMessage({ type: 'cancelled', id });
       const stack = error instanceof Error ? error.stack : undefined;
       const forUser = error instanceof UserError;
       this.port.postMessage({ type: 'failure', id, message: messageOf(error), stack, forUser });

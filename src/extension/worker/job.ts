@@ -10,7 +10,7 @@ export interface Job<Progress = never, Host = unknown> {
 }
 
 export interface CallOptions<Progress = never, Host = unknown> {
-  /** Aborts `job.signal`. The call still ends only when the task has cleaned up. */
+  /** Aborts `job.signal`. The call ends once the task has cleaned up, with this signal's reason. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (event: Progress) => void;
   readonly host?: Host;

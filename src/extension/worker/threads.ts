@@ -23,6 +23,12 @@ export class Threads {
     });
   }
 
+  /** Starts a feature's thread, unless it runs already. */
+  start(feature: string): Channel {
+    this.closing.signal.throwIfAborted();
+    return (this.threads.get(feature) ?? this.spawn(feature)).channel;
+  }
+
   /** Cancels running tasks and lets them stop their queries before the threads end. */
   async close(): Promise<void> {
     this.closing.abort();
@@ -30,17 +36,16 @@ export class Threads {
     await Promise.all([...this.threads.values()].map(({ worker }) => worker.terminate()));
   }
 
-  private call(feature: string, name: string, input: unknown, options: CallOptions<unknown>) {
+  private async call(feature: string, name: string, input: unknown, options: CallOptions<unknown>) {
     const signal = AbortSignal.any([this.closing.signal, ...(options.signal ? [options.signal] : [])]);
-    const { channel } = this.threads.get(feature) ?? this.start(feature);
-    const call: Promise<unknown> = channel
+    const call: Promise<unknown> = this.start(feature)
       .call(name, input, { ...options, signal })
       .finally(() => this.calls.delete(call));
     this.calls.add(call);
     return call;
   }
 
-  private start(feature: string) {
+  private spawn(feature: string) {
     const worker = new Worker(this.script, { workerData: feature });
     const thread = { worker, channel: new Channel(worker) };
     const lost = (error: Error) => {

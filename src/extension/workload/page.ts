@@ -5,6 +5,7 @@ import type { WorkloadRequest } from '../../workload/request.js';
 import { requireAccess } from '../connections/access.js';
 import { currentLanguage, localize } from '../shell/language.js';
 import type { PageDefinition } from '../shell/page.js';
+import { showNew } from '../statements/documents.js';
 import { address, type Address, intent, type Intent, type State } from './protocol.js';
 import type * as tasks from './tasks.js';
 
@@ -31,7 +32,7 @@ export const page: PageDefinition<Address, State, Intent> = {
         view.update({ ...(await work(signal)), working: null });
       } catch (error) {
         // A failed clean-up must be shown even when it follows a cancel.
-        const cancelled = error instanceof vscode.CancellationError || (error as Error).name === 'AbortError';
+        const cancelled = error instanceof vscode.CancellationError || error === signal.reason;
         view.update({ working: null, error: cancelled ? null : messageOf(error) });
         if (!cancelled && view.signal.aborted) shell.showError(error);
       }
@@ -49,15 +50,21 @@ export const page: PageDefinition<Address, State, Intent> = {
       return worker.advise({ request: await request(true), folder }, { signal, onProgress });
     }
 
-    void run(text.reading, async (signal) => worker.rank(await request(log === undefined), { signal }));
+    const read = () =>
+      run(text.reading, async (signal) => worker.rank(await request(log === undefined), { signal }));
+    const showSql = (sql: string) => showNew('sql', sql, vscode.ViewColumn.Beside);
+
+    void read();
     return (asked) => {
       const { report, working } = view.state;
       const group = 'rank' in asked ? report?.groups[asked.rank - 1] : undefined;
       switch (asked.type) {
+        case 'read':
+          return working === null && read();
         case 'advise':
           return working === null && run(text.connecting, advise);
         case 'cancel':
-          return cancel?.abort(new vscode.CancellationError());
+          return cancel?.abort();
         case 'migration':
           return report && showSql(migrationScript(report.indexes, currentLanguage()));
         case 'openSql':
@@ -70,8 +77,3 @@ export const page: PageDefinition<Address, State, Intent> = {
     };
   },
 };
-
-async function showSql(content: string): Promise<void> {
-  const document = await vscode.workspace.openTextDocument({ language: 'sql', content });
-  await vscode.window.showTextDocument(document, vscode.ViewColumn.Beside);
-}
