@@ -27,6 +27,7 @@ export function workbench(page: Page) {
         break;
       } catch (error) {
         if (Date.now() > deadline) throw error;
+        await page.keyboard.press('Escape');
       }
     }
     while (!(await focused.count()) && Date.now() < deadline) await input.press('ArrowDown');

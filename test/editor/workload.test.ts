@@ -1,5 +1,8 @@
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { scratchDatabase, shopDatabase } from '../support/database.js';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { startMysql, type TestServer } from '../servers/servers.js';
+import { shopDatabase } from '../support/database.js';
+import { createScratch } from '../support/scratch.js';
+import { SHOP_SCHEMA } from '../support/shop.js';
 import { entry } from '../workload/make-log.js';
 import { allow, connect } from './connect.js';
 import { type Editor, startEditor } from './editor.js';
@@ -8,17 +11,29 @@ import { eventually } from './eventually.js';
 const LOG = entry("SELECT id FROM customers WHERE phone = '<img src=x>'", 3).repeat(2) + entry('COMMIT', 2);
 
 let editor: Editor;
+/** Other tests can fill the shared server's table of digests. */
+let server: TestServer;
 const textOf = async (selector: string) => (await editor.view.locator(selector).allInnerTexts()).join('\n');
 const click = (name: string) => editor.view.getByRole('button', { name }).first().click();
 
 beforeAll(async () => {
-  editor = await startEditor({ files: { 'mysql-slow.log': LOG } });
+  server = await startMysql(['--innodb-buffer-pool-size=64M']);
+  editor = await startEditor({ files: { 'mysql-slow.log': LOG, 'db/schema.sql': SHOP_SCHEMA } });
 });
 afterEach(async () => {
   expect(editor.pageErrors).toEqual([]);
   await editor.discardAll();
 });
-afterAll(() => editor?.stop());
+afterAll(() => Promise.all([editor?.stop(), server?.stop()]));
+
+test('with no database, a slow log gets advice from the schema files, and a twin measures it', async () => {
+  await editor.open('mysql-slow.log');
+  await editor.page.getByRole('button', { name: 'Analyze a Slow Log' }).click();
+  await click('Optimize the workload');
+  await eventually(() => textOf('#indexes')).toMatch(/Estimated, not measured[^]*CREATE INDEX.*phone/);
+  await click('Measure on a local twin');
+  await eventually(() => textOf('#indexes')).toMatch(/on a twin[^]*CREATE INDEX.*phone/);
+});
 
 test('a slow log is ranked, then optimized as a whole', async () => {
   await connect(editor, await (await shopDatabase()).readOnlyUrl());
@@ -41,11 +56,15 @@ test('a slow log is ranked, then optimized as a whole', async () => {
 
 /** A database whose server has counted one statement, on a table of this name. */
 async function busyDatabase(table: string) {
-  const database = await scratchDatabase(`
+  const database = await createScratch(
+    `
     CREATE TABLE ${table} (id INT PRIMARY KEY, code INT NOT NULL);
     INSERT INTO ${table} WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
       SELECT i, i FROM n;
-    ANALYZE TABLE ${table}`);
+    ANALYZE TABLE ${table}`,
+    { server: server.url },
+  );
+  onTestFinished(database.drop);
   for (let code = 1; code <= 200; code++)
     await database.query(`SELECT id FROM ${table} WHERE code = ${code}`);
   return database;

@@ -1,6 +1,6 @@
 import type { Intent, State } from '../../src/extension/workload/protocol.js';
 import { formatSpeedup } from '../../src/optimizer/wording.js';
-import type { GroupReport, NeedlessIndex, WorkloadReport } from '../../src/workload/report.js';
+import type { GroupReport, IndexCheck, NeedlessIndex, WorkloadReport } from '../../src/workload/report.js';
 import { duration, percent, servedList, WORDS } from '../../src/workload/words.js';
 import { type Child, fill, h } from '../shared/dom.js';
 import { connect, local, root } from '../shared/host.js';
@@ -15,6 +15,7 @@ const text = localize({
   title: { en: 'Workload', zh: '负载' },
   advise: { en: 'Optimize the workload', zh: '优化整个负载' },
   read: { en: 'Read again', zh: '重新读取' },
+  twin: { en: 'Measure on a local twin', zh: '在本地孪生库上测量' },
   cancel: { en: 'Cancel', zh: '取消' },
   openSql: { en: 'Open as SQL', zh: '作为 SQL 打开' },
   openCase: { en: 'Show the evidence', zh: '查看证据' },
@@ -63,7 +64,7 @@ function sections(report: WorkloadReport): Child {
   const unused = report.unused_indexes ?? [];
   return [
     report.warnings.map((warning) => h('p', { class: 'notice warn' }, warning)),
-    report.index_check && section('indexes', text.indexSet, indexSet(report)),
+    report.index_check && section('indexes', text.indexSet, indexSet(report, report.index_check)),
     section(
       'groups',
       text.statements,
@@ -122,11 +123,10 @@ function groupRow(group: GroupReport): HTMLElement {
   return h('tr', {}, shareCell(group.share), figures.map(numberCell), h('td', { class: 'wide' }, details));
 }
 
-function indexSet({ indexes, index_check, left_out }: WorkloadReport): Child {
-  const checked = index_check?.method === 'measured' ? text.measured(index_check.groups) : text.estimated;
+function indexSet({ indexes, left_out }: WorkloadReport, check: IndexCheck): Child {
   return [
-    h('p', {}, indexes.length > 0 ? checked : text.noIndex),
-    indexes.map(({ ddl, saves_share, serves, write_cost }) =>
+    h('p', {}, indexes.length > 0 ? text.checked(check) : text.noIndex),
+    indexes.map(({ ddl, saves_share, serves, write_cost, may_slow }) =>
       h(
         'div',
         { class: 'card' },
@@ -134,9 +134,16 @@ function indexSet({ indexes, index_check, left_out }: WorkloadReport): Child {
         text.saves(percent(saves_share), servedList(serves, text.onceRewritten)),
         ' ',
         h('span', { class: 'muted' }, write_cost),
+        may_slow.length > 0 && h('p', { class: 'notice warn' }, text.maySlow(may_slow)),
       ),
     ),
-    indexes.length > 0 && button(text.migration, () => send({ type: 'migration' })),
+    indexes.length > 0 &&
+      h(
+        'div',
+        { class: 'row actions' },
+        button(text.migration, () => send({ type: 'migration' }), { icon: 'new-file' }),
+        check.method === 'estimated' && button(text.twin, () => send({ type: 'twin' }), { icon: 'beaker' }),
+      ),
     left_out.length > 0 &&
       h(
         'details',

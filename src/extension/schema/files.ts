@@ -41,21 +41,26 @@ export function folderOf(document: vscode.TextDocument): string | undefined {
 }
 
 /** The tables that a document and the workspace's schema files define: all, or those that bear on `sql`. */
-export async function schemaFor(
+export function schemaFor(shell: Shell, document: vscode.TextDocument, sql?: string) {
+  const own = { path: document.uri.fsPath, text: isTooLarge(document) ? '' : document.getText() };
+  return schemaIn(shell, workspaceOf(document), own, sql);
+}
+
+/** The same for any file: `own.text` is what it defines itself, and the schema files nearest to `own.path` win. */
+export async function schemaIn(
   shell: Shell,
-  document: vscode.TextDocument,
+  folder: vscode.WorkspaceFolder | undefined,
+  own: tasks.SchemaSources['own'],
   sql?: string,
 ): Promise<tasks.WorkspaceSchema> {
-  const folder = workspaceOf(document);
   const paths = folder ? await schemaFilesIn(shell, folder) : [];
   const unsaved = vscode.workspace.textDocuments
-    .filter(
-      (each) => each.isDirty && each !== document && paths.includes(each.uri.fsPath) && !isTooLarge(each),
-    )
+    .filter(({ isDirty, uri }) => isDirty && uri.fsPath !== own.path && paths.includes(uri.fsPath))
+    .filter((each) => !isTooLarge(each))
     .map((each) => [each.uri.fsPath, each.getText()] as const);
   const encoding = vscode.workspace.getConfiguration('files', folder).get('encoding', 'utf8');
   const schema = await shell.tasks<typeof tasks>('schema').schemaOf({
-    own: { path: document.uri.fsPath, text: isTooLarge(document) ? '' : document.getText() },
+    own,
     paths,
     sql,
     unsaved: Object.fromEntries(unsaved),

@@ -1,18 +1,17 @@
 import * as vscode from 'vscode';
 import { migrationScript } from '../../optimizer/migration.js';
 import { messageOf } from '../../support/errors.js';
-import type { WorkloadRequest } from '../../workload/request.js';
-import { requireAccess } from '../connections/access.js';
 import { currentLanguage, localize } from '../shell/language.js';
 import type { PageDefinition } from '../shell/page.js';
 import { showNew } from '../statements/documents.js';
 import { address, type Address, intent, type Intent, type State } from './protocol.js';
+import { requestToAdvise, requestToRank } from './request.js';
 import type * as tasks from './tasks.js';
 
 const text = localize({
   title: { en: 'Workload', zh: '负载' },
   reading: { en: 'Reading the workload', zh: '正在读取负载' },
-  connecting: { en: 'Connecting', zh: '正在连接' },
+  starting: { en: 'Starting', zh: '正在启动' },
 });
 
 export const page: PageDefinition<Address, State, Intent> = {
@@ -38,20 +37,13 @@ export const page: PageDefinition<Address, State, Intent> = {
       }
     }
 
-    async function request(connected: boolean): Promise<WorkloadRequest> {
-      const access = connected ? await requireAccess(shell) : undefined;
-      const { settings: connection, engine, budgetSeconds } = access ?? {};
-      return { log, language: currentLanguage(), connection, engine, budgetSeconds };
-    }
-
-    async function advise(signal: AbortSignal) {
-      const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
-      const onProgress = (working: string) => view.update({ working });
-      return worker.advise({ request: await request(true), folder }, { signal, onProgress });
-    }
-
     const read = () =>
-      run(text.reading, async (signal) => worker.rank(await request(log === undefined), { signal }));
+      run(text.reading, async (signal) => worker.rank(await requestToRank(shell, log), { signal }));
+    const onProgress = (working: string) => view.update({ working });
+    const advise = (twin: boolean) =>
+      run(text.starting, async (signal) =>
+        worker.advise(await requestToAdvise(shell, log, twin), { signal, onProgress }),
+      );
     const showSql = (sql: string) => showNew('sql', sql, vscode.ViewColumn.Beside);
 
     void read();
@@ -62,7 +54,8 @@ export const page: PageDefinition<Address, State, Intent> = {
         case 'read':
           return working === null && read();
         case 'advise':
-          return working === null && run(text.connecting, advise);
+        case 'twin':
+          return working === null && advise(asked.type === 'twin');
         case 'cancel':
           return cancel?.abort();
         case 'migration':

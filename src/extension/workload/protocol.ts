@@ -6,7 +6,7 @@ export const address = z.object({ log: z.string().optional() });
 export type Address = z.infer<typeof address>;
 
 export const intent = z.discriminatedUnion('type', [
-  z.object({ type: z.enum(['read', 'advise', 'cancel', 'migration']) }),
+  z.object({ type: z.enum(['read', 'advise', 'twin', 'cancel', 'migration']) }),
   z.object({ type: z.enum(['openSql', 'openCase']), rank: z.number() }),
 ]);
 export type Intent = z.infer<typeof intent>;
