@@ -1,4 +1,5 @@
 import { follow, type Lead, messageLines, namesFor } from './leads.js';
+import { leadsIn, type Passage, passagesOf } from './passages.js';
 import { isPeripheral } from './source-files.js';
 import type { Source } from './source-index.js';
 import { codeOf, enclosingFunction, functionAt, isComment, type Role, roleOf } from './syntax.js';
@@ -29,90 +30,87 @@ const MAX_LINES_PER_NAME = 600;
 const NOISE = /^\s*(import|use|#include|(debug_)?assert\w*|TEST_\w+|\w*LOG\w*)\b/;
 
 export class HitFinder {
+  private passages: Passage[] | undefined;
+
+  /** `isPlain` says that the terms are the question's own clauses, which the source need not spell. */
   constructor(
     private readonly source: Source,
     private readonly topic: Topic,
+    private readonly isPlain: boolean,
   ) {}
 
   /** The lines about a term; none when the source does not have it. */
   find(term: string, question: string): Hit[] {
-    const hits = this.byWords(term, question);
+    const isPhrase = /\s/.test(term) || /^[A-Za-z][a-z]*(-[a-z]+)?$/.test(term);
+    const hits = isPhrase ? this.byPhrase(term, question) : this.byName(term);
     if (hits.length > 0) return hits;
 
     // An error number, or text in another script, is in no identifier.
-    const lines = this.source.linesWith(term, MAX_LINES_PER_NAME).map((line) => ({ line, fit: 1 }));
+    return this.fromText(term, [], this.source.linesWith(term, MAX_LINES_PER_NAME));
+  }
+
+  private byName(term: string): Hit[] {
+    const names = namesFor(this.source, term);
+    // A name with hyphens or dots is no identifier, so only its text finds where it is registered.
+    const registrations = /[-.]/.test(term) ? this.source.linesWith(`"${term}"`, 20) : [];
     return [
-      ...lines.map(({ line }) => this.hit(line, term, term, 'message', 1)),
-      ...this.linesOf(term, follow(this.source, [], lines)),
+      ...this.fromText(term, names, registrations),
+      ...(names.length > 0 ? this.inNamedFiles(term) : []),
     ];
   }
 
-  private byWords(term: string, question: string): Hit[] {
+  /** The lines that spell the term, and all that they and the names lead to. */
+  private fromText(term: string, names: readonly Lead[], lines: readonly number[]): Hit[] {
+    const spelled = lines.map((line) => ({ line, fit: 1 }));
+    return [
+      ...lines.map((line) => this.hit(line, term, term, 'message', 1)),
+      ...this.linesOf(term, follow(this.source, names, spelled)),
+    ];
+  }
+
+  /** Plain words may be spelled any way in code, so the whole question chooses the passages and the names. */
+  private byPhrase(term: string, question: string): Hit[] {
     const { source, topic } = this;
-    const isPhrase = /\s/.test(term) || /^[A-Za-z][a-z]*(-[a-z]+)?$/.test(term);
+    const words = topic.wordsOf(term);
     const names = namesFor(source, term);
     const messages = /\s/.test(term) ? [term, question].flatMap((text) => messageLines(source, text)) : [];
-    const hits = messages.map(({ line, fit }) => this.hit(line, term, term, 'message', 2 * fit));
-    if (!isPhrase) {
-      // A name with hyphens or dots is no identifier, so only its text finds where it is registered.
-      const quoted = /[-.]/.test(term)
-        ? source.linesWith(`"${term}"`, 20).map((line) => ({ line, fit: 1 }))
-        : [];
-      const registrations = quoted.map(({ line }) => this.hit(line, term, term, 'message', 1));
-      const spelled = wordsOf(term.replace(/_\d+$/, '')).join('');
-      return [
-        ...registrations,
-        ...this.linesOf(term, follow(source, names, quoted)),
-        ...(names.length > 0
-          ? this.inNamedFiles(term, (file) => wordsOf(file).join('').includes(spelled))
-          : []),
-      ];
-    }
+    const passages = (this.passages ??= passagesOf(source, topic)).filter(
+      ({ found }) => words.countNear(found) > 0,
+    );
+    const occurs = ({ found }: Passage) =>
+      this.isPlain
+        ? words.countNear(found) >= Math.min(2, words.count)
+        : words.countOn(found) > words.count / 2;
+    if (names.length + messages.length === 0 && !passages.some(occurs)) return [];
 
-    // Plain words may be spelled any way in code, so the whole question chooses among the names.
-    const mentions = (text: string) =>
-      wordsOf(term).some((word) => text.toLowerCase().includes(word.slice(0, 5)));
-    const described = topic.bestNames(12).filter(({ name }) => mentions(name.text));
-    const best = described[0]?.fit ?? 1;
+    const described = topic.bestNames(12).filter(({ name }) => words.countIn(name.text) > 0);
     const leads = [
-      ...described.map(({ name, fit }) => ({ name, weight: 0.9 * (fit / best) ** 2 })),
+      ...described.map(({ name, fit }) => ({ name, weight: 1.1 * (fit / described[0]!.fit) ** 2 })),
       ...names.map(({ name, weight }) => ({ name, weight: weight * topic.within(name.text) })),
-    ];
-    const prose = topic.bestLines(300).filter(({ line }) => mentions(source.line(line)));
-    if (names.length + messages.length === 0 && !this.occursTogether(term, prose)) return [];
+      ...leadsIn(source, topic, passages),
+    ].sort((a, b) => b.weight - a.weight);
     return [
-      ...hits,
-      ...this.linesOf(
-        term,
-        follow(
-          source,
-          leads.sort((a, b) => b.weight - a.weight),
-          messages,
-        ),
-      ),
-      ...prose.map((found) => this.proseHit(found, term, term)),
-      ...this.inNamedFiles(term, mentions),
+      ...messages.map(({ line, fit }) => this.hit(line, term, term, 'message', 2 * fit)),
+      ...this.linesOf(term, follow(source, leads, messages)),
+      ...passages.map(({ line, role, fit }) => {
+        const score = (fit / passages[0]!.fit) ** 4 * ROLE_WEIGHT[role] * this.substance(line, role);
+        return { line, term, via: term, role, score };
+      }),
     ];
   }
 
-  private inNamedFiles(term: string, accepts: (fileName: string) => boolean): Hit[] {
+  /** The lines that hold the question's other words, in the files that are named after the term. */
+  private inNamedFiles(term: string): Hit[] {
+    const { source } = this;
+    const spelled = wordsOf(term.replace(/_\d+$/, '')).join('');
     return this.topic
-      .linesOfNamedFiles(accepts, 100)
-      .filter(({ line }) => !NOISE.test(this.source.line(line)))
-      .map((found) => this.proseHit(found, term, this.source.fileOf(found.line).path));
-  }
-
-  /** A line that was found by the question's words, not by one name. */
-  private proseHit({ line, fit }: { line: number; fit: number }, term: string, via: string): Hit {
-    if (functionAt(this.source, line)) return this.hit(line, term, via, 'definition', fit ** 2);
-    return this.hit(line, term, via, isComment(this.source.line(line)) ? 'comment' : 'use', 0.6 * fit ** 2);
-  }
-
-  /** Whether more than half of a phrase's words meet on one of the lines. */
-  private occursTogether(term: string, lines: readonly { line: number }[]): boolean {
-    const words = wordsOf(term);
-    const count = (text: string) => words.filter((word) => text.includes(word.slice(0, 5))).length;
-    return lines.some(({ line }) => count(this.source.line(line).toLowerCase()) > words.length / 2);
+      .linesOfNamedFiles((file) => wordsOf(file).join('').includes(spelled), 100)
+      .filter(({ line }) => !NOISE.test(source.line(line)))
+      .map(({ line, fit }) => {
+        const { path } = source.fileOf(line);
+        if (functionAt(source, line)) return this.hit(line, term, path, 'definition', fit ** 2);
+        return this.hit(line, term, path, isComment(source.line(line)) ? 'comment' : 'use', 0.6 * fit ** 2);
+      });
   }
 
   /** The calls of the function that a hit lies in. */

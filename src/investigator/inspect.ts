@@ -3,7 +3,7 @@ import type { LineRange } from './citation.js';
 import { type Hit, HitFinder } from './hits.js';
 import type { Source } from './source-index.js';
 import { blockEnd, commentStart, enclosingFunction, functionAt, type Role } from './syntax.js';
-import { focusTermsOf, type Query } from './terms.js';
+import { focusTermsOf, isInPlainWords, type Query } from './terms.js';
 import { Topic } from './topic.js';
 
 export const PACK_CHARACTERS = 24_000;
@@ -46,7 +46,8 @@ interface Span {
 export function inspect(source: Source, query: Query, options: InspectOptions = {}): Pack {
   const { characters = PACK_CHARACTERS, shown = [] } = options;
   const terms = focusTermsOf(query);
-  const finder = new HitFinder(source, new Topic(source, [...terms, query.question].join(' ')));
+  const topic = new Topic(source, [...terms, query.question].join(' '));
+  const finder = new HitFinder(source, topic, isInPlainWords(query));
   const isNew = ({ line }: Hit) => {
     const { path, first } = source.fileOf(line);
     const number = line - first + 1;

@@ -130,13 +130,15 @@ function linkedNames(source: Source, number: number, mentioned: string | undefin
   // A table row or a macro that registers a setting names its variable and default.
   if (/^\s*\{|\bstatic\b.*\(|^\s*[A-Z_]{6,}\(|\b[rR]egister\w*\(/.test(code) && !assigned(code)) {
     const row = /[;}],?$/.test(code) ? code : code + below.join(' ');
-    const variables = row.matchAll(/(?:&|_VAR\(|SYSVAR_\w+\(\s*\w+,\s*)(\w+)|\b((?:Def[A-Z]|DEFAULT_)\w+)/g);
+    const variables = row.matchAll(
+      /(?:&|_VAR\(|SYSVAR_\w+\(\s*\w+,\s*)(\w+)|\b((?:Def(?:ault)?[A-Z]|DEFAULT_)\w+)/g,
+    );
     return Array.from(variables, ([, variable, constant]) => variable ?? constant!);
   }
   const target = assigned(code);
   if (!target) return [];
   return target === mentioned
-    ? (code.match(/\b(Def[A-Z]|DEF|k[A-Z]|default[A-Z]|[A-Z]+_[A-Z])\w+/g) ?? [])
+    ? (code.match(/\b(Def[A-Z]|DEF|k[A-Z]|[dD]efault[A-Z]|[A-Z]+_[A-Z])\w+/g) ?? [])
     : [target];
 }
 

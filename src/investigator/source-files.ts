@@ -6,7 +6,7 @@ const TEST_FOLDER =
 const TEST_FILE =
   /(^|[/_.-])(tests?|testutils?|unittest)([_.-][^/]*)$|(\.spec|-t|[a-z0-9]Tests?)\.\w+$|(^|\/)Test[A-Z][^/]*$/;
 const PERIPHERAL =
-  /(^|[/_.-])(examples?|(micro)?bench(es|marks?)?|tools?|stress|fuzz|mock\w*|docs?|vendor|third[-_]?party|node_modules|generated|gen|pb)[/_.-]/i;
+  /(^|[/_.-])(examples?|(micro)?bench(es|marks?)?|tools?|stress|fuzz|mock\w*|docs?|contrib|grafana|vendor|third[-_]?party|node_modules|generated|gen|pb)[/_.-]/i;
 
 /** Source that ships: no tests, and no name that could not be cited on one line. */
 export function isProductSource(path: string): boolean {

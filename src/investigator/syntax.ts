@@ -82,6 +82,9 @@ export function roleOf(source: Source, number: number, name: string): Role {
   if (declares && /^\s*=\s*$/.test(after) && before.trim() && indentOf(line) <= MEMBER_INDENT)
     return 'default';
   if (/\b(Def[A-Z]|DEFAULT|kDefault)/.test(after) && !CONDITION.test(code)) return 'default';
+  // A row that registers a setting holds its variable, then its default, and its name or help in quotes.
+  if (/^, *(-?\d|true\b|false\b)/.test(after) && code.includes('""') && /^\s*\w*[({]/.test(code))
+    return 'default';
   if (CONDITION.test(code) || /(&&|\|\||\s[<>]=?|[=!]=)$/.test(codeOf(source.line(number - 1))))
     return 'condition';
   if (after.startsWith('(')) return 'caller';

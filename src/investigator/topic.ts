@@ -1,29 +1,31 @@
-import { sumBy } from 'es-toolkit';
+import { sumBy, uniqBy } from 'es-toolkit';
 import { isPeripheral } from './source-files.js';
 import type { Name, Source, SourceFile } from './source-index.js';
-import { isFiller, stemOf, stemsOf, wordsOf } from './words.js';
+import { impliedWords, isFiller, stemsLike, wordsOf } from './words.js';
 
 const MAX_WORDS = 24;
 /** A word lends its weight to lines this near. */
 const REACH = 6;
-/** The least share of the question that makes a line or a file worth a look. */
-const FLOOR = 0.3;
+/** The least share of the question that makes a file, and a line, worth a look. */
+const FILE_FLOOR = 0.3;
+const LINE_FLOOR = 0.2;
 const NAMED_FILES = 5;
 /** Fillers that programmers also put in names, as in `ShouldFlush`. */
 const ALSO_IN_NAMES = /^(should|needs?|default)$/;
 
 interface TopicWord {
-  readonly stem: string;
+  readonly pattern: RegExp;
   /** The word's share of the question; rare words have more. */
   readonly share: number;
   readonly names: readonly Name[];
 }
 
 /** Matches the stem as a word of an identifier. A long one may be a compound there, as `memtable` is in `MemTable`. */
-function spellingsOf(stem: string): RegExp {
-  if (stem.length >= 7) return new RegExp([...stem].join('_?'), 'gi');
-  const capitalised = stem[0]!.toUpperCase() + stem.slice(1);
-  return new RegExp(`(?:(?<![A-Za-z])${stem}|${capitalised}|${stem.toUpperCase()})[a-z]{0,4}(?![a-z])`, 'g');
+function spellingsOf(stem: string): string {
+  const [first, rest] = [stem[0]!, stem.slice(1)];
+  if (stem.length >= 7) return Array.from(stem, (letter) => `[${letter}${letter.toUpperCase()}]`).join('_?');
+  const ending = stem.length > 3 ? '[a-z]{0,4}' : '(?:[a-z]?(?:s|e|y|ed|ing|ies|er))?';
+  return `(?:(?<![A-Za-z])${stem}|${first.toUpperCase()}${rest})${ending}(?![a-z])|(?<![A-Z])${stem.toUpperCase()}`;
 }
 
 /** The words of a question, and how well each part of the source matches them. */
@@ -36,43 +38,79 @@ export class Topic {
     private readonly source: Source,
     text: string,
   ) {
-    const stems = new Set(
-      wordsOf(text)
-        .filter((word) => /^[a-z]\w/.test(word) && (!isFiller(word) || ALSO_IN_NAMES.test(word)))
-        .map(stemOf),
+    const telling = wordsOf(text).filter(
+      (word) => /^[a-z]\w/.test(word) && (!isFiller(word) || ALSO_IN_NAMES.test(word)),
+    );
+    const spellings = uniqBy([...telling, ...impliedWords(text)].map(stemsLike), (stems) =>
+      stems.toSorted().join(),
     );
     this.wordsOnLine = new Uint32Array(source.lineCount);
-    const words = [...stems].slice(0, MAX_WORDS).map((stem, bit) => {
-      const names = source.names(spellingsOf(stem));
+    const words = spellings.slice(0, MAX_WORDS).map((stems, bit) => {
+      const pattern = new RegExp(stems.map(spellingsOf).join('|'), 'g');
+      const names = source.names(pattern);
       let count = 0;
       for (const { lines } of names) {
         count += lines.length;
         for (const line of lines) this.wordsOnLine[line]! |= 1 << bit;
       }
-      return { stem, names, rarity: count === 0 ? 0 : Math.log(2 + source.lineCount / count) };
+      return { pattern, names, rarity: count === 0 ? 0 : Math.log(2 + source.lineCount / count) };
     });
     const total = sumBy(words, ({ rarity }) => rarity) || 1;
-    this.words = words.map(({ stem, names, rarity }) => ({ stem, names, share: rarity / total }));
+    this.words = words.map(({ pattern, names, rarity }) => ({ pattern, names, share: rarity / total }));
   }
 
   private shareOf(bits: number): number {
-    return this.words.reduce((sum, { share }, bit) => (bits & (1 << bit) ? sum + share : sum), 0);
+    let sum = 0;
+    for (let bit = 0; bits >> bit; bit++) if (bits & (1 << bit)) sum += this.words[bit]!.share;
+    return sum;
+  }
+
+  private bitsNear(line: number, reach: number): number {
+    let bits = 0;
+    for (let other = line - reach; other <= line + reach; other++) bits |= this.wordsOnLine[other] ?? 0;
+    return bits;
+  }
+
+  private bitsIn(text: string): number {
+    return this.words.reduce(
+      (bits, { pattern }, bit) => (text.search(pattern) < 0 ? bits : bits | (1 << bit)),
+      0,
+    );
   }
 
   /** From 0 to 1: how much of the question occurs around the line. */
   near(line: number): number {
-    const bits = this.wordsOnLine.subarray(Math.max(0, line - REACH), line + REACH + 1);
-    return this.shareOf(bits.reduce((all, each) => all | each, 0));
+    return this.shareOf(this.bitsNear(line, REACH));
   }
 
   /** From 0 to 1: how much of the question occurs in a name or path. */
   within(text: string): number {
-    const stems = stemsOf(text);
-    const joined = stems.map((stem, position) => stem + (stems[position + 1] ?? ''));
-    return this.words.reduce(
-      (sum, { stem, share }) => (stems.includes(stem) || joined.includes(stem) ? sum + share : sum),
-      0,
-    );
+    return this.shareOf(this.bitsIn(text));
+  }
+
+  /** Counts the words of one term: in all, on a line, around a line, or in a name. */
+  wordsOf(term: string) {
+    const wanted = this.bitsIn(term);
+    const count = (bits: number) => this.words.filter((_, bit) => bits & wanted & (1 << bit)).length;
+    return {
+      count: count(wanted),
+      countOn: (line: number) => count(this.wordsOnLine[line]!),
+      countNear: (line: number) =>
+        count(this.bitsNear(line, REACH) | this.bitsIn(this.source.fileOf(line).path)),
+      countIn: (name: string) => count(this.bitsIn(name)),
+    };
+  }
+
+  /** From 0 to 1: how well the question describes a line that lies in the file and function named by `place`. */
+  fitOf(line: number, place: string): number {
+    return this.fitWith(line, this.bitsIn(place));
+  }
+
+  /** The nearer a word is, the more it counts. */
+  private fitWith(line: number, place: number): number {
+    const own = this.wordsOnLine[line]!;
+    const rings = [own, own | place, this.bitsNear(line, 2) | place, this.bitsNear(line, REACH) | place];
+    return sumBy(rings, (bits) => this.shareOf(bits)) / rings.length;
   }
 
   /** The identifiers that are made of the question's words, best first. */
@@ -100,12 +138,12 @@ export class Topic {
    * that add most to the names of the best-named files.
    */
   linesOfNamedFiles(accepts: (fileName: string) => boolean, count: number): { line: number; fit: number }[] {
-    const patterns = this.words.map(({ stem }) => spellingsOf(stem));
     const named = this.source.files().flatMap((file) => {
       const name = file.path.slice(file.path.lastIndexOf('/') + 1, file.path.lastIndexOf('.'));
-      const spelled = patterns.flatMap((pattern, bit) => (name.search(pattern) < 0 ? [] : 1 << bit));
-      const bits = spelled.reduce((all, bit) => all | bit, 0);
-      if (this.shareOf(bits) < FLOOR || !accepts(name) || isPeripheral(file.path)) return [];
+      if (!accepts(name)) return [];
+      const bits = this.bitsIn(name);
+      if (this.shareOf(bits) < FILE_FLOOR || isPeripheral(file.path)) return [];
+      const spelled = this.words.filter((_, bit) => bits & (1 << bit));
       return { file, bits, purity: Math.min(1, spelled.length / wordsOf(name).length) };
     });
     return named
@@ -122,13 +160,20 @@ export class Topic {
     );
   }
 
-  /** The lines that hold most of the question, on them and around them, best first. */
-  bestLines(count: number): { line: number; fit: number }[] {
+  /** The lines that hold most of the question, on them, around them and in their paths, best first. */
+  bestLines(count: number): number[] {
     const found: { line: number; fit: number }[] = [];
-    this.wordsOnLine.forEach((bits, line) => {
-      const share = bits && this.shareOf(bits);
-      if (share >= FLOOR) found.push({ line, fit: (share + this.near(line)) / 2 });
-    });
-    return found.sort((a, b) => b.fit - a.fit).slice(0, count);
+    for (const { path, first, last } of this.source.files()) {
+      const place = this.bitsIn(path);
+      const weight = isPeripheral(path) ? 0.5 : 1;
+      for (let line = first; line <= last; line++) {
+        const fit = this.wordsOnLine[line] ? weight * this.fitWith(line, place) : 0;
+        if (fit >= LINE_FLOOR) found.push({ line, fit });
+      }
+    }
+    return found
+      .sort((a, b) => b.fit - a.fit)
+      .slice(0, count)
+      .map(({ line }) => line);
   }
 }

@@ -1,3 +1,5 @@
+import { PLAIN_QUESTION_SETS } from './investigator-plain-questions.js';
+
 const polardbx = (module: string) => `polardbx-${module}/src/main/java/com/alibaba/polardbx/${module}`;
 const [OPTIMIZER, EXECUTOR, TRANSACTION, NET] = ['optimizer', 'executor', 'transaction', 'net'].map(polardbx);
 const PARAMS = `${polardbx('common')}/properties/ConnectionParams.java`;
@@ -148,7 +150,7 @@ export const QUESTION_SETS = [
   {
     repository: 'tikv/pd',
     sha: 'a186e0cc61def1408fc57ae7b3d1044a572c8ae3',
-    tuned: false,
+    tuned: true,
     questions: {
       'What happens after max-store-down-time, and what is its default?': [
         'pkg/schedule/config/config.go:83',
@@ -267,7 +269,7 @@ export const QUESTION_SETS = [
   {
     repository: 'tikv/tikv',
     sha: '8e964719db0d2088d47a280a1dde3fefa1b31d6b',
-    tuned: false,
+    tuned: true,
     questions: {
       'What does leader-transfer-max-log-lag prevent, and what is its default?': [
         `${RAFT}/config.rs:587`,
@@ -313,4 +315,5 @@ export const QUESTION_SETS = [
       ],
     },
   },
+  ...PLAIN_QUESTION_SETS,
 ];

@@ -166,6 +166,7 @@ it.each([
   ['Where is error 8175 thrown?', ['8175']],
   ['Why "Lock wait timeout"?', ['Lock wait timeout']],
   ['How is the hash join chosen?', ['hash join chosen']],
+  ['When is a batch split in two, and who retries it?', ['batch split in two', 'retries']],
 ])('takes the focus terms of %s', (question, terms) => {
   expect(focusTermsOf({ question })).toEqual(terms);
 });
