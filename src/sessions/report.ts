@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { UserError } from '../support/errors.js';
+import { OptionError } from '../support/errors.js';
 import { type Budget, type Excess, overBudget } from './budget.js';
 import { describeFinding } from './findings/describe.js';
 import type { Finding } from './findings/finding.js';
@@ -43,7 +43,7 @@ export function reportSessions(
   invocation: Invocation,
 ): Promise<SessionsReport> {
   if (options.outputLimit && !options.contextLimit)
-    throw new UserError('--output-limit needs --context-limit.');
+    throw new OptionError('An output limit needs a context limit.', '--context-limit');
   const report = async (logs: SessionLogs): Promise<SessionsReport> => {
     const needsTrees = options.id !== undefined || options.findings || options.export !== undefined;
     const sessions = needsTrees
@@ -71,7 +71,10 @@ async function readTrees(logs: SessionLogs, options: SessionsOptions, { signal, 
   );
   const tops = id === undefined ? logs.roots : [logs.find(id)];
   if (options.export !== undefined && tops.length !== 1) {
-    throw new UserError(`--export writes one tree, and there are ${tops.length}. Choose one with --id.`);
+    throw new OptionError(
+      `An export holds one tree, and there are ${tops.length}. Choose one by its id.`,
+      '--id',
+    );
   }
 
   const sessions: ReportedSession[] = [];

@@ -54,8 +54,9 @@ export class TreeReader {
     const model = calls.findLast((call) => call.kind === 'call')?.model ?? '';
     const given = session.source === 'shardwise' ? undefined : this.given;
     const limits = given ?? logged ?? (await this.configured.of(model, session.directory)) ?? null;
+    // A spread takes several times as long here.
     const own = calls
-      .map((call, index) => ({ ...call, number: index + 1 }))
+      .map((call, index) => Object.assign({ number: index + 1 }, call))
       .filter((call) => !call.inherited);
     linkChildren(own, children);
 

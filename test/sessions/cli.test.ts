@@ -163,7 +163,8 @@ test.each([
   [[STORE, '--id', 'ses_none'], 'No session or call'],
   [[STORE, '--max-peak', '32k'], 'whole number'],
   [[STORE, '--export', 'tree.db'], '.json or .csv'],
-  [[sample('v1.19.5-fork'), '--export', 'tree.json'], 'Choose one with --id'],
+  [[sample('v1.19.5-fork'), '--export', 'tree.json'], 'Choose one by its id. See --id.'],
+  [[STORE, '--output-limit', '100'], 'needs a context limit. See --context-limit.'],
 ])('refuses %o', async (args, message) => {
   const result = await sessions([...args, '--json'], { cwd: tempFolder() });
   expect(result.code).toBe(2);

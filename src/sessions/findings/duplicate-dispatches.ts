@@ -1,3 +1,4 @@
+import { groupsOf } from '../../support/groups.js';
 import type { ToolUse } from '../model.js';
 import { at, type Evidence, type Finding, type NumberedCall } from './finding.js';
 
@@ -7,22 +8,18 @@ interface Start {
   readonly child: string | undefined;
 }
 
-export function duplicateDispatches({ calls, unfinishedChildren }: Evidence): Finding[] {
-  const byTask = new Map<string, Start[]>();
-  for (const call of calls) {
-    for (const tool of call.tools) {
-      const { dispatch, status } = tool;
-      if (!dispatch || dispatch.continues) continue;
-      // A request that was refused, or is still being written, started nothing.
-      if (!dispatch.child_id && (status === 'error' || status === 'pending')) continue;
-      const key = `${dispatch.task} ${dispatch.agent}`;
-      if (!byTask.has(key)) byTask.set(key, []);
-      byTask.get(key)!.push({ call, tool, child: dispatch.child_id });
-    }
-  }
+function startsChild({ dispatch, status }: ToolUse): boolean {
+  if (!dispatch || dispatch.continues) return false;
+  // A request that was refused, or is still being written, started nothing.
+  return Boolean(dispatch.child_id) || (status !== 'error' && status !== 'pending');
+}
 
+export function duplicateDispatches({ calls, unfinishedChildren }: Evidence): Finding[] {
+  const all = calls.flatMap((call) =>
+    call.tools.filter(startsChild).map((tool): Start => ({ call, tool, child: tool.dispatch!.child_id })),
+  );
   const childrenOf = (starts: Start[]) => starts.flatMap(({ child }) => child ?? []);
-  return [...byTask.values()]
+  return groupsOf(all, ({ tool }) => `${tool.dispatch!.task} ${tool.dispatch!.agent}`)
     .filter((starts) => starts.length > 1)
     .map((starts) => {
       const last = starts.at(-1)!;

@@ -26,6 +26,10 @@ export function checked<T>(record: StoredRecord, schema: z.ZodType<T>, skip: Ski
   return data;
 }
 
+export function allChecked<T>(records: readonly StoredRecord[], schema: z.ZodType<T>, skip: Skip): T[] {
+  return records.map((record) => checked(record, schema, skip)).filter((data) => data !== undefined);
+}
+
 /** A session as JSON stores and exports write it. */
 export const sessionRecordSchema = z
   .object({

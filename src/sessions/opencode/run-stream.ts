@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { groupsOf } from '../../support/groups.js';
 import type { SessionInfo, Transcript } from '../model.js';
-import { checked, parseJson, type Skip, type StoredRecord } from './records.js';
+import { allChecked, parseJson, type Skip, type StoredRecord } from './records.js';
 import { transcriptV1 } from './v1.js';
 
 export const eventSchema = z.object({
@@ -25,23 +26,13 @@ export function readRunStream(
   name: string,
   skip: Skip,
 ): [SessionInfo, Transcript][] {
-  const eventsBySession = new Map<string, RunEvent[]>();
-  lines.forEach((line, index) => {
-    if (line.trim() === '') return;
-    const event = checked(
-      { id: `${name}:${index + 1}`, updated: 0, data: parseJson(line) },
-      eventSchema,
-      skip,
-    );
-    if (!event) return;
-    if (!eventsBySession.has(event.sessionID)) eventsBySession.set(event.sessionID, []);
-    eventsBySession.get(event.sessionID)!.push(event);
-  });
-
-  return Array.from(eventsBySession, ([id, events]) => {
+  const records = lines.flatMap((line, index) =>
+    line.trim() === '' ? [] : { id: `${name}:${index + 1}`, updated: 0, data: parseJson(line) },
+  );
+  return groupsOf(allChecked(records, eventSchema, skip), (event) => event.sessionID).map((events) => {
     const times = events.map((event) => event.timestamp).sort((a, b) => a - b);
     const session: SessionInfo = {
-      id,
+      id: events[0]!.sessionID,
       parent_id: null,
       agent: null,
       title: name,
@@ -61,26 +52,28 @@ function isStepOfV2({ part }: RunEvent): boolean {
 }
 
 function messagesOf(events: readonly RunEvent[]): Message[] {
-  const messages: Message[] = [];
+  const messages = new Map<string, Message>();
+  let last: Message | undefined;
   const start = (id: string, created: number): Message => {
     const data = { role: 'assistant', time: { created } };
-    messages.push({ id, updated: created, data, parts: [] });
-    return messages.at(-1)!;
+    last = { id, updated: created, data, parts: [] };
+    messages.set(id, last);
+    return last;
   };
 
   for (const { type, timestamp, sessionID, error, part } of events) {
-    const last = messages.at(-1);
     if (type === 'error') {
       // A refused call prints no `step_start`.
-      const isOpen = last && !last.data.finish && !last.data.error;
-      const failed = isOpen ? last : start(`${sessionID}:${messages.length + 1}`, timestamp);
+      const failed =
+        last && !last.data.finish && !last.data.error
+          ? last
+          : start(`${sessionID}:${messages.size + 1}`, timestamp);
       failed.data.error = error;
       failed.updated = timestamp;
     } else if (part?.synthetic === true) {
       if (last && continuesAfterCompaction(part)) last.data.summary = true;
     } else if (part) {
-      const known = messages.findLast((message) => message.id === part.messageID);
-      const message = known ?? start(part.messageID, timestamp);
+      const message = messages.get(part.messageID) ?? start(part.messageID, timestamp);
       message.updated = timestamp;
       message.parts.push({ id: `${part.messageID}:${message.parts.length}`, updated: timestamp, data: part });
       if (type === 'step_finish') {
@@ -88,7 +81,7 @@ function messagesOf(events: readonly RunEvent[]): Message[] {
       }
     }
   }
-  return messages;
+  return [...messages.values()];
 }
 
 /** The stream does not mark a summary, but 1.x follows one with this synthetic prompt. */

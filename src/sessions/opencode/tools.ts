@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { isPlainObject } from 'es-toolkit';
 import * as z from 'zod';
 import type { ToolUse } from '../model.js';
 
@@ -9,15 +10,18 @@ const EDITING_TOOLS = new Set(['edit', 'multiedit', 'write', 'patch', 'apply_pat
 const PATCHED_FILE = /^\*\*\* (?:Add|Update|Delete) File: (.+)$/gm;
 
 /** Tools are free to put anything here, and 2.x keeps half-streamed input as a string. */
-const openRecord = z.record(z.string(), z.unknown()).catch({});
+const openRecord = z.custom<Record<string, unknown>>(isPlainObject).catch({}).default({});
 
-/** 1.x keeps a result in `output` and 2.x in `content`. */
+/** 1.x keeps a result in `output` and 2.x in `content`. The defaults spare the absent one a slow `catch`. */
 export const toolStateSchema = z.object({
   status: z.enum(['pending', 'running', 'completed', 'error']).catch('pending'),
   input: openRecord,
   metadata: openRecord,
-  output: z.string().catch(''),
-  content: z.array(z.object({ text: z.string().catch('') })).catch([]),
+  output: z.string().catch('').default(''),
+  content: z
+    .array(z.object({ text: z.string().catch('') }))
+    .catch([])
+    .default([]),
 });
 type ToolState = z.infer<typeof toolStateSchema>;
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Call, Ending, SessionInfo, Transcript } from '../model.js';
 import { describeError, endingOfError, errorSchema } from './errors.js';
-import { checked, type Skip, type StoredRecord } from './records.js';
+import { allChecked, checked, type Skip, type StoredRecord } from './records.js';
 import { toolStateSchema, toolUseOf } from './tools.js';
 import { hasDueTokens, hasTokens, isInherited, tokensSchema, usageOf } from './usage.js';
 
@@ -22,17 +22,24 @@ const assistantSchema = z
   .refine(hasDueTokens);
 type Assistant = z.infer<typeof assistantSchema>;
 
-const messageSchema = z.discriminatedUnion('role', [assistantSchema, z.object({ role: z.literal('user') })]);
+const messageSchema = z.compile(
+  z.discriminatedUnion('role', [assistantSchema, z.object({ role: z.literal('user') })]),
+  { strict: true },
+);
 
-const partSchema = z.object({
-  type: z.string(),
-  text: z.string().nullish(),
-  tool: z.string().optional(),
-  state: toolStateSchema.optional(),
-  auto: z.boolean().optional(),
-  overflow: z.boolean().optional(),
-  time: z.object({ start: z.number().optional(), end: z.number().optional() }).optional(),
-});
+// Compiled, since a store holds about a million of these.
+const partSchema = z.compile(
+  z.object({
+    type: z.string(),
+    text: z.string().nullish(),
+    tool: z.string().optional(),
+    state: toolStateSchema.optional(),
+    auto: z.boolean().optional(),
+    overflow: z.boolean().optional(),
+    time: z.object({ start: z.number().optional(), end: z.number().optional() }).optional(),
+  }),
+  { strict: true },
+);
 type Part = z.infer<typeof partSchema>;
 
 export interface MessageV1 extends StoredRecord {
@@ -49,7 +56,7 @@ export function transcriptV1(session: SessionInfo, messages: Iterable<MessageV1>
   for (const record of messages) {
     const message = checked(record, messageSchema, skip);
     if (!message) continue;
-    const parts = record.parts.flatMap((part) => checked(part, partSchema, skip) ?? []);
+    const parts = allChecked(record.parts, partSchema, skip);
 
     if (message.role === 'user') {
       for (const part of parts) typed += part.text?.length ?? 0;
@@ -59,13 +66,14 @@ export function transcriptV1(session: SessionInfo, messages: Iterable<MessageV1>
       if (compaction?.overflow && refused && !refused.usage) refused.ending = 'too_long';
       continue;
     }
+    const { providerID, modelID } = message;
     const ending = endingOf(message);
     const compactionKind = compaction?.auto === false ? 'manual_compaction' : 'auto_compaction';
     if (!message.summary) agent ??= message.agent ?? message.mode ?? null;
     calls.push({
       id: record.id,
       kind: message.summary ? compactionKind : 'call',
-      model: [message.providerID, message.modelID].filter(Boolean).join('/'),
+      model: providerID && modelID ? `${providerID}/${modelID}` : providerID || modelID,
       started: message.time.created,
       updated: message.time.completed ?? lastSignOfLife(record, message, parts),
       ending,
@@ -74,7 +82,9 @@ export function transcriptV1(session: SessionInfo, messages: Iterable<MessageV1>
       inherited: isInherited(message.time.created, session),
       usage: usageOf(message.tokens, ending, session.version),
       cost: message.cost,
-      tools: parts.flatMap(({ tool, state }) => (tool && state ? toolUseOf(tool, state) : [])),
+      tools: parts
+        .filter(({ tool, state }) => tool && state)
+        .map(({ tool, state }) => toolUseOf(tool!, state!)),
       user_characters: typed,
     });
     typed = 0;

@@ -1,29 +1,36 @@
 import * as z from 'zod';
 import type { Call, Ending, SessionInfo, Transcript } from '../model.js';
 import { describeError, endingOfError, errorSchema } from './errors.js';
-import { checked, type Skip, type StoredRecord } from './records.js';
+import { allChecked, checked, type Skip, type StoredRecord } from './records.js';
 import { toolStateSchema, toolUseOf } from './tools.js';
 import { hasDueTokens, hasTokens, isInherited, tokensSchema, usageOf } from './usage.js';
 
-const contentSchema = z.object({ name: z.string().optional(), state: toolStateSchema.optional() });
+const contentSchema = z.compile(z.object({ name: z.string().optional(), state: toolStateSchema.optional() }));
 
 const userSchema = z.object({ text: z.string().catch('') });
 
-const callRecordSchema = z
-  .object({
-    time: z.object({ created: z.number(), streamed: z.number().nullish(), completed: z.number().nullish() }),
-    agent: z.string().optional(),
-    model: z.object({ id: z.string(), providerID: z.string() }).optional(),
-    content: z.array(contentSchema).default([]),
-    finish: z.string().nullish(),
-    /** `status` and `reason` belong to compactions. */
-    status: z.string().optional(),
-    reason: z.string().optional(),
-    error: errorSchema.nullish(),
-    cost: z.number().catch(0),
-    tokens: tokensSchema.optional(),
-  })
-  .refine(hasDueTokens);
+const callRecordSchema = z.compile(
+  z
+    .object({
+      time: z.object({
+        created: z.number(),
+        streamed: z.number().nullish(),
+        completed: z.number().nullish(),
+      }),
+      agent: z.string().optional(),
+      model: z.object({ id: z.string(), providerID: z.string() }).optional(),
+      content: z.array(contentSchema).default([]),
+      finish: z.string().nullish(),
+      /** `status` and `reason` belong to compactions. */
+      status: z.string().optional(),
+      reason: z.string().optional(),
+      error: errorSchema.nullish(),
+      cost: z.number().catch(0),
+      tokens: tokensSchema.optional(),
+    })
+    .refine(hasDueTokens),
+  { strict: true },
+);
 type CallRecord = z.infer<typeof callRecordSchema>;
 
 interface MessageV2 extends StoredRecord {
@@ -43,9 +50,7 @@ export function transcriptV2(session: SessionInfo, messages: Iterable<MessageV2>
     if (record.type !== 'assistant' && record.type !== 'compaction') continue;
     const message = checked(record, callRecordSchema, skip);
     if (!message) continue;
-    const content = record.parts?.length
-      ? record.parts.flatMap((part) => checked(part, contentSchema, skip) ?? [])
-      : message.content;
+    const content = record.parts?.length ? allChecked(record.parts, contentSchema, skip) : message.content;
     const { created, streamed, completed } = message.time;
     const ending = endingOf(message);
     const compactionKind = message.reason === 'manual' ? 'manual_compaction' : 'auto_compaction';
@@ -63,7 +68,9 @@ export function transcriptV2(session: SessionInfo, messages: Iterable<MessageV2>
       // Rows that an upgrade copied have no `streamed`, and count tokens as their old version did.
       usage: usageOf(message.tokens, ending, streamed ? '2' : session.version),
       cost: message.cost,
-      tools: content.flatMap(({ name, state }) => (name && state ? toolUseOf(name, state) : [])),
+      tools: content
+        .filter(({ name, state }) => name && state)
+        .map(({ name, state }) => toolUseOf(name!, state!)),
       user_characters: typed,
     });
     typed = 0;

@@ -72,7 +72,7 @@ export const LAYOUT_V2: Layout = {
   messageTable: 'session_message',
   requiredColumns: { session_v2: SESSION_COLUMNS, session_message: [...RECORD_COLUMNS, 'type', 'seq'] },
   messageOrder: 'seq',
-  messageType: 'type',
+  messageType: 'm.type',
   partTable: 'session_part',
   partsQuery: `SELECT message_id || ':' || ordinal, time_updated, data, message_id FROM session_part
     WHERE message_id ${IN_LIST} ORDER BY message_id, ordinal`,
@@ -92,22 +92,21 @@ export function* messagesOf(
   rowIds: readonly number[],
   withParts: boolean,
 ): Generator<Message> {
-  const sql = `SELECT id, time_updated, data, ${layout.messageType}, rowid FROM ${layout.messageTable}
-    WHERE rowid ${IN_LIST}`;
+  // CROSS JOIN keeps the list as the outer loop, so its order needs no sort of the rows.
+  const sql = `SELECT m.id, time_updated, data, ${layout.messageType}
+    FROM json_each(?) wanted CROSS JOIN ${layout.messageTable} m ON m.rowid = wanted.value`;
   for (const batch of chunk(rowIds, MESSAGES_PER_QUERY)) {
-    const messages = file.select(sql, [JSON.stringify(batch)], (row) => ({
-      ...recordOf(row),
-      type: row.text(3),
-      position: batch.indexOf(row.number(4)),
-      parts: [] as StoredRecord[],
-    }));
+    const messages = file.select(sql, [JSON.stringify(batch)], (row): Message => {
+      const { id, updated, data } = recordOf(row);
+      return { id, updated, data, type: row.text(3), parts: [] };
+    });
     if (withParts) {
       const byId = new Map(messages.map((message) => [message.id, message]));
       const ids = JSON.stringify([...byId.keys()]);
       const parts = file.select(layout.partsQuery, [ids], (row) => [row.text(3), recordOf(row)] as const);
       for (const [messageId, part] of parts) byId.get(messageId)!.parts.push(part);
     }
-    yield* messages.sort((a, b) => a.position - b.position);
+    yield* messages;
   }
 }
 
