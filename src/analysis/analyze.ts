@@ -109,6 +109,8 @@ async function run(
   }
 
   state.finishedCalls = steps.count;
+  // The count is only for lists, and the checkpoint grows with the pages, so it is saved once a percent.
+  const callsPerSave = Math.ceil(plan.estimate.calls / 100);
   const outcome = await mapReduce({
     result,
     instruction,
@@ -119,7 +121,7 @@ async function run(
     steps,
     async onCall() {
       progress?.(`Call ${++state.finishedCalls} of ${plan.estimate.calls}`);
-      await saveCheckpoint(state);
+      if (state.finishedCalls % callsPerSave === 0) await saveCheckpoint(state);
     },
   });
 

@@ -145,8 +145,11 @@ describe('an import', () => {
     ['marked.CSV', `\uFEFF${CSV.replace(/(?<!")\n/g, '\r\n')}\r\n,\r\n`],
     ['utf16.csv', Buffer.from(`\uFEFF${CSV}`, 'utf16le')],
     ['spaced.csv', `${CSV.replace(/,(?! )/g, ', ')}  \n`],
+    ['semicolons.csv', CSV.replace(/,(?! )/g, ';')],
+    ['tabs.csv', CSV.replace(/,(?! )/g, '\t')],
+    ['declared.csv', `sep=:\r\n${CSV.replace(/,(?! )/g, ':')}`],
     ['a.tsv', CSV.replace(/,(?! )/g, '\t')],
-    ['titled.csv', `Sales\n\n${CSV.replace(/,(?! )/g, ';')}`, { delimiter: ';', headerLine: 3 }],
+    ['titled.csv', `Sales\n\n${CSV.replace(/,(?! )/g, ';')}`, { headerLine: 3 }],
     [
       'a.jsonl',
       `{"name":${JSON.stringify(ITEMS[0].name)},"total":9007199254740993}\r\n\n{"total":0.5}\n{"name":"NULL"}`,
@@ -170,13 +173,48 @@ describe('an import', () => {
     expect(rows).toBe(3);
   });
 
+  it.each([
+    ['item;price, EUR\nA;1,5\nB;2\n', ['item', 'price, EUR']],
+    ['id,tags;flags\n1,a\n2,a;b\n', ['id', 'tags;flags']],
+    ['id,a|b\n1,x|y\n', ['id', 'a|b']],
+    ['id|name\n1|x, y\n', ['id', 'name']],
+    ['"a;b"\nx;y\n', ['a;b']],
+  ])('finds the delimiter of %j', async (content, names) => {
+    const { columns } = await importFile(tempFile(content, 'a.csv'));
+    expect(columns.map(({ name }) => name)).toEqual(names);
+  });
+
+  it.each([
+    ['1234,50 -7,1 3', '1230.40', undefined],
+    ['1,250 0,5', '1.750', undefined],
+    ['1.250 0.5', '1.750', undefined],
+    ['3 1.200 5', undefined, { value: '1.200', row: 2 }],
+    ['1.200 0,5', undefined, { value: '0,5', row: 2 }],
+    ['1.234,50 2', undefined, { value: '1.234,50', row: 1 }],
+  ])('between semicolons, sums %s only if the decimal mark is sure', async (values, sum, not_a_number) => {
+    const rows = values.split(' ').map((value) => `A;${value}\n`);
+    const [city, total] = (await importFile(tempFile(`city;total\n${rows.join('')}`, 'a.csv'))).columns;
+    expect(total).toMatchObject({ sum, not_a_number });
+    expect(city.values![0].sums).toEqual(sum ? [['total', sum]] : []);
+  });
+
+  it.each([
+    ['n/a 1 2', { value: 'n/a', row: 1 }],
+    ['n/a n/a #DIV/0! 2', { value: 'n/a', row: 1 }],
+    ['1 soon 2', { value: 'soon', row: 2 }],
+    ['1984 Emma Ulysses', undefined],
+  ])('names the value that keeps %s from a sum, if the column is one of figures', async (values, note) => {
+    const { columns } = await importFile(tempFile(`a\n${values.replaceAll(' ', '\n')}`, 'a.csv'));
+    expect(columns[0]).toMatchObject({ sum: undefined, not_a_number: note });
+  });
+
   it('gives no sum for formatted numbers, and says which value is why', async () => {
     const { columns } = await importFile(tempFile('total\n5\n"1,234.50"\n', 'a.csv'));
     expect(columns[0]).toMatchObject({ sum: undefined, not_a_number: { value: '1,234.50', row: 2 } });
   });
 
   it.each([
-    ['a.csv', 'a;b\n1;2\n', 'as the delimiter'],
+    ['a.csv', 'item;price, EUR\nA;1,5\nB;2,5\n', 'separated by "," or ";"'],
     ['a.csv', 'Sales,,\na,b,c\n1,2,3\n', 'line of the header'],
     ['a.csv', 'Place,Sales\ncity,sold\nA,1\nB,2\n', 'labels or units'],
     ['a.csv', 'city,sold\n,(kg)\nA,1\nB,2\n', 'labels or units'],

@@ -1,16 +1,9 @@
 import * as z from 'zod';
-import { add, type Decimal, formatDecimal, isLess, mean, parseDecimal, ZERO } from './decimal.js';
+import { type Column, ColumnTally, valueAtRow } from './column-tally.js';
+import { add, formatDecimal, mean, ZERO } from './decimal.js';
 
 /** Values are kept as text, so that no digit is lost. A row may stop short of the last columns, which are then null. */
 export type Row = readonly (string | null)[];
-
-export interface Column {
-  readonly name: string;
-  /** The source says that it holds text, however its values look. */
-  readonly isText?: boolean;
-}
-
-const valueAtRow = z.object({ value: z.string(), row: z.number() });
 
 /** A figure that could not be worked out exactly is absent. */
 export const columnStatistics = z.object({
@@ -41,71 +34,10 @@ export type ColumnStatistics = z.infer<typeof columnStatistics>;
 
 /** Distinct values that are counted, shared between the columns. This bounds memory. */
 const COUNTED_VALUES = 100_000;
-const LONGEST_COUNTED_VALUE = 200;
 const MAX_GROUPS = 30;
 /** Sums by group cost time for each pair of columns, so only the leading ones get them. */
 const GROUPED_COLUMNS = 24;
 const COMMONEST = 5;
-const ISO_DATE = /^\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,9})?)?Z?)?$/;
-const FORMATTED_NUMBER = /^[\s(+−\p{Sc}-]*\d[\d.,'\s]*[\s%)\p{Sc}-]*$/u;
-
-interface Extreme<T> {
-  readonly key: T;
-  readonly value: string;
-  readonly row: number;
-}
-
-class Range<T> {
-  min?: Extreme<T>;
-  max?: Extreme<T>;
-
-  constructor(private readonly isLess: (a: T, b: T) => boolean) {}
-
-  add(key: T, value: string, row: number): void {
-    if (!this.min || this.isLess(key, this.min.key)) this.min = { key, value, row };
-    if (!this.max || this.isLess(this.max.key, key)) this.max = { key, value, row };
-  }
-}
-
-class ColumnTally {
-  count = 0;
-  empty = 0;
-  sum: Decimal | undefined;
-  notANumber?: z.infer<typeof valueAtRow>;
-  readonly numbers = new Range(isLess);
-  dates? = new Range<string>((a, b) => a < b);
-  values? = new Map<string, { rows: number; sums: Decimal[] }>();
-
-  constructor(readonly column: Column) {
-    this.sum = column.isText ? undefined : ZERO;
-  }
-
-  /** Gives the value as a number, for as long as the whole column is numeric. */
-  add(value: string, row: number, room: number): Decimal | undefined {
-    if (value === '') return void this.empty++;
-    this.count++;
-    this.countValue(value, room);
-    if (this.dates && ISO_DATE.test(value)) this.dates.add(value, value, row);
-    else this.dates = undefined;
-
-    if (!this.sum) return undefined;
-    const number = parseDecimal(value);
-    this.sum = number && add(this.sum, number);
-    if (number) this.numbers.add(number, value, row);
-    else if (this.count > 1 || FORMATTED_NUMBER.test(value.slice(0, 40)))
-      this.notANumber = { value: value.slice(0, 40), row };
-    return number;
-  }
-
-  private countValue(value: string, room: number): void {
-    if (!this.values) return;
-    const known = this.values.get(value);
-    if (known) known.rows++;
-    else if (this.values.size >= room || value.length > LONGEST_COUNTED_VALUE) this.values = undefined;
-    // A copy, since a slice would keep the whole text that it was cut from in memory.
-    else this.values.set(structuredClone(value), { rows: 1, sums: [] });
-  }
-}
 
 /** Works out exact figures in one pass, in memory that does not grow with the rows. */
 export class Statistics {
@@ -134,8 +66,7 @@ export class Statistics {
 
   finish(columns: readonly Column[]): ColumnStatistics[] {
     return this.talliesOf(columns).map((tally) => {
-      const { count, empty } = tally;
-      const sum = count > 0 ? tally.sum : undefined;
+      const { count, empty, exactSum: sum } = tally;
       const range = sum ? tally.numbers : tally.dates;
       const [min, max] = [range?.min, range?.max].map((end) => end && { value: end.value, row: end.row });
       return {
@@ -162,8 +93,8 @@ export class Statistics {
     return ranked.map(([value, { rows, sums }]) => ({
       value,
       rows,
-      sums: this.tallies.flatMap<[string, string]>(({ column, sum }, at) =>
-        sum && sums[at] ? [[column.name, formatDecimal(sums[at])]] : [],
+      sums: this.tallies.flatMap<[string, string]>(({ column, exactSum }, at) =>
+        exactSum && sums[at] ? [[column.name, formatDecimal(sums[at])]] : [],
       ),
     }));
   }

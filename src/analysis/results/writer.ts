@@ -6,8 +6,9 @@ import { UserError } from '../../support/errors.js';
 import { homePath } from '../../support/home.js';
 import { writeStored } from '../../support/stored-json.js';
 import { namesIn } from '../../support/folders.js';
+import type { Column } from './column-tally.js';
 import { LARGEST_ROW, MEGABYTE, rowTooLarge } from './lines.js';
-import { type Column, type Row, Statistics } from './statistics.js';
+import { type Row, Statistics } from './statistics.js';
 import { RESULT_FILE, resultFolder, ROWS_FILE, ROWS_PER_OFFSET, type StoredResult } from './store.js';
 
 const DEFAULT_MAX_MEGABYTES = 1024;
