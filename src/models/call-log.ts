@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { readdir } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { messageOf } from '../support/errors.js';
+import { namesIn } from '../support/folders.js';
 import { homePath } from '../support/home.js';
 import { readStored, writeStored } from '../support/stored-json.js';
 import { FAILURES, ModelError, usage, type Model, type ModelReply, type ModelRequest } from './model.js';
@@ -120,9 +120,10 @@ export async function findCallLogs(home = homePath(), onDamaged?: OnDamaged): Pr
 
 async function readAll<T>(folder: string, schema: z.ZodType<T>, onDamaged?: OnDamaged): Promise<T[]> {
   const values: T[] = [];
-  for (const file of await jsonFiles(folder)) {
+  const files = (await namesIn(folder)).filter((name) => name.endsWith('.json') && name !== SESSION_FILE);
+  for (const file of files.sort()) {
     try {
-      const value = file === SESSION_FILE ? undefined : await readStored(join(folder, file), schema);
+      const value = await readStored(join(folder, file), schema);
       if (value) values.push(value);
     } catch (error) {
       if (!onDamaged) throw error;
@@ -130,12 +131,4 @@ async function readAll<T>(folder: string, schema: z.ZodType<T>, onDamaged?: OnDa
     }
   }
   return values;
-}
-
-async function jsonFiles(folder: string): Promise<string[]> {
-  const names = await readdir(folder).catch((error: NodeJS.ErrnoException) => {
-    if (error.code === 'ENOENT') return [];
-    throw error;
-  });
-  return names.filter((name) => name.endsWith('.json')).sort();
 }
