@@ -1,8 +1,8 @@
-import { stat } from 'node:fs/promises';
 import { relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { UserError } from '../support/errors.js';
 import { checkFiles } from '../workload/check.js';
+import { isFolder } from '../workload/project-files.js';
 import { checkTotals } from '../workload/words.js';
 import { clipped, firstOf, lines, saveAnswer } from './answers.js';
 import { defineTool } from './tool.js';
@@ -46,6 +46,6 @@ export const checkSql = defineTool({
 /** Findings quote their input, so this must not become a way to read any file. */
 async function sqlPath(folder: string, name: string): Promise<string> {
   const path = resolve(folder, name);
-  if (/\.(sql|ddl|xml)$/i.test(name) || (await stat(path).catch(() => undefined))?.isDirectory()) return path;
+  if (/\.(sql|ddl|xml)$/i.test(name) || (await isFolder(path))) return path;
   throw new UserError(`Cannot read ${name}: it is no folder, and its name must end in .sql, .ddl or .xml.`);
 }

@@ -1,3 +1,4 @@
+import { uniqBy } from 'es-toolkit';
 import { estimateCost } from '../facts/cost/estimate.js';
 import { analyse, type Context, type Facts } from '../facts/facts.js';
 import { adviseIndexes } from '../indexes/advise.js';
@@ -26,7 +27,12 @@ export function checkStatement(facts: Facts): Finding[] {
     summary: text,
     span: node,
   }));
-  const found = [...findingsOf(facts), ...advice];
+  // Of two rules that mend one condition, the first is the better. Two for a whole query mend different things.
+  const queries = [facts.statement.root, ...facts.all('select')].map(({ start }) => start);
+  const rewrites = uniqBy(findingsOf(facts), ({ rule, span: { start, end } }) =>
+    queries.includes(start) ? `${start} ${end} ${rule}` : `${start} ${end}`,
+  );
+  const found = [...rewrites, ...advice].sort((a, b) => a.span.start - b.span.start);
   // Changing the statement may make an index needless, so that comes first.
   return found.length > 0 || facts.problems.length > 0 ? found : missingIndexes(facts);
 }

@@ -1,7 +1,6 @@
-import { readFile, stat } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { glob } from 'tinyglobby';
+import { uniqBy } from 'es-toolkit';
 import { findConfirmedKeys } from '../database/shard-keys-file.js';
 import type { Context } from '../facts/facts.js';
 import { evidenceFromFiles } from '../optimizer/evidence/from-files.js';
@@ -10,11 +9,12 @@ import type { Finding } from '../rules/findings.js';
 import { workOfFile } from '../sql/file.js';
 import type { ScriptStatement } from '../sql/script.js';
 import { SqlError } from '../sql/sql-error.js';
-import { UserError } from '../support/errors.js';
-import type { Language } from '../support/language.js';
-import { readTextFile } from '../support/text-file.js';
+import { OptionError, UserError } from '../support/errors.js';
+import { groupsOf } from '../support/groups.js';
+import type { Language, Localized } from '../support/language.js';
 import { checkStatement, factsOf, placedIn } from './check-statement.js';
 import { definitionsIn, type Definition } from './file-definitions.js';
+import { readProjectFiles } from './project-files.js';
 import { gather } from './project-schema.js';
 
 interface CheckRequest extends Pick<OptimizeRequest, 'engine' | 'shardRules'> {
@@ -46,13 +46,12 @@ export interface CheckReport {
   readonly warnings: string[];
 }
 
-const NOT_SOURCES = '**/{node_modules,vendor,target}/**';
 const FAULTS = ['unreadable', 'unknown-name'];
 
 export async function checkFiles(request: CheckRequest, signal?: AbortSignal): Promise<CheckReport> {
-  const files = await readFiles(request.paths, '**/*.{sql,xml}', request.encoding);
+  const files = await readProjectFiles(request.paths, '**/*.{sql,xml}', request.encoding);
   if (files.length === 0) throw new UserError('There is no .sql file or mapper to check.');
-  const schemas = await readFiles(request.schemaPaths, '**/*.sql', request.encoding);
+  const schemas = await readProjectFiles(request.schemaPaths, '**/*.{sql,ddl}', request.encoding);
   const definitionsOf = ({ name, text }: NamedText) => definitionsIn(resolve(name), text);
   const shared = (schemas.length > 0 ? schemas : files).flatMap(definitionsOf);
   const report: CheckReport = { files: 0, statements: 0, findings: [], skipped: [], warnings: [] };
@@ -79,87 +78,71 @@ export async function checkFiles(request: CheckRequest, signal?: AbortSignal): P
 
   // Files with no DDL of their own see the same schema as their neighbours.
   const contexts = new Map<string, Context>();
+  let hasTables = false;
   for (const file of files) {
     const statements = workOfFile(file.text);
     if (statements.length === 0) continue;
     const [path, own] = [resolve(file.name), definitionsOf(file)];
     const context = (own.length === 0 && contexts.get(dirname(path))) || (await contextFor(path, own));
     if (own.length === 0) contexts.set(dirname(path), context);
+    hasTables ||= context.catalog.relations.length > 0;
     report.files++;
-    const positionOf = positionsIn(file.text);
-    // The forms of a dynamic mapper statement repeat each other's findings.
-    const seen = new Set<string>();
-    for (const statement of statements) {
-      await nextTurn();
-      signal?.throwIfAborted();
-      const outcome = outcomeOf(statement, context);
-      const isNew = seen.size < seen.add(String(statement.start)).size;
-      if (isNew) report.statements++;
-      if (typeof outcome === 'string') {
-        if (isNew) report.skipped.push({ file: file.name, line: statement.line, reason: outcome });
-        continue;
-      }
-      for (const { rule, summary, span, fixed } of placedIn(file.text, statement, outcome)) {
-        if (seen.size === seen.add(`${span.start} ${rule} ${summary.en}`).size) continue;
-        const [[line, column], [end_line, end_column]] = [positionOf(span.start), positionOf(span.end)];
-        const level = FAULTS.includes(rule) ? 'error' : 'warning';
-        const message = summary[request.language];
-        report.findings.push({
-          file: file.name,
-          line,
-          column,
-          end_line,
-          end_column,
-          rule,
-          level,
-          message,
-          fixed_sql: fixed,
-        });
-      }
-    }
+    await checkFile(file, statements, context, report, { language: request.language, signal });
   }
+  // Such a run would pass for ever.
+  if (!hasTables && report.skipped.length > 0)
+    throw new OptionError('No table is defined, so nothing can be checked. Name the DDL.', '--schema');
   return report;
 }
 
+async function checkFile(
+  { name: file, text }: NamedText,
+  statements: readonly ScriptStatement[],
+  context: Context,
+  report: CheckReport,
+  { language, signal }: { language: Language; signal: AbortSignal | undefined },
+): Promise<void> {
+  const positionOf = positionsIn(text);
+  // A dynamic mapper statement has several forms, which repeat each other's findings.
+  for (const forms of groupsOf(statements, ({ start }) => start)) {
+    await nextTurn();
+    signal?.throwIfAborted();
+    report.statements++;
+    const outcomes = forms.map((form) => ({ form, outcome: outcomeOf(form, context) }));
+    const [first] = outcomes;
+    if (first && 'reason' in first.outcome)
+      report.skipped.push({ file, line: first.form.line, reason: first.outcome.reason[language] });
+    const found = outcomes.flatMap(({ form, outcome }) =>
+      'reason' in outcome ? [] : placedIn(text, form, outcome),
+    );
+    for (const { rule, summary, span, fixed } of uniqBy(
+      found,
+      (each) => `${each.span.start} ${each.rule} ${each.summary.en}`,
+    )) {
+      const [[line, column], [end_line, end_column]] = [positionOf(span.start), positionOf(span.end)];
+      const level = FAULTS.includes(rule) ? 'error' : 'warning';
+      const place = { file, line, column, end_line, end_column };
+      report.findings.push({ ...place, rule, level, message: summary[language], fixed_sql: fixed });
+    }
+  }
+}
+
 /** A statement's findings, or why it was not checked. */
-function outcomeOf(statement: ScriptStatement, context: Context): Finding[] | string {
-  const fault = (rule: string, { message, offset }: { message: string; offset: number }) => {
+function outcomeOf(statement: ScriptStatement, context: Context): Finding[] | { reason: Localized } {
+  const fault = (rule: string, { localized, offset }: { localized: Localized; offset: number }) => {
     const start = Math.min(offset, statement.text.length - 1);
-    return { rule, summary: { en: message, zh: message }, span: { start, end: start + 1 } };
+    return { rule, summary: localized, span: { start, end: start + 1 } };
   };
   try {
     const facts = factsOf(statement, context);
     const unknown = facts.problems.find(({ kind }) => kind === 'unknown_table');
-    return (
-      unknown?.message ?? [
-        ...facts.problems.map((problem) => fault('unknown-name', problem)),
-        ...checkStatement(facts),
-      ]
-    );
+    if (unknown) return { reason: unknown.localized };
+    return [...facts.problems.map((problem) => fault('unknown-name', problem)), ...checkStatement(facts)];
   } catch (error) {
     if (!(error instanceof SqlError)) throw error;
     // The application completes such text, so it is not at fault.
-    return /\$\{|<include /.test(statement.text) ? error.message : [fault('unreadable', error)];
+    return /\$\{|<include /.test(statement.text) ? { reason: error.localized } : [fault('unreadable', error)];
   }
-}
-
-async function readFiles(paths: readonly string[], pattern: string, encoding?: string): Promise<NamedText[]> {
-  const files = new Map<string, NamedText>();
-  for (const path of paths) {
-    const isFolder = (await stat(path).catch(() => undefined))?.isDirectory();
-    const found =
-      isFolder && (await glob(pattern, { cwd: path, ignore: NOT_SOURCES, caseSensitiveMatch: false }));
-    const inOrder = new Intl.Collator('en', { numeric: true });
-    for (const name of found
-      ? found.sort((a, b) => inOrder.compare(a, b)).map((each) => join(path, each))
-      : [path]) {
-      // A project's other XML may be in any encoding.
-      if (found && /\.xml$/i.test(name) && !/<\0?m\0?a\0?p\0?p\0?e\0?r/.test(await readFile(name, 'latin1')))
-        continue;
-      files.set(resolve(name), { name, text: await readTextFile(name, encoding) });
-    }
-  }
-  return [...files.values()];
 }
 
 /** Gives the line and column of an offset. */

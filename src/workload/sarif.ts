@@ -1,5 +1,7 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { capitalize } from 'es-toolkit';
+import { RULES } from '../rules/list.js';
 import type { CheckFinding } from './check.js';
 
 /** SARIF 2.1.0, which code-scanning services read. Paths are relative to the working folder where they can be. */
@@ -20,12 +22,21 @@ export function sarifOf(findings: readonly CheckFinding[], version: string) {
       },
     ],
   }));
-  const driver = { name: 'Shardwise', version, rules: rules.map((id) => ({ id })) };
+  const driver = {
+    name: 'Shardwise',
+    version,
+    rules: rules.map((id) => ({ id, shortDescription: { text: titleOf(id) } })),
+  };
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
     runs: [{ tool: { driver }, columnKind: 'utf16CodeUnits', results }],
   };
+}
+
+/** What a code-scanning service shows as the alert's title. */
+function titleOf(id: string): string {
+  return RULES.find((rule) => rule.id === id)?.summary.en ?? capitalize(id.replaceAll('-', ' '));
 }
 
 function uriOf(file: string): string {

@@ -63,7 +63,16 @@ test('SARIF names rules and places', async () => {
   expect(code).toBe(1);
   expect(json()).toMatchObject({
     version: '2.1.0',
-    runs: [{ tool: { driver: { rules: [{ id: 'count-to-exists' }] } }, results }],
+    runs: [
+      {
+        tool: {
+          driver: {
+            rules: [{ id: 'count-to-exists', shortDescription: { text: expect.stringContaining(' ') } }],
+          },
+        },
+        results,
+      },
+    ],
   });
 });
 
@@ -72,4 +81,18 @@ test('a path that is not there is an error, not a pass', async () => {
     code: 2,
     stderr: expect.stringContaining('no such file'),
   });
+});
+
+test('a project with no DDL is an error, not a pass', async () => {
+  expect(await check({}, 'clean.sql')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--schema'),
+  });
+});
+
+test('one spot has one finding, and findings come in the order of the text', async () => {
+  const sql = `CREATE TABLE game (id INT PRIMARY KEY, day DATE NOT NULL, note TEXT, KEY (day));
+    SELECT id FROM game WHERE note LIKE '%rain' AND YEAR(day) = 2025 AND QUARTER(day) = 2;`;
+  const { findings } = (await check({ 'a.sql': sql }, 'a.sql', '--json')).json();
+  expect(findings.map(({ rule }) => rule)).toEqual(['leading-wildcard', 'calendar-parts-to-range']);
 });

@@ -1,10 +1,10 @@
 import { Option, type Command } from 'commander';
 import colors from 'picocolors';
 import manifest from '../../../package.json' with { type: 'json' };
-import { languageOf } from '../../support/language.js';
 import { readTextFile } from '../../support/text-file.js';
 import type { CheckReport } from '../../workload/check.js';
 import { checkTotals } from '../../workload/words.js';
+import { localeLanguage, repeated } from '../options.js';
 import { runCommand } from '../run.js';
 
 interface Options {
@@ -23,7 +23,7 @@ export function define(command: Command): void {
     .option(
       '--schema <path>',
       'DDL, a file or a folder; may be repeated (default: the checked files)',
-      (path, all: string[] = []) => [...all, path],
+      repeated,
     )
     .addOption(
       new Option('--format <format>', 'what to print').choices(['text', 'json', 'sarif']).default('text'),
@@ -35,7 +35,7 @@ export function define(command: Command): void {
       runCommand({ json: json || format !== 'text' }, async ({ signal }) => {
         const { checkFiles } = await import('../../workload/check.js');
         const { sarifOf } = await import('../../workload/sarif.js');
-        const language = languageOf(process.env.LC_ALL || process.env.LANG);
+        const language = localeLanguage();
         const shardRules =
           shards === undefined ? undefined : { name: shards, text: await readTextFile(shards, encoding) };
         const report = await checkFiles(
