@@ -1,7 +1,8 @@
 import colors from 'picocolors';
 import type { Language } from '../support/language.js';
 import type { GroupReport, WorkloadReport } from '../workload/report.js';
-import { duration, percent, servedList, wordsIn } from '../workload/words.js';
+import { shapeOf } from '../workload/shape.js';
+import { countsLongEnough, duration, percent, servedList, wordsIn } from '../workload/words.js';
 
 const SHOWN_GROUPS = 20;
 const indented = (text: string) => text.replace(/^/gm, '     ');
@@ -14,16 +15,7 @@ export function workloadText(report: WorkloadReport, language: Language): string
   const row = (cells: readonly string[], last: string) =>
     `${cells.map((cell, at) => cell.padStart(at === 0 ? 4 : 10)).join('')}  ${last}`;
 
-  function groupLines({
-    rank,
-    share,
-    total_ms,
-    calls,
-    fingerprint,
-    sample_sql,
-    skipped,
-    alone,
-  }: GroupReport) {
+  function groupLines({ rank, share, total_ms, calls, sample_sql, skipped, alone }: GroupReport) {
     const figures = [
       `#${rank}`,
       percent(share),
@@ -34,10 +26,8 @@ export function workloadText(report: WorkloadReport, language: Language): string
     const rewrite =
       alone && alone.optimized_sql !== sample_sql ? colors.green(alone.optimized_sql) : undefined;
     const notes = [skipped, alone?.summary, rewrite].filter((note) => note !== undefined);
-    return [
-      row(figures, fingerprint.length > 100 ? `${fingerprint.slice(0, 99)}…` : fingerprint),
-      ...notes.map(indented),
-    ];
+    const shape = shapeOf(sample_sql);
+    return [row(figures, shape.length > 100 ? `${shape.slice(0, 99)}…` : shape), ...notes.map(indented)];
   }
 
   const { index_check: check, indexes, unused_indexes: unused } = report;
@@ -68,7 +58,7 @@ export function workloadText(report: WorkloadReport, language: Language): string
     ),
     ...section(
       words.unused,
-      unused?.length
+      unused?.length && countsLongEnough(report)
         ? [
             words.unusedSince(duration(1000 * (report.uptime_seconds ?? 0))),
             ...unused.map(({ drop_ddl }) => `${drop_ddl};`),

@@ -6,7 +6,7 @@ import { UserError } from '../support/errors.js';
 import { adviseWorkload } from '../workload/advise.js';
 import { rankWorkload } from '../workload/rank.js';
 import { withoutValues, type SharedReport } from '../workload/without-values.js';
-import { duration, percent, servedList, wordsIn } from '../workload/words.js';
+import { countsLongEnough, duration, percent, servedList, wordsIn } from '../workload/words.js';
 import { clipped, firstOf, lines, saveAnswer } from './answers.js';
 import { readFiles, schemaInput } from './sql-input.js';
 import { defineTool } from './tool.js';
@@ -66,7 +66,9 @@ function describe(report: SharedReport): string {
   });
   const drops = [
     ...report.duplicate_indexes.map(({ drop_ddl }) => `Duplicate: ${drop_ddl};`),
-    ...(report.unused_indexes ?? []).map(({ drop_ddl }) => `Unread since the server started: ${drop_ddl};`),
+    ...((countsLongEnough(report) && report.unused_indexes) || []).map(
+      ({ drop_ddl }) => `Unread since the server started: ${drop_ddl};`,
+    ),
   ];
   const keyLines = report.shard_keys.map(({ table, keys }) => {
     const shares = keys.map(

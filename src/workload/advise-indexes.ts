@@ -127,7 +127,8 @@ async function effectsOf(index: IndexDefinition, set: readonly IndexDefinition[]
       effects.may_slow.push(rank);
     const best = await leastCost(demand, set);
     if (Math.min(before, await leastCost(demand, rest)) <= best * NOTICEABLE) continue;
-    const needs_rewrite = after > best * NOTICEABLE;
+    // Where the index alone brings most of the saving, that is what is told.
+    const needs_rewrite = before - after < (before - best) / 2;
     const speedup = meter.slows ? rounded(before / (needs_rewrite ? best : after)) : null;
     effects.serves.push({ rank, speedup, needs_rewrite });
   }

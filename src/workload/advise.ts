@@ -13,6 +13,7 @@ import { inOneDatabase, parseGroups, resolveGroups, type Member } from './member
 import type { WorkloadReport } from './report.js';
 import { DEFAULT_TOP, type WorkloadHost, type WorkloadRequest } from './request.js';
 import { connect, readFileSchema, readServerSchema } from './schema.js';
+import { shapeOf } from './shape.js';
 import { shardKeyShares } from './shard-keys.js';
 
 /** Groups past this hold too little of the time to matter. */
@@ -64,7 +65,7 @@ async function advise(
   const database = session ? undefined : logged;
   const context = { ...schema.context, catalog: schema.context.catalog.using(database) };
 
-  const known = resolveGroups(here, context);
+  const known = resolveGroups(here, context, language);
   // Before any statement of ours adds to the counters.
   const unread =
     session &&
@@ -77,7 +78,7 @@ async function advise(
 
   const tableContext = session && (await sampleTables(session, known.slice(0, top)));
   const sampled = withStatistics(context, tableContext?.tables ?? []);
-  const members = resolveGroups(here, sampled);
+  const members = resolveGroups(here, sampled, language);
   const each = { ...request, twin: false, source: ranked.source, tableContext };
   await optimizeEach(members.slice(0, top), each, database, host);
   const set =
@@ -110,7 +111,7 @@ async function optimizeEach(
 ): Promise<void> {
   for (const [position, member] of members.entries()) {
     const { group } = member;
-    progress?.(`${position + 1}/${members.length} #${group.rank} ${group.fingerprint.slice(0, 70)}`);
+    progress?.(`${position + 1}/${members.length} #${group.rank} ${shapeOf(group.sample_sql).slice(0, 70)}`);
     const statements = [{ text: group.sample_sql, line: 1, database }];
     const source = `${request.source} #${group.rank}`;
     [member.report] = await optimize({ ...request, statements, source }, { signal });

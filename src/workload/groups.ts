@@ -1,4 +1,8 @@
+import type { Localized } from '../support/language.js';
 import { fingerprintOf } from './fingerprint.js';
+
+/** What Shardwise puts before the statements that it sends, which are no part of a workload. */
+export const OWN_TAG = /^\/\* shardwise:[\w:]+ \*\/ /;
 
 /** One run of a statement, or the sum of many. */
 export interface Executions {
@@ -27,8 +31,8 @@ export interface Workload {
   readonly totalMs: number;
   /** How many cheap groups were let go to bound memory. Their time is still in the totals. */
   readonly dropped: number;
-  /** The server had stopped telling new statements apart. */
-  readonly overflowed?: boolean;
+  /** What the source says that it lacks. */
+  readonly warnings?: readonly Localized[];
 }
 
 /** A statement that ran in this many databases is every tenant's. */

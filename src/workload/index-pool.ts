@@ -24,7 +24,8 @@ export function poolOf(members: readonly Member[]): Pool {
       if (advised.status === 'withdrawn') return [];
       const reading = precheckIndex(facts, advised.ddl);
       if (advised.status === 'advice' || 'refusal' in reading) {
-        adviceOnly.set(advised.ddl, advised);
+        const reason = advised.reason ?? ('refusal' in reading ? reading.refusal.en : undefined);
+        adviceOnly.set(advised.ddl, { ...advised, reason });
         return [];
       }
       if (!byDdl.has(advised.ddl)) {

@@ -5,6 +5,7 @@ import type { Report } from '../optimizer/report.js';
 import type { SqlMode } from '../sql/mode.js';
 import { parseStatement } from '../sql/parse.js';
 import { splitScript } from '../sql/script.js';
+import { findAll } from '../sql/walk.js';
 import { SqlError } from '../sql/sql-error.js';
 import type { Statement } from '../sql/tree.js';
 import type { Language } from '../support/language.js';
@@ -29,6 +30,20 @@ const DAMAGED = {
   zh: '语句文本已被截断，或使用了其他编码。',
 };
 
+const HIDDEN_POSITION = {
+  en: 'Its digest hides which column it is grouped or sorted by.',
+  zh: '其摘要隐去了分组或排序所用的列。',
+};
+
+/** A digest has `ORDER BY ?` for `ORDER BY 2`, which would be read as sorting by a constant. */
+function hidesPosition({ root }: Statement): boolean {
+  const keys = [
+    ...findAll(root, 'select').flatMap(({ groupBy }) => groupBy),
+    ...findAll(root, 'orderItem').map(({ expression }) => expression),
+  ];
+  return keys.some(({ kind }) => kind === 'placeholder');
+}
+
 /** Passes over COMMIT, INSERT … VALUES and the like, and notes why any other cannot be read. */
 export function parseGroups(
   groups: readonly GroupReport[],
@@ -40,21 +55,23 @@ export function parseGroups(
     const isWork = /^(?:\(|select|with|update|delete|insert|replace)/.test(fingerprint);
     if (!isWork || splitScript(sql, mode)[0]?.kind !== 'work') return [];
     try {
-      if (group.sample_damaged) throw new SqlError(DAMAGED[language]);
-      return { group, statement: parseStatement(sql, mode) };
+      if (group.sample_damaged) throw new SqlError(DAMAGED);
+      const statement = parseStatement(sql, mode);
+      if (hidesPosition(statement)) throw new SqlError(HIDDEN_POSITION);
+      return { group, statement };
     } catch (error) {
       if (!(error instanceof SqlError)) throw error;
-      group.skipped = error.message;
+      group.skipped = error.localized[language];
       return [];
     }
   });
 }
 
 /** Notes why any other group does not fit the schema. */
-export function resolveGroups(parsed: readonly Parsed[], context: Context): Member[] {
+export function resolveGroups(parsed: readonly Parsed[], context: Context, language: Language): Member[] {
   return parsed.flatMap(({ group, statement }) => {
     const facts = new Facts(statement, context);
-    group.skipped = facts.problems[0]?.message;
+    group.skipped = facts.problems[0]?.localized[language];
     return group.skipped || facts.tables.length === 0 ? [] : { group, facts };
   });
 }
@@ -64,7 +81,7 @@ export function resolveGroups(parsed: readonly Parsed[], context: Context): Memb
  * then taken for the database with the most time in statements that fit it.
  */
 export function inOneDatabase(parsed: readonly Parsed[], context: Context, language: Language) {
-  const fitting = resolveGroups(parsed, context).map(({ group }) => group);
+  const fitting = resolveGroups(parsed, context, language).map(({ group }) => group);
   const logged = [...new Set(parsed.flatMap(({ group }) => group.databases))];
   const timeIn = (name: string) =>
     sumBy(fitting, (group) => (group.databases.includes(name) ? group.share : 0));

@@ -4,11 +4,6 @@ import type { WorkloadReport } from './report.js';
 import type { WorkloadHost, WorkloadRequest } from './request.js';
 import { readSlowLog } from './slow-log.js';
 
-const OVERFLOWED = {
-  en: "The server's digest table is full, so statements that it first saw since then are missing.",
-  zh: '服务器的摘要表已满，此后首次出现的语句未被记录。',
-};
-
 const toMicroseconds = (ms: number) => Math.round(ms * 1000) / 1000;
 
 /** The workload's groups, the costliest first, with no advice yet. */
@@ -16,7 +11,7 @@ export async function rankWorkload(
   request: WorkloadRequest,
   { signal }: WorkloadHost = {},
 ): Promise<WorkloadReport> {
-  const { groups, calls, totalMs, dropped, overflowed } = await read(request, signal);
+  const { groups, calls, totalMs, dropped, warnings = [] } = await read(request, signal);
   const warning = {
     en: `There were too many different statements to keep. ${dropped} cheap groups are left out, and the counts of rare ones may be low.`,
     zh: `不同的语句过多，已略去 ${dropped} 个低耗时分组，低频语句的计数可能偏少。`,
@@ -45,9 +40,7 @@ export async function rankWorkload(
     duplicate_indexes: [],
     unused_indexes: null,
     shard_keys: [],
-    warnings: [...(dropped > 0 ? [warning] : []), ...(overflowed ? [OVERFLOWED] : [])].map(
-      (each) => each[request.language ?? 'en'],
-    ),
+    warnings: [...(dropped > 0 ? [warning] : []), ...warnings].map((each) => each[request.language ?? 'en']),
   };
 }
 

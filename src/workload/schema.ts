@@ -44,7 +44,7 @@ export async function readServerSchema(
   named: readonly TableName[],
   request: WorkloadRequest,
 ): Promise<Schema> {
-  const { target, mode, database, timeZone } = session.environment;
+  const { target, mode, database, timeZone, lowerCaseTableNames } = session.environment;
   const listed = (await unlessRefused(session.query('SHOW TABLES'))) ?? [];
   const all = [...named, ...listed.map((row): TableName => ({ name: Object.values(row)[0] ?? '' }))];
   const names = new Map(
@@ -60,7 +60,7 @@ export async function readServerSchema(
     warnings.push(...(read?.warnings ?? []));
   }
   const tables = definitions.map((definition) => ({ ...definition, indexes: [], column_selectivity: {} }));
-  const read = readCatalog([scriptOf({ tables })], { mode, database });
+  const read = readCatalog([scriptOf({ tables })], { mode, database, lowerCaseTableNames });
   const stated = statedBy({ ...request, statements: [] });
   const discovered = await unlessRefused(discoverLayouts(target.engine, session.query, definitions));
   const layouts = new Map([...(discovered ?? []), ...(stated.layouts ?? [])]);

@@ -1,12 +1,14 @@
 import { LONGEST_STATEMENT } from '../sql/parse.js';
 import { UserError } from '../support/errors.js';
-import { Grouper, type Executions, type Workload } from './groups.js';
+import { Grouper, OWN_TAG, type Executions, type Workload } from './groups.js';
 import { linesOf } from './lines.js';
 
 const ENTRY_START = /^# (?:Time|User@Host|Query_time): /;
 const BANNER =
   /^(?:.{1,300}, Version: .{1,300}started with:|T[cC][pP] [pP]ort: \d.*|Time\s+Id\s+Command\s+Argument)$/;
 const SESSION_LINE = /^SET (?:timestamp|insert_id|last_insert_id)=/;
+/** MariaDB, Percona Server and TiDB name it in a header. It may be empty, or hold a space. */
+const NAMED_DATABASE = /^# (?:Thread_id: +\d+ +)?(?:Schema|DB): (.*?)(?: +\w+: |\s*$)/;
 
 interface LogOptions {
   readonly encoding?: string | undefined;
@@ -35,55 +37,61 @@ class EntryReader {
   #entry: Executions | undefined;
   /** The server writes `use` only when the database changes. */
   #database: string | undefined;
+  /** The headers are over, so a line that looks like one, or like `use`, is the statement's own. */
+  #inBody = false;
   #ended = false;
 
   constructor(private readonly emit: (entry: Executions) => void) {}
 
   read(line: string): void {
     const entry = this.#entry;
-    if (entry?.sql && !this.#ended && !ENTRY_START.test(line)) return this.#append(entry, `\n${line}`);
-    if (line.startsWith('#')) return this.#header(line);
-    if (!entry || line === '' || (!entry.sql && SESSION_LINE.test(line))) return;
-    if (entry.sql) return BANNER.test(line) ? undefined : this.#append(entry, `\n${line}`);
-    if (line.startsWith('use ')) this.#setDatabase(line.slice(4).replace(/^`|`?;$/g, ''));
+    if (ENTRY_START.test(line)) return this.#start(line);
+    if (entry?.sql) return this.#ended && BANNER.test(line) ? undefined : this.#append(entry, `\n${line}`);
+    if (entry && line.startsWith('# administrator command: ')) return this.#append(entry, line.slice(2));
+    if (!this.#inBody && line.startsWith('#')) return this.#header(line);
+    if (!entry || line.trim() === '') return;
+    if (SESSION_LINE.test(line)) this.#inBody = true;
+    else if (!this.#inBody && line.startsWith('use '))
+      this.#setDatabase(line.slice(4).replace(/^`|`?;$/g, ''));
     else this.#append(entry, line);
   }
 
   finish(): void {
     const entry = this.#entry;
     this.#entry = undefined;
-    if (!entry?.sql) return;
+    if (!entry?.sql || OWN_TAG.test(entry.sql)) return;
     // A log that is still being written may end inside a statement.
     entry.damaged ||= !this.#ended || entry.sql.includes('\ufffd');
-    entry.sql = entry.sql.replace(/;\s*$/, '');
+    entry.sql = entry.sql.trimEnd().replace(/;$/, '');
     entry.database = this.#database;
     this.emit(entry);
   }
 
   #append(entry: Executions, text: string): void {
-    this.#ended = text.trimEnd().endsWith(';');
+    const trimmed = text.trimEnd();
+    if (trimmed) this.#ended = trimmed.endsWith(';');
     if (entry.sql.length < LONGEST_STATEMENT) entry.sql += text;
     entry.damaged = entry.sql.length >= LONGEST_STATEMENT;
   }
 
-  #header(line: string): void {
+  #start(line: string): void {
     if (this.#entry?.sql) this.finish();
-    if (line.startsWith('# Query_time: ')) {
-      const ms = 1000 * numberAfter(line, 'Query_time: ');
-      const rowsExamined = numberAfter(line, 'Rows_examined: ');
-      const rowsSent = numberAfter(line, 'Rows_sent: ');
-      this.#entry = { sql: '', calls: 1, totalMs: ms, maxMs: ms, rowsExamined, rowsSent, damaged: false };
-      this.timed = true;
-    } else if (line.startsWith('# administrator command: ')) {
-      if (this.#entry) this.#append(this.#entry, line.slice(2));
-    } else if (!ENTRY_START.test(line)) {
-      const named = /\b(?:Schema|DB): (\S*[^\s:])(?:\s|$)/.exec(line)?.[1];
-      if (named) this.#setDatabase(named);
-    }
+    this.#inBody = false;
+    if (!line.startsWith('# Query_time: ')) return;
+    const ms = 1000 * numberAfter(line, 'Query_time: ');
+    const rowsExamined = numberAfter(line, 'Rows_examined: ');
+    const rowsSent = numberAfter(line, 'Rows_sent: ');
+    this.#entry = { sql: '', calls: 1, totalMs: ms, maxMs: ms, rowsExamined, rowsSent, damaged: false };
+    this.timed = true;
+  }
+
+  #header(line: string): void {
+    const name = NAMED_DATABASE.exec(line)?.[1];
+    if (name !== undefined) this.#setDatabase(name);
   }
 
   #setDatabase(name: string): void {
-    if (name !== this.#database) this.#database = structuredClone(name);
+    if (name !== this.#database) this.#database = structuredClone(name) || undefined;
   }
 }
 

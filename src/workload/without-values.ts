@@ -1,6 +1,6 @@
 import { omit } from 'es-toolkit';
-import { fingerprintOf } from './fingerprint.js';
 import type { GroupReport, WorkloadReport } from './report.js';
+import { shapeOf } from './shape.js';
 
 export type SharedReport = ReturnType<typeof withoutValues>;
 
@@ -26,10 +26,4 @@ function groupWithoutValues({ sample_sql, skipped, alone, ...figures }: GroupRep
       rewrite_fingerprint: alone.optimized_sql === sample_sql ? undefined : shapeOf(alone.optimized_sql),
     },
   };
-}
-
-/** Under NO_BACKSLASH_ESCAPES, or in a misread encoding, `\'` ends a string, and the values after it would show. */
-function shapeOf(sql: string): string {
-  const doubt = sql.search(/\\['"]/);
-  return doubt < 0 ? fingerprintOf(sql) : `${fingerprintOf(sql.slice(0, doubt))} …`;
 }

@@ -1,6 +1,6 @@
 import type { Language } from '../support/language.js';
 import type { CheckReport } from './check.js';
-import type { IndexCheck, LeftOut } from './report.js';
+import type { IndexCheck, LeftOut, WorkloadReport } from './report.js';
 
 /** What the command line and the editor both say about a workload. */
 export const WORDS = {
@@ -17,14 +17,6 @@ export const WORDS = {
   statement: { en: 'Statement', zh: '语句' },
   indexSet: { en: 'Indexes for the whole workload', zh: '面向整个负载的索引' },
   noIndex: { en: 'No new index is worth its cost.', zh: '没有值得新建的索引。' },
-  measured: {
-    en: (groups: number) => `Timed on ${groups} of the groups, and none of those is slower with this set.`,
-    zh: (groups: number) => `已在其中 ${groups} 组语句上计时，这组索引未使其中任何一组变慢。`,
-  },
-  estimated: {
-    en: 'Estimated, not measured. On a sandbox, each index is built and timed against the other statements.',
-    zh: '仅为估算，未经测量。在沙箱上会逐个试建索引，并检查是否拖慢其他语句。',
-  },
   checked: {
     en: ({ method, groups, estimated_groups: rest }: IndexCheck) =>
       method === 'estimated'
@@ -93,6 +85,10 @@ export function checkTotals({ files, statements, findings, skipped }: CheckRepor
   return `${counted(findings.length, 'finding')} in ${counted(statements - skipped.length, 'statement')} of ${counted(files, 'file')}.${rest}`;
 }
 
+/** Under a day of counting, an index that a nightly job needs looks unused, so people are not told to drop it. */
+export const countsLongEnough = ({ uptime_seconds = 0 }: Pick<WorkloadReport, 'uptime_seconds'>) =>
+  uptime_seconds >= 86_400;
+
 export const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
 
 export function duration(ms: number): string {
@@ -111,7 +107,7 @@ export function servedList(
   onceRewritten: string,
 ) {
   const notes = serves.map(({ speedup, needs_rewrite }) =>
-    [speedup && `${speedup}x`, needs_rewrite && onceRewritten].filter(Boolean),
+    [speedup && `${speedup}×`, needs_rewrite && onceRewritten].filter(Boolean),
   );
   return serves
     .map(({ rank }, at) => `#${rank}${notes[at]!.length > 0 ? ` (${notes[at]!.join(', ')})` : ''}`)

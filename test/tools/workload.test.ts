@@ -34,7 +34,7 @@ test.each(['a schema', 'a database'])(
     const { text, data } = await call('analyze_workload', input, {
       onprogress: (event) => progress.push(event),
     });
-    expect(text).toMatch(/^#1 25\.7%.*select \* from member where email = \?$/m);
+    expect(text).toMatch(/^#1 25\.7%.*SELECT \* FROM member WHERE email = \?$/m);
     if (flags.length === 0)
       expect(text).toMatch(/Faster form: .*joined >= \?[^]*CREATE INDEX.*email[^]*Estimated/);
     const shown = [text, JSON.stringify(progress), readFileSync(data.artifact_path, 'utf8')];

@@ -1,16 +1,11 @@
-import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import iconv from 'iconv-lite';
-import { expect, onTestFinished, test } from 'vitest';
-import { readDigests } from '../../src/workload/digests.js';
+import { expect, test } from 'vitest';
 import { fingerprintOf } from '../../src/workload/fingerprint.js';
 import { Grouper } from '../../src/workload/groups.js';
 import { readSlowLog } from '../../src/workload/slow-log.js';
-import { startMysql } from '../servers/servers.js';
-import { tempFile, tempFolder } from '../support/cli.js';
-import { runSql, withDatabase } from '../support/client.js';
-import { openSession } from '../support/session.js';
+import { tempFile } from '../support/cli.js';
 import { BANNER, entry } from './make-log.js';
 
 const summary = async (content: string | Uint8Array, name = 'slow.log', encoding?: string) =>
@@ -44,7 +39,7 @@ test('other columns, operators and directions make other groups', () => {
   );
 });
 
-const SLOWEST = "SELECT 名 FROM t\n# a comment\nWHERE a = 'x;\ny'";
+const SLOWEST = "SELECT 名 FROM t\n# a comment\nWHERE a = 'x;\n# y\n'";
 const LOG =
   BANNER +
   entry(SLOWEST, 3, 'shop') +
@@ -57,6 +52,8 @@ test.each([
   ['with CRLF', LOG.replaceAll('\n', '\r\n')],
   ['in UTF-16', Buffer.from(`\ufeff${LOG}`, 'utf16le')],
   ['in GBK', iconv.encode(LOG, 'gbk'), 'slow.log', 'gbk'],
+  ['with blank lines between entries', LOG.replaceAll('# Time', '\n# Time') + '\n'],
+  ['with spaces on a line', LOG.replaceAll('\nSET', '\n  \nSET')],
   ['compressed', gzipSync(LOG), 'slow.log.gz'],
   ['from the middle of an entry', `FROM t;\n${LOG}`],
 ])('ranks a log %s by total time', async (_, content, name?, encoding?) => {
@@ -109,25 +106,4 @@ test('endless distinct statements cost the cheapest groups, not the totals', () 
   const { groups, calls, dropped } = grouper.workload;
   expect([groups[0]!.sql, calls, groups.length + dropped]).toEqual(['SELECT costly', 60_001, 60_001]);
   expect(dropped).toBeGreaterThan(0);
-});
-
-test("a real server's log and digests give the same groups, and the digests omit our own statements", async () => {
-  const log = join(tempFolder(), 'slow.log');
-  const server = await startMysql([
-    '--slow-query-log',
-    `--slow-query-log-file=${log}`,
-    '--long-query-time=0',
-  ]);
-  onTestFinished(() => server.stop());
-  await runSql(server.url, 'CREATE DATABASE crm; CREATE TABLE crm.t (a INT)');
-  const url = withDatabase(server.url, 'crm');
-  for (const value of [1, 2]) await runSql(url, `SELECT a\nFROM t WHERE a = ${value}`);
-  const logged = await readSlowLog(log);
-  const session = await openSession(url);
-  await session.query('SELECT COUNT(*) FROM t');
-  for (const { groups } of [logged, await readDigests(session)]) {
-    expect(groups.filter(({ sql }) => sql.includes('FROM t'))).toMatchObject([
-      { fingerprint: 'select a from t where a = ?', calls: 2, database: 'crm' },
-    ]);
-  }
 });

@@ -31,7 +31,7 @@ async function workload(...args: string[]) {
 
 test('with no database, a log is ranked', async () => {
   const { stdout } = await runCli(['workload', LOG]);
-  expect(stdout).toMatch(/#1 +34\.8% +4 s +1 +4 s {2}select \* from parcel where depot = \?\n/);
+  expect(stdout).toMatch(/#1 +34\.8% +4 s +1 +4 s {2}SELECT \* FROM parcel WHERE depot = \?\n/);
 });
 
 test('a read-only account gets one index for two statements, and the indexes to drop', async () => {

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { UserError } from '../../support/errors.js';
-import { languageOf } from '../../support/language.js';
 import { readTextFile } from '../../support/text-file.js';
 import { DEFAULT_MAX_INDEXES, DEFAULT_TOP, type WorkloadRequest } from '../../workload/request.js';
 import {
@@ -10,6 +9,7 @@ import {
   connectionFrom,
   type ConnectionOptions,
 } from '../connection-options.js';
+import { addEncodingOption, addSchemaOption, localeLanguage } from '../options.js';
 import { runCommand } from '../run.js';
 import { wholeNumber } from '../whole-number.js';
 
@@ -21,16 +21,11 @@ type Options = ConnectionOptions &
   };
 
 export function define(command: Command): void {
-  addSandboxOption(addConnectionOptions(command))
+  addEncodingOption(addSchemaOption(addSandboxOption(addConnectionOptions(command))))
     .description('rank the statements of a slow log, and advise one set of indexes for them all')
     .argument(
       '[log]',
       "a slow query log, plain or .gz, or - for standard input (default: the server's performance_schema)",
-    )
-    .option(
-      '--schema <ddl>',
-      'a file of CREATE TABLE statements, in place of --db; may be repeated',
-      (path, all: string[] = []) => [...all, path],
     )
     .option('--twin', 'measure the indexes on a throw-away local server with synthetic rows')
     .option('--top <n>', 'how many of the costliest groups to optimize', wholeNumber(0), DEFAULT_TOP)
@@ -38,22 +33,22 @@ export function define(command: Command): void {
     .option('--max-index-mb <n>', 'the most space that they may take together', wholeNumber(1))
     .option('--shards <file>', "a Vitess VSchema, or ShardingSphere's rules")
     .option('--engine <name>', 'the engine, when the server does not tell')
-    .option('--encoding <name>', "the files' encoding, such as gbk")
     .action((log: string | undefined, options: Options) =>
       runCommand(options, async (host) => {
         const { rankWorkload } = await import('../../workload/rank.js');
+        const { readSchemas } = await import('../../workload/project-files.js');
         const { workloadText } = await import('../workload-text.js');
         const { encoding, engine, schema = [], shards, twin, top, maxIndexes, maxIndexMb } = options;
-        const language = languageOf(process.env.LC_ALL || process.env.LANG);
+        const language = localeLanguage();
         const connection = connectionFrom(options);
         const hasSchema = connection !== undefined || schema.length > 0;
         if (!hasSchema && (twin || shards))
           throw new UserError(`${twin ? '--twin' : '--shards'} needs --db or --schema.`);
-        const read = async (name: string) => ({ name, text: await readTextFile(name, encoding) });
         const request = {
           ...{ log, encoding, engine, twin, top, maxIndexes, maxIndexMb, language, connection },
-          schemas: await Promise.all(schema.map(read)),
-          shardRules: shards === undefined ? undefined : await read(shards),
+          schemas: await readSchemas(schema, { encoding, warn: host.progress }),
+          shardRules:
+            shards === undefined ? undefined : { name: shards, text: await readTextFile(shards, encoding) },
           budgetSeconds: budgetSecondsFrom(options),
         };
         let report = await rankWorkload(request, host);
