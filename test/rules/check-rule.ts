@@ -87,3 +87,6 @@ export function checkRule<Guard extends string>(
 
 /** A blocked statement that calls RAND(). */
 export const random = (sql: string): Blocked => ({ sql, unseen: 'the original disagrees with itself' });
+
+/** A blocked write whose outcome depends on the order of its rows. */
+export const orderedWrite = (sql: string): Blocked => ({ sql, unseen: 'the plan decides what is written' });

@@ -6,7 +6,7 @@ import { joinOnShardKeys } from '../../src/rules/shards/join-on-shard-keys.js';
 import { listShardKeys } from '../../src/rules/shards/list-shard-keys.js';
 import { pullTablesOnce } from '../../src/rules/shards/pull-tables-once.js';
 import { splitAverage } from '../../src/rules/shards/split-average.js';
-import { checkRule } from './check-rule.js';
+import { checkRule, orderedWrite } from './check-rule.js';
 
 const engine = 'spider';
 const TDSQL = {
@@ -131,6 +131,9 @@ checkRule(pullTablesOnce, {
     { ...TDSQL, sql: 'SELECT a.id FROM a JOIN b ON b.n = a.n WHERE a.n < 5' },
   ],
   blockedBy: {
+    writeIgnoresRowOrder: orderedWrite(
+      'UPDATE orders o JOIN payments p ON p.order_id = o.id SET o.total = p.amount',
+    ),
     columnsAreReadAsValues: [
       {
         ...ODD,
@@ -149,7 +152,11 @@ checkRule(pullTablesOnce, {
 checkRule(batchRemoteLookups, {
   engine,
   fires: ['SELECT id FROM customers WHERE id IN (SELECT customer_id FROM events)'],
-  blockedBy: {},
+  blockedBy: {
+    writeIgnoresRowOrder: orderedWrite(
+      'UPDATE orders o JOIN payments p ON p.order_id = o.id SET o.total = p.amount',
+    ),
+  },
   leavesAlone: ['SELECT id FROM customers', { ...TDSQL, sql: 'SELECT a.id FROM a JOIN b USING (n)' }],
 });
 

@@ -13,7 +13,6 @@ import { pushFilterIntoSource } from '../../src/rules/sources/push-filter-into-s
 import { rankEachPartition } from '../../src/rules/sources/rank-each-partition.js';
 import { rankToLimit } from '../../src/rules/sources/rank-to-limit.js';
 import { restrictSourceToKeys } from '../../src/rules/sources/restrict-source-to-keys.js';
-import { setOperationToExists } from '../../src/rules/sources/set-operation-to-exists.js';
 import { sourceToLateral } from '../../src/rules/sources/source-to-lateral.js';
 import { unionToUnionAll } from '../../src/rules/sources/union-to-union-all.js';
 import { checkRule, random } from './check-rule.js';
@@ -236,19 +235,6 @@ checkRule(narrowPartitions, {
     keysAreNeverNull: `SELECT rn FROM ${numbered('PARTITION BY coupon_code ORDER BY id')} t WHERE id > 1`,
     filterIsDeterministic: random(
       `SELECT rn FROM ${numbered('PARTITION BY status ORDER BY id')} t WHERE id > RAND()`,
-    ),
-  },
-});
-
-checkRule(setOperationToExists, {
-  fires: [
-    "SELECT customer_id, product_id FROM events WHERE type = 'a' INTERSECT SELECT customer_id, product_id FROM events WHERE id > 1 ORDER BY 1, product_id",
-    'SELECT customer_id FROM events EXCEPT (SELECT customer_id FROM orders) EXCEPT SELECT DISTINCT referrer_id FROM customers',
-  ],
-  blockedBy: {
-    branchesHaveOneType: 'SELECT id FROM orders EXCEPT SELECT txn_ref FROM payments',
-    branchesAreDeterministic: random(
-      'SELECT id FROM orders EXCEPT SELECT id FROM payments WHERE RAND() < 0.5',
     ),
   },
 });

@@ -8,17 +8,22 @@ import { subqueryStrategy } from '../../src/rules/steering/subquery-strategy.js'
 import { scratchDatabase } from '../support/database.js';
 import { factsOf } from '../support/facts.js';
 import { SHOP_CASES, SHOP_SCHEMA } from '../support/shop.js';
-import { checkRule } from './check-rule.js';
+import { checkRule, orderedWrite } from './check-rule.js';
 
 checkRule(joinOrder, {
   fires: [
+    "UPDATE orders o JOIN customers c ON c.id = o.customer_id SET o.address = c.name WHERE c.phone = '5'",
     {
       engine: 'mariadb',
       sql: "SELECT * FROM orders o JOIN customers c ON c.id = customer_id WHERE c.phone = '5' OR c.phone = '6'",
       want: "SELECT o.*, c.* FROM customers c STRAIGHT_JOIN orders o WHERE (c.phone = '5' OR c.phone = '6') AND c.id = o.customer_id",
     },
   ],
-  blockedBy: {},
+  blockedBy: {
+    writeIgnoresRowOrder: orderedWrite(
+      "UPDATE orders o JOIN customers c ON c.id = o.customer_id SET c.name = o.address WHERE c.phone = '5'",
+    ),
+  },
   leavesAlone: [
     'SELECT o.id FROM orders o LEFT JOIN customers c ON c.id = o.customer_id',
     'SELECT STRAIGHT_JOIN o.id FROM orders o JOIN customers c ON c.id = o.customer_id',
@@ -26,12 +31,20 @@ checkRule(joinOrder, {
 });
 checkRule(hashJoin, {
   fires: [],
-  blockedBy: {},
+  blockedBy: {
+    writeIgnoresRowOrder: orderedWrite(
+      'UPDATE order_items i LEFT JOIN products p ON p.id = i.product_id SET p.stock = i.quantity',
+    ),
+  },
   leavesAlone: ['SELECT c.name FROM orders o JOIN customers c ON c.id = o.customer_id WHERE o.id = 3'],
 });
 checkRule(chooseIndex, {
   fires: ['SELECT customer_id, SUM(total) FROM orders GROUP BY customer_id'],
-  blockedBy: {},
+  blockedBy: {
+    writeIgnoresRowOrder: orderedWrite(
+      "UPDATE orders SET id = id + 1 WHERE order_no > '3' AND customer_id > 1",
+    ),
+  },
   leavesAlone: [
     'SELECT total FROM orders WHERE id = 3',
     "DELETE FROM orders WHERE order_no > '3' AND customer_id > 1",
@@ -39,11 +52,19 @@ checkRule(chooseIndex, {
 });
 checkRule(subqueryStrategy, {
   fires: ['SELECT id FROM customers c WHERE NOT EXISTS (SELECT 1 FROM orders WHERE customer_id = c.id)'],
-  blockedBy: {},
+  blockedBy: {
+    writeIgnoresRowOrder: orderedWrite(
+      'UPDATE customers SET id = id + 1 WHERE id IN (SELECT customer_id FROM orders)',
+    ),
+  },
 });
 checkRule(moreMemory, {
   fires: [],
-  blockedBy: {},
+  blockedBy: {
+    writeIgnoresRowOrder: orderedWrite(
+      'UPDATE events e JOIN orders o ON o.order_no = e.url SET o.address = e.type',
+    ),
+  },
   leavesAlone: ['SELECT DISTINCT status FROM orders WHERE id < 9'],
 });
 

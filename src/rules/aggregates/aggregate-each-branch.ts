@@ -3,8 +3,10 @@ import { branchesAgree, branchType, survivesStorage } from '../../facts/equal-va
 import type { Facts } from '../../facts/facts.js';
 import { joinGraphOf } from '../../facts/join-graph.js';
 import { aggregatesOf, isPlainSelect } from '../../facts/shape.js';
+import type { SourceColumn } from '../../facts/sources.js';
+import type { ValueType } from '../../facts/types.js';
 import { quoteName } from '../../sql/quote.js';
-import type { Select } from '../../sql/tree.js';
+import type { Node, Select } from '../../sql/tree.js';
 import { unwrap } from '../../sql/walk.js';
 import { replaceSpan } from '../edit.js';
 import { bodyOf, bodySql, movedSql, named, NewTable, outputSql, restated } from '../restate.js';
@@ -39,6 +41,34 @@ function* aggregatedUnions(facts: Facts) {
   }
 }
 
+/** Whether it cannot matter to what is done with a number how many zeros follow its point. */
+function ignoresScale(facts: Facts, use: Node): boolean {
+  const parent = facts.parentOf(use)!;
+  if (parent.kind === 'call' && /^(SUM|AVG|MIN|MAX|COUNT)$/.test(parent.name)) return true;
+  const passesOn =
+    /^(case|unary)$/.test(parent.kind) ||
+    (parent.kind === 'binary' && /^[-+*]$/.test(parent.operator)) ||
+    (parent.kind === 'call' && /^(IF|IFNULL|COALESCE|ABS)$/.test(parent.name));
+  return passesOn
+    ? ignoresScale(facts, parent)
+    : /^(select|selectItem|orderItem|comparison|between|inList|is)$/.test(parent.kind);
+}
+
+/** Whether the host reads a column alike in each branch's own type and in the type that the union gives it. */
+function hidesConversion(facts: Facts, column: SourceColumn, branches: readonly Select[]): boolean {
+  const types = branches.map((branch) => branchType(facts, branch, column.position));
+  const [first] = types as [ValueType];
+  const uses = facts.usesOf(column.source).flatMap((use) => (use.column === column ? use.node : []));
+  if (types.some(({ family, unsigned }) => family !== first.family || !unsigned !== !first.unsigned))
+    return uses
+      .map((use) => facts.parentOf(use)!)
+      .every((parent) => parent.kind === 'call' && /^(SUM|MIN|MAX|COUNT)$/.test(parent.name));
+  const hasOneScale = types.every(
+    ({ scale, name }) => scale === first.scale && (!!name || first.family !== 'decimal'),
+  );
+  return hasOneScale || uses.every((use) => ignoresScale(facts, use));
+}
+
 /** Each branch's rows may be folded by themselves and the results combined, if the union converts none of their values. */
 export const aggregateEachBranch = defineRule({
   id: 'aggregate-each-branch',
@@ -59,18 +89,10 @@ export const aggregateEachBranch = defineRule({
     branchesHaveOneType: ({ source, union, branches }, facts) =>
       neededColumns(facts, source).every(({ position }) => {
         const values = branches.flatMap((branch) => facts.outputsOf(branch)[position]!.expression ?? []);
-        const families = new Set(branches.map((branch) => branchType(facts, branch, position).family));
-        const isSummed = facts.usesOf(source).every(({ node, column }) => {
-          const parent = facts.parentOf(node)!;
-          return (
-            column.position !== position ||
-            (parent.kind === 'call' && /^(SUM|MIN|MAX|COUNT)$/.test(parent.name))
-          );
-        });
         return (
           branchesAgree(facts, union, position, true) &&
           values.every(survivesStorage) &&
-          (families.size === 1 || isSummed)
+          hidesConversion(facts, source.columns[position]!, branches)
         );
       }),
   },

@@ -1,13 +1,43 @@
+import { survivesStorage } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
 import { becomesNull, rejectsNull } from '../../facts/nulls.js';
 import type { Source, SourceColumn } from '../../facts/sources.js';
-import { isExact, typeOf } from '../../facts/types.js';
-import type { Call, Expression } from '../../sql/tree.js';
+import { hasDate, isExact, typeOf } from '../../facts/types.js';
+import type { Call, Expression, Node } from '../../sql/tree.js';
 
 /** Whether an aggregate gives one value in whatever order its rows come. A sum of floats does not. */
 export function ignoresOrder(facts: Facts, { name, args, orderBy }: Call): boolean {
   if (name === 'SUM' || name === 'AVG') return isExact(typeOf(facts, args[0]!));
   return name === 'GROUP_CONCAT' ? orderBy.length > 0 : /^(COUNT|MIN|MAX|BIT_\w+)$/.test(name);
+}
+
+/** Whether a zero date, and the NULL that MySQL makes of it when a subquery gives it, come to the same here. */
+function takesZeroDateAsNull(facts: Facts, use: Node): boolean {
+  const parent = facts.parentOf(use)!;
+  // MariaDB counts the days from a zero date that a subquery gives.
+  const countsDays = facts.context.target.engine.name !== 'mysql';
+  if (parent.kind === 'call')
+    return (
+      /^DATE_(ADD|SUB)$/.test(parent.name) || (!countsDays && /^(DATE|TIMESTAMP)DIFF$/.test(parent.name))
+    );
+  return parent.kind === 'binary'
+    ? parent.right.kind === 'interval'
+    : /^(selectItem|orderItem|is)$/.test(parent.kind);
+}
+
+/**
+ * Whether a subquery gives what the aggregate gives in its place. A sum of quotients is rounded row by row under some
+ * plans, and a subquery's value loses the zeros of ZEROFILL.
+ */
+export function survivesAsSubquery(facts: Facts, call: Call): boolean {
+  const type = typeOf(facts, call);
+  const uses = [call, ...facts.all('column').filter((node) => facts.meaningOf(node) === call)];
+  return (
+    (call.name === 'COUNT' || call.args.every(survivesStorage)) &&
+    !type.zerofill &&
+    type.family !== 'bit' &&
+    (!hasDate(type) || uses.every((use) => takesZeroDateAsNull(facts, use)))
+  );
 }
 
 /** A CASE or an IF as its conditions, and what it gives when none is true. */

@@ -16,8 +16,8 @@ import { groupedColumns, keepingGroupOrder } from './groups.js';
 /** An aggregate over one row, with the type that it had. */
 function overOneRow(facts: Facts, call: Call): string | undefined {
   const [arg, another] = call.args;
-  // A bare number in ORDER BY or PARTITION BY is a position.
-  const one = /^(orderItem|window)$/.test(facts.parentOf(call)!.kind) ? undefined : '1';
+  // A number in ORDER BY or PARTITION BY is a position, and on MariaDB so is a negative one.
+  const one = /^(orderItem|window|unary)$/.test(facts.parentOf(call)!.kind) ? undefined : '1';
   if (!arg) return one;
   if (another || facts.sourcesUsedBy(arg).length === 0 || !survivesStorage(arg)) return undefined;
   const sql = movedSql(facts, arg);

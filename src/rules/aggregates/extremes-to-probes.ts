@@ -12,6 +12,7 @@ import { indexesSorting } from '../paging/page.js';
 import { bodyOf, bodySql, movedSql } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { columnSql, comparand } from '../text.js';
+import { survivesAsSubquery } from './calls.js';
 import { showsColumns } from './groups.js';
 
 function* onlyExtremes(facts: Facts) {
@@ -20,7 +21,9 @@ function* onlyExtremes(facts: Facts) {
     const calls = aggregatesOf(block);
     const extremes = calls.flatMap((call) => {
       const trend = /^(MIN|MAX)$/.test(call.name) && trendOf(facts, call.args[0]!);
-      return trend && trend.column.source.block === block ? { call, ...trend } : [];
+      return trend && trend.column.source.block === block && survivesAsSubquery(facts, call)
+        ? { call, ...trend }
+        : [];
     });
     if (
       extremes.length > 0 &&

@@ -1,4 +1,5 @@
 import { isConstant } from '../../facts/deterministic.js';
+import { survivesStorage } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
 import { isAggregate } from '../../facts/functions.js';
 import { selectGraphs } from '../../facts/join-graph.js';
@@ -27,7 +28,8 @@ function witnessOf(facts: Facts, term: Expression) {
       /^(MIN|MAX)$/.test(call.name) &&
       !/^<=?>$/.test(operator) &&
       !/^(enum|set|bit)$/.test(type.family) &&
-      fits(facts, other, type)
+      fits(facts, other, type) &&
+      survivesStorage(arg)
     )
       return {
         call,

@@ -48,9 +48,13 @@ function* repeatedScans(facts: Facts) {
 
 /** An aggregate that gives the same when other rows are passed to it as NULL, and when its value is stored. */
 function isConditional(facts: Facts, call: Call): boolean {
-  const isPlain = call.args.every(
-    (arg) => !/^(enum|set|bit|json)$/.test(typeOf(facts, arg).family) || call.name === 'COUNT',
-  );
+  // CASE makes a double of a FLOAT, and drops the zeros of ZEROFILL.
+  const isPlain =
+    call.name === 'COUNT' ||
+    call.args.every((arg) => {
+      const { family, name, zerofill } = typeOf(facts, arg);
+      return !/^(enum|set|bit|json)$/.test(family) && name !== 'float' && !zerofill && survivesStorage(arg);
+    });
   const isStored = survivesStorage(call) || facts.parentOf(call)?.kind === 'selectItem';
   return (
     /^(COUNT|SUM|AVG|MIN|MAX)$/.test(call.name) &&

@@ -11,8 +11,8 @@ import { bodyOf, bodySql, movedSql, NewTable } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { comparand } from '../text.js';
 import { canonical } from '../../facts/same.js';
-import { isRejoinableKey, survivesStorage } from '../../facts/equal-values.js';
-import { ignoresOrder } from './calls.js';
+import { isRejoinableKey } from '../../facts/equal-values.js';
+import { ignoresOrder, survivesAsSubquery } from './calls.js';
 
 function* windowedTotals(facts: Facts) {
   for (const graph of selectGraphs(facts)) {
@@ -27,7 +27,7 @@ function* windowedTotals(facts: Facts) {
     const isTotal = (call: Call) =>
       /^(COUNT|SUM|MIN|MAX)$/.test(call.name) &&
       ignoresOrder(facts, call) &&
-      survivesStorage(call) &&
+      survivesAsSubquery(facts, call) &&
       !hasSubquery(call) &&
       !call.over!.base &&
       call.over!.partitionBy.every((key) => isRejoinableKey(facts, key));

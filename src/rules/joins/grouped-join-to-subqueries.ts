@@ -13,20 +13,16 @@ import {
 import type { JoinGraph, Part } from '../../facts/join-graph.js';
 import { mayBeNull } from '../../facts/nulls.js';
 import { aggregatesOf, hasSubquery } from '../../facts/shape.js';
-import { typeOf } from '../../facts/types.js';
 import { fixedBy } from '../../facts/unique.js';
 import type { Call, Node, Select } from '../../sql/tree.js';
 import { conjuncts, contains } from '../../sql/walk.js';
-import { ignoresOrder, valueOnNulls } from '../aggregates/calls.js';
+import { ignoresOrder, survivesAsSubquery, valueOnNulls } from '../aggregates/calls.js';
 import { keepingGroupOrder } from '../aggregates/groups.js';
 import { setClause } from '../edit.js';
 import { bodyOf, bodySql, movedSql, restated } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { failsTogether } from './optional-join-to-exists.js';
 import { hasRowSql, isRepeatable, standsAsSubquery } from './probes.js';
-
-/** A subquery's value loses the zeros of ZEROFILL. */
-const isZeroFilled = (facts: Facts, call: Call) => typeOf(facts, call).zerofill;
 
 /** A grouped join as the parents that give one row to each group, and the children that are only aggregated. */
 function familyOf(facts: Facts, graph: JoinGraph<Select>) {
@@ -59,7 +55,11 @@ function familyOf(facts: Facts, graph: JoinGraph<Select>) {
     const countsRows = facts.sourcesUsedBy(call).length === 0 && parts.length === 1;
     return { call, parts: countsRows ? parts : read };
   });
-  if (readers.some(({ call, parts }) => parts.length !== 1 || hasSubquery(call) || isZeroFilled(facts, call)))
+  if (
+    readers.some(
+      ({ call, parts }) => parts.length !== 1 || hasSubquery(call) || !survivesAsSubquery(facts, call),
+    )
+  )
     return undefined;
   return { members, parts, readers: readers.map(({ call, parts: [part] }) => ({ call, part: part! })) };
 }

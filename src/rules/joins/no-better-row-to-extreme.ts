@@ -7,6 +7,7 @@ import { sameType, typeOf } from '../../facts/types.js';
 import type { Block, Expression } from '../../sql/tree.js';
 import { disjuncts } from '../../sql/walk.js';
 import { replace } from '../edit.js';
+import { comparableSql } from '../paging/edge.js';
 import { bodySql, movedSql } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { crossing, type Correlation } from '../subqueries/correlation.js';
@@ -90,7 +91,8 @@ export const noBetterRowToExtreme = defineRule({
     ];
     const rows = (...more: string[]) =>
       bodySql(facts, { from: correlation.from, where: [...where, ...more] });
-    const extreme = `(SELECT ${operator.startsWith('>') ? 'MAX' : 'MIN'}(${movedSql(facts, subject)}) ${rows()})`;
+    const value = `${operator === '>' ? 'MAX' : 'MIN'}(${movedSql(facts, subject)})`;
+    const extreme = `(SELECT ${comparableSql(typeOf(facts, subject), value)} ${rows()})`;
     const beaten = `${extreme} ${operator} ${side(other)}`;
 
     const ties = tieBreaks.map((term) => facts.text(term));

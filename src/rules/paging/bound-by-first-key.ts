@@ -67,7 +67,7 @@ export const boundByFirstKey = defineRule({
   example: {
     before: 'SELECT o.id FROM orders o ORDER BY o.created_at DESC, o.id LIMIT 5',
     after:
-      'SELECT o.id FROM orders o WHERE o.created_at >= (SELECT MIN(first_rows.o_created_at) FROM (SELECT o.created_at AS o_created_at FROM orders o ORDER BY o.created_at DESC LIMIT 5) first_rows) ORDER BY o.created_at DESC, o.id LIMIT 5',
+      'SELECT o.id FROM orders o WHERE o.created_at >= (SELECT CAST(MIN(first_rows.o_created_at) AS CHAR) FROM (SELECT o.created_at AS o_created_at FROM orders o ORDER BY o.created_at DESC LIMIT 5) first_rows) ORDER BY o.created_at DESC, o.id LIMIT 5',
   },
   match: partlyIndexedOrders,
   guards: {
@@ -84,7 +84,7 @@ export const boundByFirstKey = defineRule({
       : undefined,
   edits({ node: { descending }, graph, column, byDay, rows }, facts) {
     const wholeDay = (last: string) =>
-      descending ? `DATE(${last})` : `TIMESTAMP(DATE(${last}), '23:59:59.999999')`;
+      descending ? `LEFT(${last}, 10)` : `CONCAT(LEFT(${last}, 10), ' 23:59:59.999999')`;
     const edge = edgeSql(facts, graph, { column, descending, rows, widened: byDay ? wholeDay : undefined });
     return changeTerms(facts, graph.block, {
       add: [`${columnSql(facts, column)} ${descending ? '>=' : '<='} ${edge}`],

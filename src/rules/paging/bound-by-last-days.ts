@@ -2,13 +2,14 @@ import type { Facts } from '../../facts/facts.js';
 import { selectGraphs } from '../../facts/join-graph.js';
 import { mayPassAsNull } from '../../facts/nulls.js';
 import { isGrouped, isPlainSelect } from '../../facts/shape.js';
+import { columnType } from '../../facts/types.js';
 import { isAmong } from '../aggregates/groups.js';
 import { changeTerms } from '../edit.js';
 import { isRepeatable } from '../joins/probes.js';
 import { bodyOf, bodySql, movedSql, NewTable } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { columnSql } from '../text.js';
-import { hasEdge } from './edge.js';
+import { comparableSql, hasEdge } from './edge.js';
 import { indexesSorting, isNearTheTop, rowsReadSql } from './page.js';
 import { dayColumnOf } from './trend.js';
 
@@ -28,7 +29,12 @@ function* latestDays(facts: Facts) {
       continue;
     const isPerDay = isGrouped(block)
       ? !block.distinct && isAmong(facts, node.expression, block.groupBy)
-      : block.distinct;
+      : block.distinct &&
+        isAmong(
+          facts,
+          node.expression,
+          facts.outputsOf(block).flatMap(({ expression }) => expression ?? []),
+        );
     if (
       isPerDay &&
       column.source.table &&
@@ -51,7 +57,7 @@ export const boundByLastDays = defineRule({
   example: {
     before: 'SELECT DATE(o.created_at) AS day, COUNT(*) FROM orders o GROUP BY day ORDER BY day DESC LIMIT 2',
     after:
-      'SELECT DATE(o.created_at) AS day, COUNT(*) FROM orders o WHERE o.created_at >= COALESCE((SELECT last_days.last_day FROM (SELECT DISTINCT DATE(o.created_at) AS last_day FROM orders o WHERE o.created_at >= (SELECT MAX(o.created_at) FROM orders o) - INTERVAL 4 DAY) last_days ORDER BY 1 DESC LIMIT 1, 1), (SELECT MIN(o.created_at) FROM orders o)) GROUP BY day ORDER BY day DESC LIMIT 2',
+      'SELECT DATE(o.created_at) AS day, COUNT(*) FROM orders o WHERE o.created_at >= COALESCE((SELECT last_days.last_day FROM (SELECT DISTINCT DATE(o.created_at) AS last_day FROM orders o WHERE o.created_at >= (SELECT MAX(o.created_at) FROM orders o) - INTERVAL 4 DAY) last_days ORDER BY 1 DESC LIMIT 1, 1), (SELECT CAST(MIN(o.created_at) AS CHAR) FROM orders o)) GROUP BY day ORDER BY day DESC LIMIT 2',
   },
   match: latestDays,
   guards: {
@@ -63,15 +69,17 @@ export const boundByLastDays = defineRule({
     indexesSorting(facts, graph.block, [column]).length > 0 ? 'possible' : undefined,
   edits({ graph, column, days }, facts) {
     const key = columnSql(facts, column);
-    const end = (name: string) => `(SELECT ${name}(${key}) FROM ${movedSql(facts, column.source.node)})`;
+    const end = (value: string) => `(SELECT ${value} FROM ${movedSql(facts, column.source.node)})`;
     const last = new NewTable(facts, 'last_days');
     const day = last.value(`DATE(${key})`, 'last_day');
     const { from, where } = bodyOf(facts, graph.block, graph);
     const recent = bodySql(facts, {
       from,
-      where: [...where, `${key} >= ${end('MAX')} - INTERVAL ${days * DAYS_SEARCHED} DAY`],
+      where: [...where, `${key} >= ${end(`MAX(${key})`)} - INTERVAL ${days * DAYS_SEARCHED} DAY`],
     });
     const edge = `(SELECT ${day} FROM (SELECT DISTINCT ${last.items} ${recent}) ${last.alias} ORDER BY 1 DESC LIMIT ${days - 1}, 1)`;
-    return changeTerms(facts, graph.block, { add: [`${key} >= COALESCE(${edge}, ${end('MIN')})`] });
+    return changeTerms(facts, graph.block, {
+      add: [`${key} >= COALESCE(${edge}, ${end(comparableSql(columnType(column), `MIN(${key})`))})`],
+    });
   },
 });

@@ -2,7 +2,7 @@ import type { Facts } from '../../facts/facts.js';
 import type { JoinGraph } from '../../facts/join-graph.js';
 import { sidesOf } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
-import { columnType } from '../../facts/types.js';
+import { columnType, hasDate, type ValueType } from '../../facts/types.js';
 import { disjuncts, findAll } from '../../sql/walk.js';
 import { bodyOf, bodySql, NewTable } from '../restate.js';
 import { columnSql } from '../text.js';
@@ -20,13 +20,17 @@ export const hasEdge = (facts: Facts, { terms }: JoinGraph, column: SourceColumn
       ({ subject, other }) => facts.columnOf(subject) === column && findAll(other, 'subquery').length > 0,
     );
 
+/** A subquery's value, fit to be compared with one of this type. MySQL makes NULL of a zero date there, but not of its text. */
+export const comparableSql = (type: ValueType, sql: string): string =>
+  hasDate(type) ? `CAST(${sql} AS CHAR)` : sql;
+
 interface Edge {
   readonly column: SourceColumn;
   readonly descending: boolean;
   readonly rows: string;
   /** More conditions on the rows that count. */
   readonly only?: readonly string[];
-  /** Wraps the value. */
+  /** Makes text of the value, for a wider bound. */
   readonly widened?: (value: string) => string;
 }
 
@@ -41,5 +45,5 @@ export function edgeSql(
   const { from, where } = bodyOf(facts, graph.block, graph);
   const order = `ORDER BY ${columnSql(facts, column)}${descending ? ' DESC' : ''}`;
   const top = `SELECT ${first.items} ${bodySql(facts, { from, where: [...where, ...only] })} ${order} LIMIT ${rows}`;
-  return `(SELECT ${widened?.(value) ?? value} FROM (${top}) ${first.alias})`;
+  return `(SELECT ${widened?.(value) ?? comparableSql(columnType(column), value)} FROM (${top}) ${first.alias})`;
 }

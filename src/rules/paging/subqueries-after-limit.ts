@@ -6,8 +6,8 @@ import type { SourceColumn } from '../../facts/sources.js';
 import { hasLooseColumns } from '../../facts/unique.js';
 import { quoteName } from '../../sql/quote.js';
 import type { Expression } from '../../sql/tree.js';
-import { descendants, findAll } from '../../sql/walk.js';
-import { replace, replaceSpan, setClause } from '../edit.js';
+import { contains, descendants, findAll } from '../../sql/walk.js';
+import { replaceSpan, setClause } from '../edit.js';
 import { movedSql, named, NewTable, outputSql } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { edited } from '../text.js';
@@ -85,12 +85,18 @@ export const subqueriesAfterLimit = defineRule({
       ({ expression, descending }) =>
         page.value(movedSql(facts, expression), 'sort_key') + (descending ? ' DESC' : ''),
     );
+    // HAVING finds a computed value only by its alias.
+    const renamed = references
+      .filter((node) => !select.orderBy.some((item) => contains(item, node)))
+      .map((node) =>
+        replaceSpan(node, page.value(movedSql(facts, node), 'group_key').slice(`${page.alias}.`.length)),
+      );
     const { head, limit } = select.clauses;
     const body = { start: head.start, end: limit!.end };
     const inner = edited(facts, body, [
       replaceSpan({ start: select.items[0]!.start, end: select.items.at(-1)!.end }, page.items),
       ...setClause(facts, select, 'orderBy', orderSql(facts, select.orderBy).replace(' ORDER BY ', '')),
-      ...references.map((node) => replace(facts, node, movedSql(facts, node))),
+      ...renamed,
     ]);
     return [
       replaceSpan(

@@ -2,6 +2,7 @@ import { allowsSetting } from '../../engines/accepts.js';
 import { isProbed } from '../../facts/routing/probes.js';
 import { insertAt } from '../edit.js';
 import { defineRule } from '../rule.js';
+import { ROW_ORDER_GUARDS } from '../steering/row-order.js';
 
 /** Level 6 allows hash joins and batched key access, which needs multi-range reads. A split derived table is run for each row. */
 const SETTINGS = { join_cache_level: '6', optimizer_switch: "'mrr=on,split_materialized=off'" };
@@ -26,7 +27,7 @@ export const batchRemoteLookups = defineRule({
     const probes = facts.sources.some((source) => !source.query?.limit && isProbed(facts, source));
     return probes && settings.length === 0 ? [{ node: root }] : [];
   },
-  guards: {},
+  guards: ROW_ORDER_GUARDS,
   gain: (_, { context: { target } }) =>
     Object.entries(SETTINGS).every(([name, value]) => allowsSetting(target.engine, name, value))
       ? 'steering'

@@ -1,9 +1,9 @@
 import { groupKeysOf } from '../../facts/cost/finish.js';
 import { walksOf } from '../../facts/cost/remote-groups.js';
 import type { Facts } from '../../facts/facts.js';
-import { quoteName } from '../../sql/quote.js';
+import { insertAt } from '../edit.js';
 import { defineRule } from '../rule.js';
-import { indexHint } from '../steering/plans.js';
+import { indexHintSql } from '../steering/plans.js';
 
 function groupingIndexes(facts: Facts) {
   return facts.all('select').flatMap((select) => {
@@ -35,8 +35,5 @@ export const groupWithoutIndex = defineRule({
   guards: {},
   gain: 'steering',
   edits: ({ tables }) =>
-    tables.map(({ source, indexes }) => {
-      const names = indexes.map(({ name, kind }) => (kind === 'primary' ? name : quoteName(name)));
-      return indexHint(source, `IGNORE INDEX (${names.join(', ')})`);
-    }),
+    tables.map(({ source, indexes }) => insertAt(source.node.end, indexHintSql('IGNORE', indexes))),
 });

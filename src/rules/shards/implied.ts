@@ -1,14 +1,15 @@
 import { sameName } from '../../catalog/catalog.js';
 import { isDeterministic } from '../../facts/deterministic.js';
+import { treatsEqualsAlike } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
-import { rejectsNull, storesNull } from '../../facts/nulls.js';
+import { mayBeNull, rejectsNull, storesNull } from '../../facts/nulls.js';
 import { valuesLetBy } from '../../facts/routing/key-values.js';
 import { comparedBy, equalTo, equatedWith, originsOf, termsOn } from '../../facts/routing/links.js';
 import { hasSubquery, isFilter, isGrouped, isPlainSelect, outerJoinOf } from '../../facts/shape.js';
 import type { Source, SourceColumn } from '../../facts/sources.js';
 import { columnType, sameType } from '../../facts/types.js';
 import type { Expression, Node } from '../../sql/tree.js';
-import { contains } from '../../sql/walk.js';
+import { contains, findAll } from '../../sql/walk.js';
 import { columnSql, sqlOf } from '../text.js';
 
 export const leadsIndex = (column: SourceColumn): boolean =>
@@ -49,7 +50,7 @@ function comparedOutside(facts: Facts, column: SourceColumn): SourceColumn[] {
   // Elsewhere a NULL on either side makes the answer depend on the rows that do not match.
   const onlyMatchesCount = !holder.negated && isFilter(facts, holder);
   return comparedBy(facts, holder).flatMap(([outer, inner]) => {
-    const plain = [outer, inner].every((each) => !storesNull(each) && !each.source.nullExtended);
+    const plain = !mayBeNull(facts, holder.operand) && !storesNull(inner) && !inner.source.nullExtended;
     return inner === column && (onlyMatchesCount || plain) && sameType(columnType(outer), columnType(inner))
       ? outer
       : [];
@@ -82,11 +83,13 @@ export function partnersOf(facts: Facts, column: SourceColumn): SourceColumn[] {
   );
 }
 
-/** The filters on a column alone that hold it to some values. */
+/** The filters on a column alone that hold it to some values, and so hold any column that equals it. */
 export function limitsOn(facts: Facts, column: SourceColumn): Expression[] {
   return ownFilters(facts, column.source).filter(
     (term) =>
-      facts.columnsIn(term).every((each) => each === column) &&
+      findAll(term, 'column').every(
+        (use) => facts.columnOf(use) === column && treatsEqualsAlike(facts, use),
+      ) &&
       valuesLetBy(facts, term, column) &&
       rejectsNull(facts, term, (each) => each === column),
   );

@@ -6,6 +6,7 @@ import type { Expression } from '../../sql/tree.js';
 import { conjuncts, contains } from '../../sql/walk.js';
 import { changeOn, changeTerms, insertAt } from '../edit.js';
 import { defineRule } from '../rule.js';
+import { ROW_ORDER_GUARDS } from '../steering/row-order.js';
 import { whereSql } from '../subqueries/correlation.js';
 import { sourceSql } from '../text.js';
 import { comesFirst, ownFilters } from './implied.js';
@@ -92,6 +93,7 @@ export const pullTablesOnce = defineRule({
   },
   match: (facts: Facts) => pullSetsOf(facts).map((pulls) => ({ node: pulls[0]!.source.node, pulls })),
   guards: {
+    ...ROW_ORDER_GUARDS,
     // MATCH, DEFAULT and a database's name need the stored table, and `*` would show an invisible column.
     columnsAreReadAsValues: ({ pulls }, facts) =>
       pulls.filter(isWrapped).every((pull) => {

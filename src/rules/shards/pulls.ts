@@ -7,6 +7,7 @@ import { isRecursive } from '../../facts/shape.js';
 import type { Source, SourceColumn } from '../../facts/sources.js';
 import { columnType, hasDate } from '../../facts/types.js';
 import { isQuery } from '../../sql/walk.js';
+import { comparableSql } from '../paging/edge.js';
 import { whereSql } from '../subqueries/correlation.js';
 import { columnSql } from '../text.js';
 import { carriedTo, keyOutput, leadsIndex, limitsOn, ownFilters, partnersOf } from './implied.js';
@@ -78,7 +79,7 @@ function boundsOn(facts: Facts, column: SourceColumn, tested: SourceColumn): str
     ...source.columns.flatMap((each) => carriedTo(facts, each).map(({ sql }) => sql)),
   ];
   const end = (aggregate: string) =>
-    `(SELECT ${aggregate}(${columnSql(facts, partner)}) FROM ${facts.text(source.node)}${whereSql(facts, filters)})`;
+    `(SELECT ${comparableSql(type, `${aggregate}(${columnSql(facts, partner)})`)} FROM ${facts.text(source.node)}${whereSql(facts, filters)})`;
   return [`${columnSql(facts, tested)} BETWEEN ${end('MIN')} AND ${end('MAX')}`];
 }
 

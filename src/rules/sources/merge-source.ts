@@ -26,7 +26,14 @@ function takesExpression(facts: Facts, host: Select, use: Node, value: Expressio
 
 function* plainSources(facts: Facts) {
   for (const { source, host, query } of innersOf(facts)) {
-    if (host.kind !== 'select' || !isPlainSelect(query) || query.hint || !standsInPlace(facts, source))
+    // ROLLUP makes the source's columns NULL one by one, even those that read the same column.
+    if (
+      host.kind !== 'select' ||
+      host.rollup ||
+      !isPlainSelect(query) ||
+      query.hint ||
+      !standsInPlace(facts, source)
+    )
       continue;
     const [graph, inside] = [joinGraphOf(facts, host), joinGraphOf(facts, query)];
     const member = graph?.members.find(({ from }) => from === source.node);

@@ -27,18 +27,13 @@ function* repeatedBranches(facts: Facts) {
     const shapes = branches.map((branch) =>
       [branch.from!, ...branch.items].map((part) => shapeOf(facts, branch, part)).join(),
     );
-    const keepsTypes = facts
-      .outputsOf(node)
-      .every(
-        (_, position) =>
-          !/^(enum|set|bit)$/.test(branchType(facts, branches[0]!, position).family) ||
-          node.orderBy.length === 0,
-      );
-    // A union drops the zeros of ZEROFILL.
-    const isFilled = facts
-      .outputsOf(node)
-      .some((_, position) => branchType(facts, branches[0]!, position).zerofill);
-    if (keepsTypes && !isFilled && shapes.every((shape) => shape === shapes[0])) yield { node, branches };
+    // A union drops the zeros of ZEROFILL. It makes text of an ENUM, which shows once that is sorted or computed with.
+    const isOnlyShown = node.orderBy.length === 0 && !facts.parentOf(node);
+    const keepsTypes = facts.outputsOf(node).every((_, position) => {
+      const { family, zerofill } = branchType(facts, branches[0]!, position);
+      return !zerofill && (isOnlyShown || !/^(enum|set|bit)$/.test(family));
+    });
+    if (keepsTypes && shapes.every((shape) => shape === shapes[0])) yield { node, branches };
   }
 }
 

@@ -1,6 +1,6 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
-import { filtersOf, isPlainSelect, sidesOf, windowCallsOf } from '../../facts/shape.js';
+import { filtersOf, isGrouped, isPlainSelect, sidesOf, windowCallsOf } from '../../facts/shape.js';
 import { sameType, typeOf } from '../../facts/types.js';
 import { fixedBy } from '../../facts/unique.js';
 import type { Call, Expression, OrderItem, Select } from '../../sql/tree.js';
@@ -25,6 +25,8 @@ export interface Ranking extends Inner {
 export function rankingOf(facts: Facts, inner: Inner): Ranking | undefined {
   const { query: select, source } = inner;
   if (!isPlainSelect(select, 'window', 'groupBy', 'aggregate', 'having', 'orderBy')) return undefined;
+  // With no groups, HAVING is a filter that the rules would not copy along with WHERE.
+  if (select.having && !isGrouped(select)) return undefined;
   for (const { node, subject, operator, values } of termsOn(facts, inner).flatMap(testsOf)) {
     const column = facts.columnOf(subject);
     const call = column?.source === source ? facts.outputsOf(select)[column.position]!.expression : undefined;

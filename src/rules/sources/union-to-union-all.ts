@@ -1,13 +1,18 @@
 import { mayKeepRepeats } from '../../facts/duplicates.js';
 import { branchesAgree } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
+import { isRecursive } from '../../facts/shape.js';
 import { isUniqueOutput } from '../../facts/unique.js';
 import type { SetOperation } from '../../sql/tree.js';
+import { contains } from '../../sql/walk.js';
 import { replaceSpan } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { areTaggedApart } from './branches.js';
 
 function hasNoRepeats(facts: Facts, union: SetOperation): boolean {
+  // A recursive branch runs many times, and only UNION keeps it from giving a row again.
+  if (facts.all('commonTable').some((common) => contains(common, union) && isRecursive(facts, common)))
+    return false;
   const positions = facts
     .outputsOf(union)
     .flatMap((_, position) => (branchesAgree(facts, union, position) ? position : []));

@@ -1,15 +1,13 @@
-import type { Index } from '../../catalog/catalog.js';
 import { accessesOf, isBtree } from '../../facts/cost/access.js';
 import { groupKeysOf, sortKeysOf } from '../../facts/cost/finish.js';
 import { conditionsOf } from '../../facts/cost/seeks.js';
 import type { Facts } from '../../facts/facts.js';
 import type { Source } from '../../facts/sources.js';
-import { quoteName } from '../../sql/quote.js';
 import type { Block } from '../../sql/tree.js';
+import { insertAt } from '../edit.js';
 import { defineRule } from '../rule.js';
-import { indexHint, plansOf, takesIndexHints } from './plans.js';
-
-const nameOf = ({ name, kind }: Index) => (kind === 'primary' ? name : quoteName(name));
+import { indexHintSql, plansOf, takesIndexHints } from './plans.js';
+import { ROW_ORDER_GUARDS } from './row-order.js';
 
 /** Each index that narrows or orders the table that comes first, and a scan where one of them must fetch its rows. */
 function hintsFor(facts: Facts, block: Block, source: Source): string[] {
@@ -22,12 +20,12 @@ function hintsFor(facts: Facts, block: Block, source: Source): string[] {
       (access) => access.seeks.length > 0 || (access.order[0] && leading.includes(access.order[0].column)),
     )
     .sort((one, other) => one.cost - other.cost);
-  const fetching = useful.filter(({ covering }) => !covering).map(({ index }) => nameOf(index!));
+  const fetching = useful.filter(({ covering }) => !covering).map(({ index }) => index!);
   // With one index that narrows, the server finds it unaided.
   const forced = useful.length > 1 || useful[0]?.seeks.length === 0 ? useful.slice(0, 2) : [];
   return [
-    ...forced.map(({ index }) => `FORCE INDEX (${nameOf(index!)})`),
-    ...(fetching.length > 0 ? [`IGNORE INDEX (${fetching.join(', ')})`] : []),
+    ...forced.map(({ index }) => indexHintSql('FORCE', [index!])),
+    ...(fetching.length > 0 ? [indexHintSql('IGNORE', fetching)] : []),
   ];
 }
 
@@ -48,9 +46,9 @@ export const chooseIndex = defineRule({
     plansOf(facts).flatMap(({ node, orders }) => {
       const source = orders[0]?.[0]?.source;
       if (!source || !takesIndexHints(facts, source)) return [];
-      return hintsFor(facts, node, source).map((hint) => ({ node: source.node, source, hint }));
+      return hintsFor(facts, node, source).map((hint) => ({ node: source.node, hint }));
     }),
-  guards: {},
+  guards: ROW_ORDER_GUARDS,
   gain: 'steering',
-  edits: ({ source, hint }) => [indexHint(source, hint)],
+  edits: ({ node, hint }) => [insertAt(node.end, hint)],
 });

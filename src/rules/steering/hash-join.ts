@@ -1,25 +1,25 @@
+import type { Index } from '../../catalog/catalog.js';
 import { isBtree } from '../../facts/cost/access.js';
 import type { Step } from '../../facts/cost/join-order.js';
 import { conditionsOf } from '../../facts/cost/seeks.js';
 import type { Facts } from '../../facts/facts.js';
-import { quoteName } from '../../sql/quote.js';
 import type { Block } from '../../sql/tree.js';
 import { defineRule } from '../rule.js';
-import { canOrder, inOrder, plansOf, takesIndexHints } from './plans.js';
+import { canOrder, indexHintSql, inOrder, plansOf, takesIndexHints } from './plans.js';
+import { ROW_ORDER_GUARDS } from './row-order.js';
 
 /** The indexes that the server would probe for each outer row, where the estimate prefers one pass. */
-function probedIndexes(facts: Facts, block: Block, { source, access }: Step): string[] {
+function probedIndexes(facts: Facts, block: Block, { source, access }: Step): Index[] {
   if (access.seeks.some(({ needs }) => needs.length > 0) || !takesIndexHints(facts, source)) return [];
   const joined = conditionsOf(facts, block).seeks.filter(
     ({ column, needs }) => column.source === source && needs.length > 0,
   );
-  const probed = source.table!.indexes.filter(
+  return source.table!.indexes.filter(
     (index) =>
       isBtree(index) &&
       index !== access.index &&
       joined.some(({ column }) => column.name === index.parts[0]!.column),
   );
-  return probed.map(({ name, kind }) => (kind === 'primary' ? name : quoteName(name)));
 }
 
 /** An index hint never changes the rows. MySQL takes any index over a hash join, even when most rows are probed. */
@@ -43,12 +43,10 @@ export const hashJoin = defineRule({
         ? { node, ignored, order: steps.map(({ source }) => source) }
         : [];
     }),
-  guards: {},
+  guards: ROW_ORDER_GUARDS,
   // Hash joins came in the release after LATERAL.
   gain: ({ node }, facts) =>
     facts.context.target.features.lateral && canOrder(facts, node) ? 'steering' : undefined,
   edits: ({ node, order, ignored }, facts) =>
-    inOrder(facts, node, order, (source) =>
-      ignored.get(source)?.length ? ` IGNORE INDEX (${ignored.get(source)!.join(', ')})` : '',
-    ),
+    inOrder(facts, node, order, (source) => indexHintSql('IGNORE', ignored.get(source) ?? [])),
 });

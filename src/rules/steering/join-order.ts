@@ -1,5 +1,6 @@
 import { defineRule } from '../rule.js';
 import { canOrder, inOrder, plansOf } from './plans.js';
+import { ROW_ORDER_GUARDS } from './row-order.js';
 
 const MOST_ORDERS = 2;
 
@@ -22,7 +23,7 @@ export const joinOrder = defineRule({
         ? orders.slice(0, MOST_ORDERS).map((steps) => ({ node, order: steps.map(({ source }) => source) }))
         : [],
     ),
-  guards: {},
+  guards: ROW_ORDER_GUARDS,
   gain: ({ node }, facts) => (canOrder(facts, node) ? 'steering' : undefined),
   edits: ({ node, order }, facts) => inOrder(facts, node, order),
 });

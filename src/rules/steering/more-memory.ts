@@ -5,6 +5,7 @@ import { leavesOf } from '../../facts/shape.js';
 import { isQuery } from '../../sql/walk.js';
 import { addHint } from '../edit.js';
 import { defineRule } from '../rule.js';
+import { ROW_ORDER_GUARDS } from './row-order.js';
 
 const SETTINGS = { tmp_table_size: '96M', join_buffer_size: '32M' };
 /** Less work than this fits in the default buffers. */
@@ -42,7 +43,7 @@ export const moreMemory = defineRule({
     after: 'SELECT /*+ SET_VAR(tmp_table_size = 96M) */ url, COUNT(*) AS n FROM events GROUP BY url',
   },
   match: spills,
-  guards: {},
+  guards: ROW_ORDER_GUARDS,
   gain: (_, facts) => (estimateCost(facts) >= LEAST_COST ? 'steering' : undefined),
   edits: ({ node, settings }, facts) => [
     addHint(facts, node, settings.map(([name, value]) => `SET_VAR(${name} = ${value})`).join(' ')),

@@ -1,8 +1,10 @@
+import type { Index } from '../../catalog/catalog.js';
 import { Estimator } from '../../facts/cost/estimate.js';
 import type { Step } from '../../facts/cost/join-order.js';
 import { cached, type Facts } from '../../facts/facts.js';
 import type { Source } from '../../facts/sources.js';
 import type { TextEdit } from '../../sql/edits.js';
+import { quoteName } from '../../sql/quote.js';
 import type { Block } from '../../sql/tree.js';
 import { joinsOf } from '../../sql/walk.js';
 import { addHint, changeTerms, insertAt, keepStars, replaceSpan } from '../edit.js';
@@ -52,7 +54,11 @@ export function takesIndexHints(facts: Facts, { block, table }: Source): boolean
   );
 }
 
-export const indexHint = ({ node }: Source, hint: string): TextEdit => insertAt(node.end, ` ${hint}`);
+/** The text to put after a table. Empty for no indexes. */
+export function indexHintSql(verb: 'FORCE' | 'IGNORE', indexes: readonly Index[]): string {
+  const names = indexes.map(({ name, kind }) => (kind === 'primary' ? name : quoteName(name)));
+  return names.length > 0 ? ` ${verb} INDEX (${names.join(', ')})` : '';
+}
 
 /** Whether `inOrder` can be written for this engine. */
 export function canOrder(facts: Facts, block: Block): boolean {

@@ -3,6 +3,7 @@ import type { Facts } from '../../facts/facts.js';
 import type { Select } from '../../sql/tree.js';
 import { addHint } from '../edit.js';
 import { defineRule } from '../rule.js';
+import { ROW_ORDER_GUARDS } from './row-order.js';
 
 /** All of a statement's subqueries get the same strategy at once. */
 function* strategies(facts: Facts) {
@@ -35,7 +36,7 @@ export const subqueryStrategy = defineRule({
       "SELECT id FROM customers WHERE id IN (SELECT /*+ SUBQUERY(INTOEXISTS) */ customer_id FROM orders WHERE status = 'paid')",
   },
   match: strategies,
-  guards: {},
+  guards: ROW_ORDER_GUARDS,
   gain: (_, { context: { target } }) =>
     target.features.hints && target.engine.settings?.syntax === 'set_var' ? 'steering' : undefined,
   edits: ({ selects, hint }, facts) => selects.map((select) => addHint(facts, select, hint)),
