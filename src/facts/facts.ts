@@ -20,7 +20,22 @@ export interface Context {
 
 /** Reads a statement against the catalog. Bad syntax throws a `SqlError`; names that do not resolve are `problems`. */
 export function analyse(sql: string, context: Context): Facts {
-  return new Facts(parseStatement(sql, context.mode), context);
+  const views = { enclosing: [], read: { count: 0 } };
+  const facts = new Facts(parseStatement(sql, context.mode), context, views);
+  if (views.read.count <= MOST_VIEWS) return facts;
+  throw new SqlError({
+    en: `The statement reads views more than ${MOST_VIEWS} times, counting those inside other views.`,
+    zh: `语句引用视图超过 ${MOST_VIEWS} 次（含视图内部的引用）。`,
+  });
+}
+
+/** Each use of a view has facts of its own, and views that each read the one before twice double them. */
+const MOST_VIEWS = 1000;
+
+interface ViewReading {
+  readonly enclosing: readonly View[];
+  /** Shared by the whole statement. */
+  readonly read: { count: number };
 }
 
 type Place =
@@ -43,14 +58,14 @@ export class Facts {
   constructor(
     readonly statement: tree.Statement,
     readonly context: Context,
-    enclosingViews: readonly View[] = [],
+    views: ViewReading = { enclosing: [], read: { count: 0 } },
   ) {
     this.nodes = descendants(statement.root);
     for (const node of this.nodes) {
       for (const child of childrenOf(node)) this.#parents.set(child, node);
       if (!this.#byKind.get(node.kind)?.push(node)) this.#byKind.set(node.kind, [node]);
     }
-    this.#names = new Resolver(this, context.catalog, (view) => factsOfView(view, context, enclosingViews));
+    this.#names = new Resolver(this, context.catalog, (view) => factsOfView(view, context, views));
     this.#names.resolve(statement.root);
   }
 
@@ -204,14 +219,15 @@ const PLACES: Partial<Record<tree.Node['kind'], Place>> = {
 };
 
 /** Undefined when the view cannot be read, which leaves its columns unknown. */
-function factsOfView(view: View, context: Context, enclosing: readonly View[]): Facts | undefined {
-  if (enclosing.includes(view)) return undefined;
+function factsOfView(view: View, context: Context, { enclosing, read }: ViewReading): Facts | undefined {
+  if (enclosing.includes(view) || ++read.count > MOST_VIEWS) return undefined;
   try {
     const catalog = context.catalog.using(view.schema);
-    const facts = new Facts(parseStatement(view.query, context.mode), { ...context, catalog }, [
-      ...enclosing,
-      view,
-    ]);
+    const facts = new Facts(
+      parseStatement(view.query, context.mode),
+      { ...context, catalog },
+      { enclosing: [...enclosing, view], read },
+    );
     return facts.problems.length === 0 ? facts : undefined;
   } catch (error) {
     if (error instanceof SqlError) return undefined;

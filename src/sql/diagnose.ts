@@ -31,6 +31,11 @@ const FULL_WIDTH: Record<string, string> = {
 };
 const ANY_FULL_WIDTH = new RegExp(`[${Object.keys(FULL_WIDTH).join('')}]`);
 
+const fullWidth = (found: string, wanted: string): Localized => ({
+  en: `Full-width or typographic ${found} stands outside a string. Type ${wanted} instead.`,
+  zh: `字符串之外出现了全角或排版字符“${found}”，请改为半角的“${wanted}”。`,
+});
+
 /** Faults that show in the tokens alone. A server would read full-width punctuation as part of a name. */
 export function checkTokens(tokens: readonly Token[]): void {
   const aliases = new Set<string>();
@@ -54,13 +59,7 @@ export function checkTokens(tokens: readonly Token[]): void {
     // Chinese column labels such as 金额（元） are meant as written.
     if (tokens[position - 1]?.key === 'AS' && /^[^，；]+（[^，；]+）$/.test(text)) aliases.add(text);
     if (aliases.has(text)) return;
-    throw new SqlError(
-      {
-        en: `Full-width or typographic punctuation ${found[0]} stands outside a string. Type ${FULL_WIDTH[found[0]]} instead.`,
-        zh: `字符串之外出现了全角或排版标点 ${found[0]}，请改为半角的 ${FULL_WIDTH[found[0]]}`,
-      },
-      start + found.index,
-    );
+    throw new SqlError(fullWidth(found[0], FULL_WIDTH[found[0]]!), start + found.index);
   });
 }
 
@@ -89,6 +88,7 @@ const FOREIGN_SYNTAX: readonly (readonly [RegExp, string, string, string?])[] = 
   ],
   [/\bSELECT (DISTINCT )?TOP\b/, 'SQL Server', 'TOP', 'LIMIT'],
   [/\[ [^\]]{1,80} \]/, 'SQL Server', '[name]', '`name`'],
+  [/ GO( |$)/, 'SQL Server', 'GO', ';'],
   [/\( NOLOCK \)/, 'SQL Server', 'NOLOCK'],
   [/\b(CROSS|OUTER) APPLY\b/, 'SQL Server', 'APPLY', 'JOIN LATERAL'],
   [/\( \+ \)/, 'Oracle', '(+)', 'LEFT JOIN'],
@@ -123,8 +123,8 @@ const SLIPS: readonly (readonly [RegExp, Localized])[] = [
   [
     /< \/? ?(IF|WHERE|FOREACH|CHOOSE|TRIM|SET) (>|[A-Z]+ =)/,
     {
-      en: 'MyBatis tags are read only in a whole mapper file.',
-      zh: 'MyBatis 标签只能在完整的 mapper 文件中读取。',
+      en: 'MyBatis tags are read only inside a <select>, <update>, <delete> or <insert>.',
+      zh: 'MyBatis 标签必须位于 <select>、<update>、<delete> 或 <insert> 之内。',
     },
   ],
   [
@@ -134,8 +134,8 @@ const SLIPS: readonly (readonly [RegExp, Localized])[] = [
   [
     /& (LT|GT) ;/,
     {
-      en: 'XML entities are read only in a whole mapper file.',
-      zh: 'XML 实体只能在完整的 mapper 文件中读取。',
+      en: 'XML entities are read only inside the tags of a mapper.',
+      zh: 'XML 实体只能在 mapper 的标签之内读取。',
     },
   ],
   [
@@ -156,6 +156,8 @@ const DASHES: Localized = {
 export function likelyCause(sql: string, mode?: SqlMode): Localized | undefined {
   const tokens = tokenize(sql, mode).filter((token) => !isTrivia(token));
   const words = tokens.map((token) => token.key || token.text[0]).join(' ');
+  const wide = tokens.find(({ kind, text }) => kind === 'word' && /^[！-～]+$/.test(text));
+  if (wide) return fullWidth(wide.text, wide.text.normalize('NFKC'));
   const slip = SLIPS.find(([pattern]) => pattern.test(words));
   if (slip) return slip[1];
   const [, dialect, theirs, ours] = FOREIGN_SYNTAX.find(([pattern]) => pattern.test(words)) ?? [];

@@ -40,6 +40,15 @@ export function sessionAfter(before: SessionState, statement: string, mode: SqlM
   return state;
 }
 
+/** A statement gets only the variables that it names: another may hold a password. */
+export function variablesNamed(
+  { variables }: SessionState,
+  names: ReadonlySet<string>,
+): SessionState['variables'] {
+  const named = names.size > 0 ? Object.entries(variables ?? {}).filter(([name]) => names.has(name)) : [];
+  return named.length > 0 ? Object.fromEntries(named) : undefined;
+}
+
 function betweenCommas(tokens: readonly Token[]): Token[][] {
   const parts: Token[][] = [[]];
   let depth = 0;

@@ -1,3 +1,4 @@
+import { withLineFeeds } from './line-breaks.js';
 import type { Span } from './tree.js';
 
 const DIRECTIVE = /(?:--|#|\/\*)[ \t]*shardwise-ignore(-file)?(?![\w-])((?:[ \t,]+[A-Za-z][\w-]*\w)*)/g;
@@ -8,7 +9,8 @@ const COMMENT_LINE = /^\s*(?:--|#|\/\*|\*|<!--|<(?:select|update|delete|insert)\
  * after it on its last line, and in the comment lines right above it. `shardwise-ignore-file` counts from
  * the first lines of the file.
  */
-export function isSilenced(text: string, statement: Span, ruleId: string): boolean {
+export function isSilenced(source: string, statement: Span, ruleId: string): boolean {
+  const text = withLineFeeds(source);
   const lineEnd = text.indexOf('\n', statement.end);
   const near = text.slice(startOfComments(text, statement.start), lineEnd < 0 ? undefined : lineEnd);
   const forFile = [...text.slice(0, 2000).matchAll(DIRECTIVE)].filter(([, file]) => file);

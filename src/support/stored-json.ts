@@ -10,11 +10,11 @@ export const FORMAT_VERSION = 1;
 const versioned = z.looseObject({ format_version: z.number().optional() });
 
 /** Replaces a state file atomically, stamped with the format version and readable by its owner only. */
-export async function writeStored(path: string, value: object): Promise<void> {
+export async function writeStored(path: string, value: object, { fsync = true } = {}): Promise<void> {
   // Nothing is awaited before the write is queued, so writes to one file land in the order of the calls.
   if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const text = JSON.stringify({ format_version: FORMAT_VERSION, ...value }, null, 2);
-  await writeFileAtomic(path, `${text}\n`, { mode: 0o600 });
+  await writeFileAtomic(path, `${text}\n`, { mode: 0o600, fsync });
 }
 
 /** Reads a state file, or gives undefined when there is none. */

@@ -62,3 +62,13 @@ it('finds the tables behind a view, and what a subquery is correlated with', () 
   expect(facts.tables.map(({ name }) => name)).toEqual(['a', 'b']);
   expect(facts.sourcesUsedBy(facts.all('exists')[0]!).map(({ name }) => name.text)).toEqual(['v']);
 });
+
+it('refuses views that multiply past the limit', () => {
+  const doubling = Array.from(
+    { length: 30 },
+    (_, n) => `CREATE VIEW w${n + 1} AS SELECT p.id FROM w${n} p, w${n} q;`,
+  );
+  const context = contextOf({ schema: `CREATE TABLE w0 (id INT); ${doubling.join('')}` });
+  expect(analyse('SELECT id FROM w8', context).tables).toMatchObject([{ name: 'w0' }]);
+  expect(() => analyse('SELECT id FROM w30', context)).toThrow('more than 1000 times');
+});

@@ -34,6 +34,21 @@ describe('each file gives the clean statement, on its line', () => {
       5,
     ],
     ['a custom prompt', `root@db1 [shop]> ${CLEAN};\n+---+\n| 名 |\n+---+\n`, 1],
+    ['MySQL Shell', ` MySQL  db1:3306 ssl  shop  SQL > SELECT 名\n      -> FROM t WHERE a = ';';\n`, 1],
+    ['mycli', `mysql root@db1:shop> ${CLEAN};\n1 row in set\nTime: 0.004s\n`, 1],
+    ['a cancelled statement', `mysql> selec 1\n    -> \\c\nmysql> ${CLEAN};`, 3],
+    ['arrows with no prompt', `SELECT 名\n    -> FROM t\n    -> WHERE a = ';';`, 1],
+    ['a result with no prompt', `${CLEAN};\r\n+---+\r\n| it's |\r\n+---+\r\n1 row in set (0.00 sec)\r\n`, 1],
+    [
+      'vertical rows with no prompt',
+      `SHOW SLAVE STATUS\\G\n***** 1. row *****\na: it's\n1 row in set\n${CLEAN}`,
+      5,
+    ],
+    ['client commands', `source a.sql\ntee b.log\nwarnings\n\\W\n\\. c.sql\n${CLEAN};\nnotee\n`, 6],
+    ['a quoted DELIMITER', `DELIMITER '$$'\nDO 1$$\n\\d //\nDO 2//\nDELIMITER;\n${CLEAN};DO 3`, 6],
+    ["MariaDB's ANALYZE", `ANALYZE TABLE t UPDATE HISTOGRAM ON a; ANALYZE FORMAT=JSON ${CLEAN}`, 1],
+    ['a JDBC call', `{call p(?)};\n${CLEAN}`, 2],
+    ['one tag of a mapper', `<select id="a">\n${CLEAN}\n</select>`, 2],
     ['a prompt inside a comment', `/* as in\nmysql> SELECT 2;\n*/\n${CLEAN};`, 4],
     [
       'a slow log',
@@ -57,19 +72,25 @@ describe('each file gives the clean statement, on its line', () => {
 test('USE and SET lines hold for what follows', () => {
   const [first, second, third] = workOfFile(`
     USE \`my db\`; SET @Id = -5, @name := 'x', time_zone = '+08:00', sql_mode = CONCAT(@@sql_mode, ',ANSI_QUOTES');
-    SELECT "a\\";
+    SELECT @ID, @name, "a\\";
     SET @id = RAND(), sql_mode = (SELECT REPLACE(@@sql_mode, 'ANSI_QUOTES', '')); SET GLOBAL time_zone = 'UTC';
-    SELECT 2;
-    SET @@session.sql_mode = @old; SELECT 3`);
+    SELECT @id, @name;
+    SET @@session.sql_mode = @old; \\u other
+    SELECT 3`);
   expect(first).toMatchObject({
-    text: 'SELECT "a\\"',
+    text: 'SELECT @ID, @name, "a\\"',
     database: 'my db',
     variables: { '@id': '-5', '@name': "'x'" },
   });
   expect(first!.sqlMode).toMatch(/^ONLY_FULL_GROUP_BY.*,ANSI_QUOTES$/);
   expect(second).toMatchObject({ timeZone: '+08:00', mode: { ansiQuotes: false } });
   expect(second!.variables).toEqual({ '@name': "'x'" });
-  expect(third!.sqlMode).toBeUndefined();
+  expect(third).toMatchObject({ database: 'other', sqlMode: undefined, variables: undefined });
+});
+
+test("an arrow before a path is JSON's", () => {
+  const sql = "SELECT doc\n    -> '$.a' FROM t";
+  expect(workOfFile(sql)).toMatchObject([{ text: sql }]);
 });
 
 describe('MyBatis', () => {
@@ -135,16 +156,19 @@ describe('MyBatis', () => {
   });
 });
 
-test('a comment silences rules for one statement or for the file', () => {
-  const text = `-- shardwise-ignore-file RULE_F
+test.each(['\n', '\r\n', '\r'])(
+  'a comment silences rules for one statement or for the file, with %j',
+  (end) => {
+    const text = `-- shardwise-ignore-file RULE_F
     SELECT 1;
     -- shardwise-ignore RULE_A, RULE_B: the table is tiny
     -- and stays so
     SELECT 2;
     SELECT 3; # shardwise-ignore
-    SELECT 4;`;
-  const silenced = (rule: string) => workOfFile(text).map((statement) => isSilenced(text, statement, rule));
-  expect(silenced('RULE_B')).toEqual([false, true, true, false]);
-  expect(silenced('RULE_C')).toEqual([false, false, true, false]);
-  expect(silenced('RULE_F')).toEqual([true, true, true, true]);
-});
+    SELECT 4;`.replaceAll('\n', end);
+    const silenced = (rule: string) => workOfFile(text).map((statement) => isSilenced(text, statement, rule));
+    expect(silenced('RULE_B')).toEqual([false, true, true, false]);
+    expect(silenced('RULE_C')).toEqual([false, false, true, false]);
+    expect(silenced('RULE_F')).toEqual([true, true, true, true]);
+  },
+);

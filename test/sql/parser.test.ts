@@ -138,6 +138,7 @@ describe('refuses, and names the cause and the place', () => {
     ['SELECT a FROM t ORDER BY ${column}', 'pasted in as SQL', '${'],
     ['SELECT a FROM t WHERE b IN :ids', 'in parentheses', ':ids'],
     ["SELECT {ts '2024-01-01'}", '23:59:59', '{ts'],
+    ['SELECT a ％ 2 FROM t', 'Type % instead', '2'],
     ['SHOW TABLES', 'expected SELECT', 'SHOW'],
   ])('%s', (sql, message, at) => {
     const refused = refusal(sql);

@@ -29,6 +29,7 @@ export function alterTable(cursor: Cursor, draft: Draft, definitions: Definition
       }));
     }
     optionsAt(cursor, draft, ',');
+    definitions.noteKeysOf(draft);
   });
   checkKeys(draft);
   settle(draft);

@@ -25,7 +25,6 @@ export function createTable(cursor: Cursor, name: RelationName, definitions: Def
     foreignKeys: [],
     checks: [],
     encoding: definitions.encodingOf(name.schema),
-    triggers: [],
     ddl: cursor.text,
   };
   // Columns inherit from options that are written after them.
@@ -81,7 +80,6 @@ function copyOf(source: Draft, name: RelationName, { mode }: Cursor): Draft {
     indexes: copy.indexes.map((index) => ({ ...index, implicit: undefined })),
     checks: copy.checks.map((check) => ({ ...check, name: undefined })),
     foreignKeys: [],
-    triggers: [],
     ddl: `CREATE TABLE ${quoteName(name.name)} ${source.ddl.slice(body)}`,
   };
   settle(draft);

@@ -9,16 +9,16 @@ export class Definitions {
   /** The database in use. */
   database?: string;
   readonly databases = new Map<string, Encoding>();
+  /** The table of each trigger, by the trigger's qualified name. */
+  readonly triggers = new Map<string, Draft>();
   readonly #byName = new Map<string, Defined[]>();
+  /** By lower-case name: the tables that have had a foreign key to it. */
+  readonly #children = new Map<string, Set<Draft>>();
 
   constructor(private readonly lowerCaseTableNames?: boolean) {}
 
   get all(): Defined[] {
     return [...this.#byName.values()].flat();
-  }
-
-  get drafts(): Draft[] {
-    return this.all.filter((each) => each.kind === 'table');
   }
 
   encodingOf(schema: string | undefined): Encoding {
@@ -53,6 +53,15 @@ export class Definitions {
     this.remove(this.exactly(defined));
     const key = defined.name.toLowerCase();
     this.#byName.set(key, [...(this.#byName.get(key) ?? []), defined]);
+    if (defined.kind === 'table') this.noteKeysOf(defined);
+  }
+
+  /** Call this after giving a table a foreign key. */
+  noteKeysOf(child: Draft): void {
+    for (const { parent } of child.foreignKeys) {
+      const key = parent.name.toLowerCase();
+      this.#children.set(key, (this.#children.get(key) ?? new Set<Draft>()).add(child));
+    }
   }
 
   remove(defined: Defined | undefined): void {
@@ -77,17 +86,20 @@ export class Definitions {
 
   /** Changes every foreign key whose parent is `parent`. */
   changeKeysTo(parent: Draft, change: (key: ForeignKey) => ForeignKey): void {
-    for (const child of this.drafts) {
+    for (const child of this.#children.get(parent.name.toLowerCase()) ?? []) {
       child.foreignKeys = child.foreignKeys.map((key) =>
         this.find(key.parent) === parent ? change(key) : key,
       );
+      this.noteKeysOf(child);
     }
   }
 
   catalog(database: string | undefined): Catalog {
+    const triggered = new Set(this.triggers.values());
     const relations = this.all.map((each) => {
       if (each.kind === 'view') return each;
-      return tableOf({ ...each, foreignKeys: each.foreignKeys.flatMap((key) => this.#completed(key)) });
+      const foreignKeys = each.foreignKeys.flatMap((key) => this.#completed(key));
+      return { ...tableOf({ ...each, foreignKeys }), hasTriggers: triggered.has(each) || undefined };
     });
     return new Catalog(relations, database, this.lowerCaseTableNames);
   }

@@ -18,7 +18,6 @@ export interface Draft {
   encoding: Encoding;
   engine?: string;
   partitioned?: boolean;
-  triggers: string[];
   ddl: string;
 }
 
@@ -89,7 +88,6 @@ export function tableOf(draft: Draft): Table {
     checks: draft.checks.filter(({ enforced }) => enforced).map(({ condition }) => condition),
     engine,
     partitioned,
-    hasTriggers: draft.triggers.length > 0 || undefined,
     ddl,
   };
 }

@@ -1,4 +1,5 @@
 import type { Cursor } from '../../sql/parser/cursor.js';
+import { qualified } from '../../sql/quote.js';
 import { SqlError } from '../../sql/sql-error.js';
 import type { RelationName } from '../catalog.js';
 import { alterTable, dropNamed } from './alter-table.js';
@@ -126,17 +127,14 @@ const READERS: Record<string, Reader | undefined> = {
   'DROP VIEW': dropRelations,
   'CREATE TRIGGER': (cursor, definitions) => {
     cursor.accept('IF', 'NOT', 'EXISTS');
-    const { schema, name } = relationAt(cursor, definitions.database);
+    const trigger = relationAt(cursor, definitions.database);
     cursor.skipUntil('ON');
     cursor.expect('ON');
-    definitions.table(relationAt(cursor, schema)).triggers.push(name);
+    definitions.triggers.set(qualified(trigger), definitions.table(relationAt(cursor, trigger.schema)));
   },
   'DROP TRIGGER': (cursor, definitions) => {
     cursor.accept('IF', 'EXISTS');
-    const { schema, name } = relationAt(cursor, definitions.database);
-    for (const draft of definitions.drafts) {
-      if (draft.schema === schema) draft.triggers = draft.triggers.filter((each) => each !== name);
-    }
+    definitions.triggers.delete(qualified(relationAt(cursor, definitions.database)));
   },
   'CREATE DATABASE': database,
   'ALTER DATABASE': database,

@@ -1,3 +1,4 @@
+import { uniqBy } from 'es-toolkit';
 import { lineBreaksIn } from '../line-breaks.js';
 import type { SqlMode } from '../mode.js';
 import { parseStatement } from '../parse.js';
@@ -11,15 +12,16 @@ const MOST_VARIANTS = 16;
 
 type Unplaced = Omit<ScriptStatement, 'line'>;
 
-/** The statements of a MyBatis mapper, and none for any other XML. */
+/** The statements of a MyBatis mapper or of tags copied from one, and none for any other XML. */
 export function mapperStatements(source: string, mode: SqlMode): ScriptStatement[] {
-  const mapper = readXml(source).find(({ name }) => name === 'mapper');
-  const tags = mapper?.children.filter(isElement) ?? [];
+  const top = readXml(source);
+  const mapper = top.find(({ name }) => name === 'mapper');
+  const tags = mapper?.children.filter(isElement) ?? top.filter(({ attributes }) => attributes.id);
   const fragments = new Map<string, Element>();
   for (const tag of tags.filter(({ name }) => name === 'sql')) {
     fragments
       .set(`${tag.attributes.id}`, tag)
-      .set(`${mapper!.attributes.namespace}.${tag.attributes.id}`, tag);
+      .set(`${mapper?.attributes.namespace}.${tag.attributes.id}`, tag);
   }
   let line = 1;
   let counted = 0;
@@ -67,9 +69,7 @@ function variantsOf(tag: Element, fragments: Expansion['fragments'], mode: SqlMo
     alone.push(...variant((test) => choices[next]!.includes(test)));
   }
   const all = [...together, ...alone, ...variant(() => false)];
-  const distinct = all.filter(
-    ({ text }, position) => all.findIndex((each) => each.text === text) === position,
-  );
+  const distinct = uniqBy(all, ({ text }) => text);
   // Some choices, such as a SET with nothing in it, are ones that the application never makes.
   const readable = distinct.filter((each) => isReadable(each));
   return readable.length > 0 ? readable : distinct.slice(0, 1);
