@@ -39,14 +39,19 @@ export const NO_PRIVILEGE = new Set([1044, 1142, 1143, 1227, 1345, 1370]);
 const DISCONNECTED = new Set([1053, 1927, 4031]);
 /** MySQL's and MariaDB's time limits. */
 export const TIMED_OUT = new Set([3024, 1969]);
-/** Errors that quote only names and the statement's own text. Any other may quote a row's value. */
+/** Errors that hold only names, limits and the statement's own text. Any other may quote a row's value. */
 const QUOTES_NAMES = new Set([
   ...NO_PRIVILEGE,
-  ...[1046, 1049, 1050, 1051, 1052, 1054, 1055, 1056, 1059, 1060, 1061, 1064, 1066, 1072, 1091, 1093, 1109],
+  ...[1049, 1050, 1051, 1052, 1054, 1055, 1056, 1059, 1060, 1061, 1064, 1066, 1072, 1091, 1093, 1109],
   ...[1140, 1146, 1170, 1176, 1193, 1235, 1247, 1253, 1267, 1273, 1288, 1305, 1356, 1364, 1553, 1582, 3065],
+  ...[1069, 1070, 1071, 1116, 1136, 1241, 1242],
 ]);
 /** SIGNAL: the whole message is whatever a trigger or function put there. */
 const SIGNALLED = 1644;
+const NO_DATABASE = 1046;
+/** Some errors give a value with no quotes, as in "Table has no partition for value 7". */
+const NUMBER = /-?\b\d[\w.]*/g;
+const ACCOUNT = / (to|for) user '.*?'@'.*?'/;
 
 /** Why a connection could not be opened, in words that say what to do. */
 export function connectFailure(error: unknown, settings: ConnectionSettings): ConnectionError {
@@ -92,9 +97,13 @@ export function statementFailure(error: unknown, settings: ConnectionSettings): 
     return connectionLost(settings);
   }
   let message = messageOf(error);
-  if (errno === SIGNALLED) message = 'A trigger or stored function raised an error';
-  else if (!QUOTES_NAMES.has(errno)) message = message.replace(/['"].*['"]/s, "'…'");
-  if (NO_PRIVILEGE.has(errno)) message = `The account lacks a privilege: ${message}`;
+  if (errno === SIGNALLED || sqlState.startsWith('45'))
+    message = 'A trigger or stored function raised an error';
+  else if (errno === NO_DATABASE)
+    message = 'No database is selected. Name one in the connection, as in mysql://USER@HOST/DATABASE';
+  else if (!QUOTES_NAMES.has(errno)) message = message.replace(/['"].*['"]/s, "'…'").replace(NUMBER, '…');
+  // Reports are shared, so the account's name and host stay out.
+  if (NO_PRIVILEGE.has(errno)) message = `The account lacks a privilege: ${message.replace(ACCOUNT, '')}`;
   return new StatementError(`${message} (error ${errno})`, errno);
 }
 

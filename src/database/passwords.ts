@@ -12,6 +12,7 @@ const IN_TEXT: readonly (readonly [RegExp, string])[] = [
 
 /** DDL without the passwords that its table options may hold. */
 export function withoutPasswords(ddl: string): string {
+  if (!/password|pwd|:\/\//i.test(ddl)) return ddl;
   const tokens = tokenize(ddl).filter((token) => !isTrivia(token));
   const edits = tokens.flatMap((token, at) => {
     const assigned = tokens[at - 1]?.key === '=';

@@ -27,7 +27,7 @@ export const GIVE_UP_MS = 30_000;
 export class Runner {
   readonly #name = `shardwise:${randomBytes(4).toString('hex')}`;
   #sent = 0;
-  #serverLimitMs: number | undefined;
+  #serverLimitMs = 0;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -58,8 +58,10 @@ export class Runner {
     return this.connection.send(sql, receiver).finally(() => clearTimeout(timer));
   }
 
-  async #limitOnServer(limitMs: number): Promise<void> {
-    if (limitMs === this.#serverLimitMs) return;
+  /** What is left of a budget shrinks with every statement. Setting it each time would double the round trips. */
+  async #limitOnServer(limitMs: number, isRestOfBudget: boolean): Promise<void> {
+    const slack = isRestOfBudget ? 2 : 1;
+    if (limitMs <= this.#serverLimitMs && this.#serverLimitMs <= slack * limitMs) return;
     this.#serverLimitMs = limitMs;
     for (const statement of this.engine.timeLimit(limitMs))
       await unlessRefused(this.#sendPromptly(statement));
@@ -68,7 +70,7 @@ export class Runner {
   async #runLimited(sql: string, { limitMs: wanted = DEFAULT_LIMIT_MS, onColumns, onRow }: RunOptions) {
     this.signal?.throwIfAborted();
     const limitMs = Math.ceil(this.budget.grant(Math.min(wanted, MAX_TIMER_MS)));
-    await this.#limitOnServer(limitMs);
+    await this.#limitOnServer(limitMs, limitMs < wanted);
     this.signal?.throwIfAborted();
 
     // A tag that is never repeated also keeps a query cache from answering.

@@ -41,9 +41,9 @@ export async function prepare(
     if (value !== undefined) await connection.send(`SET SESSION ${variable} = ${nameLiteral(value)}`);
   }
   for (const [name, value] of Object.entries(variables)) {
+    sqlMode ??= (await askValue(connection, '@@sql_mode')) ?? '';
     // Nothing checks this statement later, and an expression could do anything.
-    const mode = sqlModeOf(sqlMode ?? (await askValue(connection, '@@sql_mode')) ?? '');
-    const { root, executableComment } = parseStatement(`SELECT ${name} := ${value}`, mode);
+    const { root, executableComment } = parseStatement(`SELECT ${name} := ${value}`, sqlModeOf(sqlMode));
     const [item, ...others] = root.kind === 'select' && !executableComment && !root.from ? root.items : [];
     const assignment = item?.kind === 'selectItem' && others.length === 0 ? item.expression : undefined;
     if (assignment?.kind !== 'variable' || name.startsWith('@@') || assignment.assigned?.kind !== 'literal') {

@@ -4,7 +4,7 @@ import { messageOf, UserError } from '../support/errors.js';
 import { ServerBudget } from './budget.js';
 import type { RawRow } from './columns.js';
 import { Connection, gatherInto, type TextRow } from './connection.js';
-import { readEnvironment, type Environment } from './environment.js';
+import { readEnvironment, readServer, type Environment, type Server } from './environment.js';
 import { StatementError, unlessRefused } from './failures.js';
 import { assertOnlyReads } from './read-guard.js';
 import { GIVE_UP_MS, Runner, type Run, type RunOptions } from './runner.js';
@@ -17,6 +17,8 @@ export interface SessionOptions extends SetUp {
   readonly budget?: ServerBudget;
   /** The engine that the user named. By default the server is asked. */
   readonly engine?: Engine | undefined;
+  /** What an earlier session on the same server found, which saves asking again. */
+  readonly server?: Server | undefined;
 }
 
 /**
@@ -43,7 +45,7 @@ export class Session {
     this.budget = options.budget ?? new ServerBudget();
     this.signal = options.signal;
     this.writable = options.writable ?? false;
-    this.options = { ...options, budget: this.budget, engine: this.engine };
+    this.options = { ...options, budget: this.budget, server: environment };
     this.#runner = new Runner(connection, id, this.engine, this.budget, this.signal);
   }
 
@@ -55,7 +57,8 @@ export class Session {
     options.signal?.addEventListener('abort', giveUp);
     try {
       const id = await prepare(connection, options);
-      return new Session(connection, id, await readEnvironment(connection, options.engine), options);
+      const server = options.server ?? (await readServer(connection, options.engine));
+      return new Session(connection, id, await readEnvironment(connection, server), options);
     } catch (error) {
       giveUp();
       options.signal?.throwIfAborted();

@@ -32,10 +32,18 @@ const PARAMETERS: Readonly<Record<string, keyof ConnectionSettings>> = {
   password: 'password',
 };
 
-/** Reads a connection URL. No message repeats any of it, since a mistyped URL may hold the password anywhere. */
+/** What drivers take in a URL that concerns only them. */
+const DRIVERS_OWN =
+  /^(charset|(character)?encoding|useunicode|(server|connection)?timezone|pool\w*|\w*timeout|connectionlimit|(auto)?reconnect|parsetime|loc|allowpublickeyretrieval|allowmultiqueries|zerodatetimebehavior|rewritebatchedstatements|\w*prepstmt\w*)$/;
+
+/**
+ * Reads a connection URL, also as JDBC, SQLAlchemy and Rails spell it. No message
+ * repeats any of it, since a mistyped URL may hold the password anywhere.
+ */
 export function parseConnectionUrl(text: string): ConnectionSettings {
   // The account ends at the last `@`, so a password may hold `/`, `#`, `?` or `@` unescaped.
-  const [, account = '', address] = /^(?:mysql|mariadb):\/\/(?:(.*)@)?([^@]*)$/is.exec(text.trim()) ?? [];
+  const [, account = '', address] =
+    /^(?:jdbc:)?(?:mysql2?|mariadb)(?:\+\w+)?:\/\/(?:(.*)@)?([^@]*)$/is.exec(text.trim()) ?? [];
   const url = address === undefined ? null : URL.parse(`mysql://${address}`);
   if (!url) throw new UserError(`The database URL is not of the form ${URL_FORM}.`);
 
@@ -47,8 +55,12 @@ export function parseConnectionUrl(text: string): ConnectionSettings {
     password: password.length > 0 ? unescape(password.join(':')) : undefined,
     database: unescape(url.pathname.slice(1)) || undefined,
   };
+  let needsTls = false;
   for (const [name, value] of url.searchParams) {
-    const field = PARAMETERS[name.toLowerCase().replace(/[-_]/g, '')];
+    const key = name.toLowerCase().replace(/[-_]/g, '');
+    needsTls ||= key === 'usessl' && value.toLowerCase() !== 'false';
+    if (key === 'usessl' || DRIVERS_OWN.test(key)) continue;
+    const field = PARAMETERS[key];
     if (!field) {
       throw new UserError(
         'The database URL takes only the parameters socket, ssl-mode, ssl-ca, user and password.',
@@ -57,6 +69,7 @@ export function parseConnectionUrl(text: string): ConnectionSettings {
     fields[field] = field === 'tls' ? value.toLowerCase().replace('-', '_') : value;
   }
   if (fields.tls_ca) fields.tls ??= 'verify_ca';
+  if (needsTls) fields.tls ??= 'required';
 
   const { data, error } = connectionSettingsSchema.safeParse(fields);
   if (data) return data;

@@ -1,5 +1,5 @@
 import type { Node } from '../sql/tree.js';
-import { findAll } from '../sql/walk.js';
+import { descendants, findAll } from '../sql/walk.js';
 
 export interface TableName {
   /** By default the connection's database. */
@@ -16,14 +16,17 @@ export function sameTable(one: TableName, other: TableName): boolean {
 
 /** The references to stored tables and views in a statement: those to common tables are left out. */
 export function storedTableRefs(root: Node) {
-  const visible = findAll(root, 'commonTable').map((common) => ({
-    key: common.name.key,
-    // Inside its own definition the name still means the stored table, unless it is recursive.
-    from: common.recursive ? common.start : common.end,
-  }));
+  const visible = descendants(root).flatMap((owner) =>
+    ('with' in owner ? owner.with : []).map((common) => ({
+      key: common.name.key,
+      // Inside its own definition the name still means the stored table, unless it is recursive.
+      from: common.recursive ? common.start : common.end,
+      to: owner.end,
+    })),
+  );
   return findAll(root, 'table').filter(
     ({ schema, name, start }) =>
-      schema ?? !visible.some(({ key, from }) => key === name.key && from <= start),
+      schema ?? !visible.some(({ key, from, to }) => key === name.key && from <= start && start < to),
   );
 }
 

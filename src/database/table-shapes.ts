@@ -14,6 +14,8 @@ export interface TableShape extends TableName {
   readonly columns: readonly ColumnShape[];
   /** It has a primary key, so no two of its rows are alike. */
   readonly keyed: boolean;
+  /** A trigger fires for each matched row, even one that the write leaves as it was. */
+  readonly hasTriggers?: boolean | undefined;
 }
 
 export async function readTableShape(session: Session, table: TableName): Promise<TableShape> {

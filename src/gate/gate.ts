@@ -1,13 +1,13 @@
-import { readDefinitions } from '../database/definitions.js';
+import { readDefinitions, type Definition } from '../database/definitions.js';
 import { BudgetError, StatementError, TimeLimitError, unlessRefused } from '../database/failures.js';
 import { Sandbox, type SandboxOptions } from '../database/sandbox/sandbox.js';
 import { measureTraffic, type ShardTraffic } from '../database/sandbox/shard-traffic.js';
 import { TrialIndexes, type BuiltIndex } from '../database/sandbox/trial-indexes.js';
+import { inertFormOf } from '../database/side-effects.js';
 import { nameOf, sameTable, storedTableRefs } from '../database/table-names.js';
 import type { TableShape } from '../database/table-shapes.js';
 import type { IndexDefinition } from '../engines/engine.js';
 import type { Plan } from '../engines/plan.js';
-import { applyEdits } from '../sql/edits.js';
 import { parseStatement } from '../sql/parse.js';
 import { SqlError } from '../sql/sql-error.js';
 import type { Statement } from '../sql/tree.js';
@@ -102,6 +102,7 @@ export class Gate {
       const confirmation = await this.#requireReferee().confirm(() => this.#prepare(trial), {
         switchesIndexes: used.length > 0,
         burdensOriginal: isWrite && used.length > 0,
+        isPlainConnection: !this.sandbox,
       });
       const shard_traffic = await this.#traffic(trial, confirmation.timing?.candidate_ms);
       return { ...confirmation, shard_traffic, plan: await this.explain(trial) };
@@ -141,11 +142,14 @@ export class Gate {
     return 'traffic' in outcome ? outcome.traffic : undefined;
   }
 
-  async #explain(trial: Trial): Promise<Plan> {
+  async #explain(trial: Trial): Promise<Plan | undefined> {
     const { subject } = this.choice;
     const { session } = this.situation;
-    if (!subject)
-      return session.explain(withoutLocksAndInto(parseStatement(trial.sql, session.environment.mode)));
+    if (!subject) {
+      const statement = parseStatement(trial.sql, session.environment.mode);
+      const inert = await inertFormOf(session, statement, await this.#definitionsFor(statement));
+      return inert === undefined ? undefined : session.explain(inert);
+    }
     const plan = await subject.explain(await this.#prepare(trial));
     return this.indexes?.asAdvised(plan, trial.indexes ?? []) ?? plan;
   }
@@ -163,19 +167,23 @@ export class Gate {
   }
 
   async #vet(candidate: Statement): Promise<void> {
-    const { session, definitions } = this.situation;
-    // A view that the original does not read may call a function too.
-    const others = storedTableRefs(candidate.root)
-      .map(nameOf)
-      .filter((name) => !definitions.some((known) => sameTable(known, name)));
-    const all = [...definitions, ...(await readDefinitions(session, others)).definitions];
-    const reason = await reasonNotToRun({ ...this.situation, definitions: all }, candidate);
+    const definitions = await this.#definitionsFor(candidate);
+    const reason = await reasonNotToRun({ ...this.situation, definitions }, candidate);
     if (reason) throw new StatementError(`It was not run. ${reason.en}`);
     if (writeShapeOf(candidate, this.shapes) !== writeShapeOf(this.situation.statement, this.shapes)) {
       throw new StatementError(
         'It was not run, as it does not write the tables and columns that the original writes.',
       );
     }
+  }
+
+  /** A view that the original does not read may call a function too. */
+  async #definitionsFor({ root }: Statement): Promise<Definition[]> {
+    const { session, definitions } = this.situation;
+    const others = storedTableRefs(root)
+      .map(nameOf)
+      .filter((name) => !definitions.some((known) => sameTable(known, name)));
+    return [...definitions, ...(await readDefinitions(session, others)).definitions];
   }
 
   #trialIndexes(): TrialIndexes {
@@ -187,15 +195,6 @@ export class Gate {
     if (this.#referee) return this.#referee;
     throw new StatementError(`The statement can only be explained. ${this.methodReason?.en}`);
   }
-}
-
-/** Servers refuse to explain these in a read-only transaction, and neither changes the plan. */
-function withoutLocksAndInto({ text, locks, into }: Statement): string {
-  const clauses = [...locks, ...(into ? [into] : [])];
-  return applyEdits(
-    text,
-    clauses.map((span) => ({ ...span, text: '' })),
-  );
 }
 
 /** Turns what spoils one candidate into an outcome. A lost connection or a cancel still throws. */

@@ -4,7 +4,7 @@ import type { IndexDefinition } from '../engines/engine.js';
 import { planSchema } from '../engines/plan.js';
 import { timingSchema } from './timing.js';
 
-const localized = z.object({ en: z.string(), zh: z.string() });
+export const localized = z.object({ en: z.string(), zh: z.string() });
 
 /** How a statement is run on real data. */
 export const methodSchema = z.enum([

@@ -15,6 +15,8 @@ interface Conditions {
   readonly switchesIndexes: boolean;
   /** The original must keep the candidate's hidden indexes up to date, which its baseline did not. */
   readonly burdensOriginal: boolean;
+  /** The server may be production. */
+  readonly isPlainConnection: boolean;
 }
 
 const LONGEST_BASELINE_MS = 300_000;
@@ -28,6 +30,10 @@ const MOST_REPEATS = 5;
 /** A gain this large is given this much more time to stand out from the noise. */
 const PROMISING_GAIN = 1.4;
 const PATIENCE = 2.5;
+/** On a plain connection, all work on a statement should take no more than this and so many runs of the original. */
+const FAIR_SHARE = { ms: 1500, runs: 6 };
+/** A round shorter than this is too noisy, and too cheap, to go without. */
+const COSTLY_ROUND_MS = 100;
 
 const NO_BASELINE_RESULT = undecided(
   'The original did not finish, so the results could not be compared on the real data.',
@@ -80,7 +86,8 @@ export class Referee {
     return { ...(await this.#compare(candidate, seen)), ms: rounded(seen.ms) };
   }
 
-  async confirm(entrant: Entrant, { switchesIndexes, burdensOriginal }: Conditions): Promise<Confirmation> {
+  async confirm(entrant: Entrant, conditions: Conditions): Promise<Confirmation> {
+    const { switchesIndexes, burdensOriginal, isPlainConnection } = conditions;
     const startedAtMs = this.budget.spentMs;
     const allowedMs = 700 + 3.5 * this.#baselineMs;
     const limitMs = this.#generousLimitMs;
@@ -110,10 +117,11 @@ export class Referee {
     while (retimes && wantsAnotherRound(rounds)) {
       const nextMs = rounds[0]!.originalMs + rounds[0]!.candidateMs;
       const { beyond_noise, speedup } = timingOf(rounds);
-      const patience = !beyond_noise && speedup >= PROMISING_GAIN ? PATIENCE : 1;
+      const isPromising = !beyond_noise && speedup >= PROMISING_GAIN;
       const overspends =
-        this.budget.spentMs - startedAtMs + nextMs > patience * allowedMs && rounds.length > 1;
-      if (overspends || 2 * nextMs > this.budget.remainingMs) break;
+        this.budget.spentMs - startedAtMs + nextMs > (isPromising ? PATIENCE : 1) * allowedMs ||
+        (isPlainConnection && !isPromising && this.#passesFairShare(nextMs));
+      if ((overspends && rounds.length > 1) || 2 * nextMs > this.budget.remainingMs) break;
       // Whichever runs second finds warmer caches, so they take turns.
       const originalFirst = rounds.length % 2 === 1;
       const [first, second] = originalFirst
@@ -125,6 +133,11 @@ export class Referee {
       });
     }
     return { ...comparison, timing: timingOf(rounds, timedOut), rows_examined: seen.rowsExamined };
+  }
+
+  #passesFairShare(nextMs: number): boolean {
+    const fairMs = FAIR_SHARE.ms + FAIR_SHARE.runs * this.#baselineMs;
+    return nextMs > COSTLY_ROUND_MS && this.budget.spentMs + nextMs > fairMs;
   }
 
   /** For runs that are expected to finish. */

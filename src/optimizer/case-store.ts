@@ -27,7 +27,7 @@ export class CaseStore {
 
   /** A failure shows in `update`. Writes to one file land in order. */
   save(file: string, value: object): void {
-    const write = writeStored(join(this.folder, file), structuredClone(value));
+    const write = writeStored(join(this.folder, file), value);
     write.catch(() => undefined);
     this.#writes.push(write);
   }

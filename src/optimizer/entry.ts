@@ -1,9 +1,7 @@
 import * as z from 'zod';
-import { confirmationSchema } from '../gate/measurements.js';
+import { confirmationSchema, localized } from '../gate/measurements.js';
 import { verdictOf, verdictSchema, type Verdict } from '../gate/verdict.js';
 import { candidateSchema, originSchema } from './candidate.js';
-
-const localized = z.object({ en: z.string(), zh: z.string() });
 
 /** An index that someone proposed, and what became known about it. */
 const plannedIndexSchema = z.object({
@@ -91,9 +89,9 @@ export type Proposal = Pick<Entry, 'origin' | 'sql' | 'placeholders'> &
     >
   >;
 
-export function indexKey({ definition: { table, columns, scope } }: PlannedIndex): string {
+export function indexKey({ definition: { schema, table, columns, scope } }: PlannedIndex): string {
   const parts = columns.map(({ name, length = 0, descending = false }) => [name, length, descending]);
-  return JSON.stringify([table, parts, scope === 'global']).toLowerCase();
+  return JSON.stringify([schema, table, parts, scope === 'global']).toLowerCase();
 }
 
 export const isBuiltIn = ({ origin }: Pick<Entry, 'origin'>) =>

@@ -95,7 +95,7 @@ const code = (language: string, text: string) => fenced(text.trimEnd(), language
 
 function diffOf(report: Report): string {
   return changesOf(report)
-    .map(({ mark, value }) => value.slice(0, -1).replace(/^/gm, mark))
+    .map(({ mark, value }) => value.replace(/^/gm, mark))
     .join('\n');
 }
 

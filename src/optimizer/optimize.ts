@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Advisors } from '../agents/contracts.js';
+import type { Catalog } from '../catalog/catalog.js';
+import type { Server } from '../database/environment.js';
 import { describeConnection } from '../database/settings.js';
 import { readPastedPlan } from '../engines/pasted-plan.js';
 import { withModel } from '../models/open.js';
@@ -28,7 +30,9 @@ interface Run {
   readonly files: Evidence;
   readonly advisorsFor: (folder: string, state: cases.CaseState) => Advisors | undefined;
   /** Until a connection has once been made, a failure to connect ends the whole run. */
-  hasConnected: boolean;
+  server?: Server;
+  /** Statements in one database share a catalog, and with it what is known of their neighbours. */
+  readonly catalogs: Map<string | undefined, Catalog>;
 }
 
 /**
@@ -50,7 +54,7 @@ export async function optimize(request: OptimizeRequest, host: OptimizeHost = {}
       host.advisors?.(folder) ??
       (model &&
         agents?.modelAdvisors(model, { folder, title, always: settings.all_agents, signal: host.signal }));
-    const run: Run = { request, host, library, files, advisorsFor, hasConnected: false };
+    const run: Run = { request, host, library, files, advisorsFor, catalogs: new Map() };
     if (request.resume !== undefined) return [await resume(run, request.resume)];
 
     const reports: Report[] = [];
@@ -150,7 +154,7 @@ async function conduct(
   } catch (error) {
     const needsHands = error instanceof UserError && 'journals' in error;
     status = needsHands ? 'manual_intervention' : host.signal?.aborted ? 'cancelled' : 'failed';
-    if (host.signal?.aborted || (connection && !run.hasConnected)) {
+    if (host.signal?.aborted || (connection && !run.server)) {
       await store.update({ status });
       throw error;
     }
@@ -177,15 +181,17 @@ async function withEvidence(
     const { catalog, target } = files.context;
     const mode = input.sqlMode === undefined ? undefined : sqlModeOf(input.sqlMode);
     setting.step('table_context', 1);
+    const { database } = input;
+    if (!run.catalogs.has(database)) run.catalogs.set(database, catalog.using(database));
     return work({
       ...files,
-      context: { catalog: catalog.using(input.database), target, mode, timeZone: input.timeZone },
+      context: { catalog: run.catalogs.get(database)!, target, mode, timeZone: input.timeZone },
     });
   }
 
   const { connect, evidenceFromServer } = await import('./evidence/from-server.js');
-  const session = await connect(request.connection, request, input, setting.signal);
-  run.hasConnected = true;
+  const session = await connect(request.connection, request, input, setting.signal, run.server);
+  run.server = session.environment;
   try {
     const { target, sqlMode, privileges, sandbox } = session.environment;
     Object.assign(source, { engine: target.engine.name, version: target.version });

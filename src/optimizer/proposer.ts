@@ -21,6 +21,7 @@ export class Proposer {
   /** A model's indexes, which are offered to every statement that uses their table. */
   readonly extra: PlannedIndex[] = [];
   readonly #advice = new Map<string, { index: PlannedIndex; alternative: boolean }[]>();
+  readonly #facts = new Map<string, Facts>();
   readonly #costs = new Map<string, number>();
   readonly #assumptions = new Map<string, Assumption>();
   readonly #costliest: readonly Table[];
@@ -33,12 +34,14 @@ export class Proposer {
     /** The request's other statements, with which an index may be shared. */
     private readonly neighbours: readonly string[],
   ) {
+    this.#facts.set(facts.statement.text, facts);
     const rows = ({ statistics }: Table) => statistics?.rows ?? 0;
     this.#costliest = facts.tables.toSorted((a, b) => rows(b) - rows(a)).slice(0, settings.max_tables);
   }
 
   factsOf(sql: string): Facts {
-    return sql === this.facts.statement.text ? this.facts : analyse(sql, this.facts.context);
+    if (!this.#facts.has(sql)) this.#facts.set(sql, analyse(sql, this.facts.context));
+    return this.#facts.get(sql)!;
   }
 
   /** Rewrites of the original, or of the best so far. */
@@ -138,6 +141,7 @@ export class Proposer {
   }
 
   #factsGiven(sql: string, indexes: readonly PlannedIndex[]): Facts {
+    if (indexes.length === 0) return this.factsOf(sql);
     const { context } = this.facts;
     const catalog = context.catalog.mapTables((table) => {
       const added = indexes.filter(({ definition }) => this.tableOf(definition) === table);

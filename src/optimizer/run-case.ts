@@ -45,15 +45,6 @@ export async function runCase(setting: Setting, evidence: Evidence): Promise<Rep
   const { request, input, store, signal } = setting;
   const work = await openCase(setting, evidence);
   const { facts } = work;
-  const saveTableContext = () => {
-    const { version } = facts.context.target;
-    const context = { tables: tablesOf(facts, evidence), version, warnings: [...evidence.warnings] };
-    store.save(TABLE_CONTEXT_FILE, {
-      ...context,
-      distributed_context: work.distributed,
-    } satisfies TableContext);
-  };
-
   await giveFirstAdvice(work);
 
   const { Lab } = evidence.session || request.twin ? await import('./search/lab.js') : { Lab: undefined };
@@ -62,11 +53,17 @@ export async function runCase(setting: Setting, evidence: Evidence): Promise<Rep
     if (lab) work.step('baseline');
     work.baseline = withPastedPlan((await lab?.open(evidence)) ?? request.baseline, work);
     work.lab = lab;
+    if (!lab?.measuresIndexes) forgetMeasuredPairs(work.board);
     // Only a server that has taken the statement can overrule our reading of its names.
     if (evidence.session && !work.baseline?.plan) refuseUnknownNames(facts, true);
     work.distributed = distributedOf(facts, work.baseline);
     store.save('baseline.json', work.baseline ?? { ms: null, timed_out: false });
-    saveTableContext();
+    store.save(TABLE_CONTEXT_FILE, {
+      tables: tablesOf(facts, evidence),
+      version: facts.context.target.version,
+      warnings: [...evidence.warnings],
+      distributed_context: work.distributed,
+    } satisfies TableContext);
     await runRounds(work);
   } finally {
     await lab?.close();
@@ -140,6 +137,12 @@ async function openCase(setting: Setting, evidence: Evidence): Promise<Case> {
     matched: [],
   };
   return work;
+}
+
+/** A case may be resumed where indexes cannot be tried. A gain must not be reported without those that it needs. */
+function forgetMeasuredPairs({ entries }: Board): void {
+  for (const entry of entries)
+    if (entry.indexes.length > 0) Object.assign(entry, { confirmation: undefined, ms: null });
 }
 
 function refuseUnknownNames({ problems }: Facts, hasSchema: boolean): void {

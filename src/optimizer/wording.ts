@@ -79,6 +79,8 @@ export function headlineOf(report: Report, language: Language): string {
   if (!report.final) return say('Nothing faster yet', '暂未找到更快的方案');
   if (report.evidence.kind === 'none')
     return say('Nothing found without the tables', '缺少表定义，未找到优化方案');
+  if (report.candidates.some(({ status }) => status === 'conditional'))
+    return say('A rewrite may help, on one condition', '改写可能有帮助，但有前提');
   const advised = report.indexes.some(({ status }) => status === 'advice');
   return advised ? say('An index may help', '索引可能有帮助') : say('Keep it as it is', '保持原样即可');
 }

@@ -26,6 +26,21 @@ describe('connection URLs', () => {
   });
 
   test.each([
+    ['jdbc:mysql://h:3307/shop?user=app&useSSL=false&serverTimezone=UTC', 'preferred'],
+    ['jdbc:mariadb://h:3307/shop?user=app&useSSL=true', 'required'],
+    ['mysql+pymysql://app@h:3307/shop?charset=utf8mb4', 'preferred'],
+    ['mysql2://app@h:3307/shop?pool=5&ssl-mode=required', 'required'],
+  ])("%s is read as in an application's settings", (url, tls) => {
+    expect(parseConnectionUrl(url)).toMatchObject({
+      user: 'app',
+      host: 'h',
+      port: 3307,
+      database: 'shop',
+      tls,
+    });
+  });
+
+  test.each([
     'postgres://app:hunter2@host/db',
     'mysql://app:hunter2/db',
     'mysql://app:hunter2@host:99999/db',
@@ -53,7 +68,11 @@ describe.each(['mysql', 'mariadb'] as const)('a session on %s', async (on) => {
     await expect(openSession(withDatabase(db.url, 'nowhere'))).rejects.toThrow(/^Unknown database nowhere/);
 
     const session = await openSession(url);
-    await expect(session.query('SELECT * FROM other')).rejects.toThrow(/lacks a privilege: SELECT.*other/);
+    await expect(session.query('SELECT * FROM other')).rejects.toThrow(
+      /lacks a privilege: SELECT command denied for table .*other/,
+    );
+    const nowhere = await changed({ pathname: '' });
+    await expect(nowhere.query('SELECT * FROM t')).rejects.toThrow(/^No database is selected. Name one/);
     expect(session.environment.privileges).toContain(`SELECT ON \`${db.name}\`.\`t\``);
     expect(JSON.stringify(session.environment.privileges)).not.toMatch(/IDENTIFIED/);
   });
@@ -110,6 +129,9 @@ describe.each(['mysql', 'mariadb'] as const)('a session on %s', async (on) => {
     const session = await openSession(db.url, { writable: true });
     const failure = session.rolledBack(() => session.run('INSERT INTO other SELECT secret FROM t'));
     await expect(failure).rejects.toThrow(/^Incorrect integer value(?!.*row value)/);
+    await db.query('CREATE TABLE low (n INT) PARTITION BY RANGE (n) (PARTITION p VALUES LESS THAN (0))');
+    const unquoted = session.rolledBack(() => session.run('INSERT INTO low SELECT id + 4710 FROM t'));
+    await expect(unquoted).rejects.toThrow('Table has no partition for value … (error 1526)');
   });
 
   test('stops a statement at its limit and at the end of the budget', async () => {

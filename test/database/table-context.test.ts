@@ -34,6 +34,13 @@ describe.each(['mysql', 'mariadb'] as const)('definitions on %s', async (on) => 
     await expect(readDefinitions(session, [{ name: 't' }])).rejects.toThrow(/lacks a privilege/);
   });
 
+  test('a function in a view is seen under ANSI_QUOTES, by an account that cannot list it', async () => {
+    const session = await openSession(await db.readOnlyUrl(), { sqlMode: 'ANSI_QUOTES' });
+    const { definitions } = await readDefinitions(session, [{ name: 'calling' }]);
+    const found = await sideEffectOf(session, parseStatement('SELECT n FROM calling'), definitions);
+    expect(found?.en).toMatch(/twice/);
+  });
+
   test('an unknown table is named', async () => {
     await expect(readDefinitions(await openSession(db.url), [{ name: 'nope' }])).rejects.toThrow(
       /nope' doesn't exist/,
@@ -58,6 +65,16 @@ describe.each(['mysql', 'mariadb'] as const)('definitions on %s', async (on) => 
     const found = await sideEffectOf(session, parseStatement(sql), definitions);
     expect(found?.en).toEqual(reason && expect.stringMatching(reason));
   });
+});
+
+test('a view that locks rows, as MariaDB allows, is a side effect', async () => {
+  const db = await scratchDatabase(
+    'CREATE TABLE t (id INT); CREATE VIEW v AS SELECT id FROM t LOCK IN SHARE MODE',
+    { on: 'mariadb' },
+  );
+  const session = await openSession(db.url);
+  const { definitions } = await readDefinitions(session, [{ name: 'v' }]);
+  expect((await sideEffectOf(session, parseStatement('SELECT id FROM v'), definitions))?.en).toMatch(/locks/);
 });
 
 test.each([

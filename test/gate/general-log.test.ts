@@ -3,13 +3,15 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { ServerBudget } from '../../src/database/budget.js';
 import { startMariadb, startMysql } from '../servers/servers.js';
+import { optimizeText } from '../optimizer/support.js';
+import { openSession } from '../support/session.js';
 import { createScratch } from '../support/scratch.js';
 import { indexOn, openGate } from '../support/gate.js';
 
 /** All that a plain connection may send. A write may only follow EXPLAIN. */
 const HARMLESS =
   /^(\(*SELECT|WITH|(\/\*proxy\*\/)?SHOW|EXPLAIN FORMAT ?= ?(JSON|TREE)|EXPLAIN (SELECT|UPDATE|DELETE|INSERT)|SET (NAMES|SESSION)|START TRANSACTION|ROLLBACK)\b/i;
-const ACTS = /FOR UPDATE|OUTFILE|DUMPFILE|bump\(|\/\*!|GET_LOCK|;\s*\w/i;
+const ACTS = /FOR UPDATE|OUTFILE|DUMPFILE|(bump|grab)\(|\/\*!|GET_LOCK|;\s*\w/i;
 
 describe.each([
   ['MySQL', 'mysql', startMysql],
@@ -23,6 +25,7 @@ describe.each([
      CREATE FUNCTION bump() RETURNS INT DETERMINISTIC BEGIN INSERT INTO calls VALUES (1); RETURN 1; END;
      CREATE FUNCTION grab() RETURNS INT DETERMINISTIC RETURN GET_LOCK('grabbed', 0);
      CREATE VIEW hidden AS SELECT id, grab() AS n FROM t;
+     CREATE VIEW picked AS SELECT id FROM t WHERE id = grab();
      CREATE VIEW bumping AS SELECT id, bump() AS n FROM t`,
     { on, server: server.url },
   );
@@ -66,6 +69,10 @@ describe.each([
     ['SELECT id FROM t WHERE id = bump()', 'explain_only'],
     ['UPDATE t SET n = 0 WHERE id = bump()', 'explain_only'],
     ['SELECT n FROM hidden', 'explain_only'],
+    ['SELECT id FROM t WHERE id = grab()', 'explain_only'],
+    ['SELECT id FROM t WHERE id = (SELECT grab()) FOR UPDATE', 'explain_only'],
+    ["SELECT id FROM t, (SELECT GET_LOCK('grabbed', 0) AS n) d WHERE id = d.n", 'explain_only'],
+    ['SELECT id FROM picked', 'explain_only'],
     ["SELECT GET_LOCK('a', 0)", 'explain_only'],
   ])('nothing writes for %s', async (text, method) => {
     const sql = text.replace("'FILE'", `'${file}'`);
@@ -83,9 +90,35 @@ describe.each([
     });
     expect(log).toContain('SET SESSION TRANSACTION READ ONLY');
     expect(log.filter((line) => !HARMLESS.test(line))).toEqual([]);
-    expect(log.filter((line) => !/^EXPLAIN/.test(line) && ACTS.test(line))).toEqual([]);
+    expect(log.filter((line) => ACTS.test(line))).toEqual([]);
     expect(await contents()).toEqual(before);
     expect(existsSync(file)).toBe(false);
+  });
+
+  test('a statement that calls a stored function is still explained, without the call', async () => {
+    const gate = await openGate(db.url, `SELECT bump(), ${db.name}.grab() FROM t WHERE SLEEP(n) = 0`);
+    expect(JSON.stringify((await gate.baseline()).plan)).toContain('full_scan');
+  });
+
+  test('a common table does not hide a view of the same name outside its own query', async () => {
+    const sql = 'SELECT hidden.n FROM (WITH hidden AS (SELECT 1 AS n) SELECT n FROM hidden) d, hidden';
+    expect((await openGate(db.url, sql)).method).toBe('explain_only');
+  });
+
+  test('a file asks about the server once, and a statement lists the functions once', async () => {
+    const sql = 'SELECT id FROM t WHERE id + 1 IN (SELECT ABS(n) FROM t) OR n + 1 = 3;\n';
+    const log = await logOf(async () => void (await optimizeText(sql.repeat(3), ['--db', db.url])));
+    const count = (pattern: RegExp) => log.filter((line) => pattern.test(line)).length;
+    expect(count(/^SHOW GRANTS/)).toBe(1);
+    expect(count(/information_schema.ROUTINES/)).toBe(3);
+  });
+
+  test('a shrinking budget does not cost a round trip for each statement', async () => {
+    const log = await logOf(async () => {
+      const session = await openSession(db.url, { budget: new ServerBudget(20) });
+      for (let sent = 0; sent < 20; sent++) await session.run('SELECT SLEEP(0.002)');
+    });
+    expect(log.filter((line) => /max_(execution|statement)_time/.test(line))).toHaveLength(1);
   });
 
   test('once the budget is spent, no more statements are sent', async () => {

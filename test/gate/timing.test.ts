@@ -1,6 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { ServerBudget } from '../../src/database/budget.js';
+import { SAME } from '../../src/gate/compare/comparison.js';
+import { Referee } from '../../src/gate/referee.js';
+import type { Subject } from '../../src/gate/subjects/subject.js';
 import { timingOf, wantsAnotherRound } from '../../src/gate/timing.js';
 import { lowerVerdict, verdictOf, type Evidence } from '../../src/gate/verdict.js';
+import { parseStatement } from '../../src/sql/parse.js';
 
 const rounds = (ratios: number[], candidateMs = 100) =>
   ratios.map((ratio) => ({ originalMs: ratio * candidateMs, candidateMs }));
@@ -36,6 +41,31 @@ describe('telling a gain from noise', () => {
     expect(wantsAnotherRound(rounds([30], 0.3))).toBe(true);
   });
 });
+
+test.each([
+  [true, 2],
+  [false, 3],
+])(
+  'past its share of server time, a plain connection (%s) is timed for %i rounds',
+  async (isPlainConnection, count) => {
+    const budget = new ServerBudget();
+    const subject = {
+      observe: async ({ text }) => {
+        const ms = text === 'SELECT 1' ? 200 : 100;
+        budget.spend(ms);
+        return { ms, rows: 1, digests: [] };
+      },
+      compare: () => SAME,
+      together: (work) => work(),
+    } as Subject;
+    const referee = new Referee(subject, budget, async () => parseStatement('SELECT 1'));
+    await referee.baseline();
+    budget.spend(2000);
+    const conditions = { switchesIndexes: false, burdensOriginal: false, isPlainConnection };
+    const { timing } = await referee.confirm(async () => parseStatement('SELECT 2'), conditions);
+    expect(timing).toMatchObject({ rounds: count, speedup: 2, beyond_noise: true });
+  },
+);
 
 describe('verdicts', () => {
   const measured = (outcome: 'same' | 'different' | 'undecided' | 'stopped', ratio: number) => ({

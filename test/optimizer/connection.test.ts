@@ -102,12 +102,34 @@ describe('on a read-only connection', () => {
     expect(refuted.counterexample!.witness.join()).toMatch(/INSERT INTO[^]*NULL/);
   });
 
+  test('refutes a write that skips rows on which a trigger would fire', async () => {
+    const audited =
+      await scratchDatabase(`CREATE TABLE t (id INT PRIMARY KEY, n INT NOT NULL); CREATE TABLE log (id INT);
+      INSERT INTO t VALUES (1, 0), (2, 1);
+      CREATE TRIGGER noted AFTER UPDATE ON t FOR EACH ROW INSERT INTO log VALUES (NEW.id)`);
+    const skipping = 'UPDATE t SET n = 0 WHERE n <> 0';
+    const { report } = await optimizeText('UPDATE t SET n = 0', ['--db', audited.url, ...own(skipping)]);
+    expect(report.candidates.find(({ sql }) => sql === skipping)).toMatchObject({ status: 'refuted' });
+  });
+
+  test('names the table behind an alias, and warns of no order in a single row', async () => {
+    const { report } = await optimizeText('SELECT v1_0.id FROM visits v1_0 WHERE v1_0.page = 77', plain);
+    expect(report.performance_bottleneck).toMatch(/^It scans visits\./);
+    const counted = await optimizeText('SELECT COUNT(*) FROM visits WHERE page = 77', [
+      '--schema',
+      tempFile(SLOW_SCHEMA),
+    ]);
+    expect(counted.report.create_index_ddl).toHaveLength(1);
+    expect(counted.report.risk_assessment.generation).toEqual([]);
+  });
+
   test('holds a conditional rewrite back until its assumption is accepted and checked', async () => {
     const sql = 'SELECT id FROM codes WHERE code = -123';
     const flags = [...plain, '--no-indexes'];
     const { report } = await optimizeText(sql, flags);
     const offered = report.candidates.find(({ status }) => status === 'conditional')!;
     expect(report.optimized_sql).not.toBe(offered.sql);
+    expect(report.summary).toMatch(/if you accept its assumption/);
     expect(offered.assumptions).toMatchObject([{ holds: true, check_sql: expect.stringContaining('codes') }]);
 
     const accept = [...flags, '--accept', offered.assumptions[0]!.rule];

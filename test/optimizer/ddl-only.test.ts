@@ -43,6 +43,16 @@ describe('from DDL alone', () => {
     expect(reports[0]!.risk_assessment.generation.join()).toMatch(/estimate/);
   });
 
+  test('tables of one name in two databases each get their index', async () => {
+    const create = (name: string) => `CREATE TABLE ${name}.t (id INT PRIMARY KEY, n INT NOT NULL);`;
+    const sql = 'SELECT id FROM one.t WHERE n = 1 UNION ALL SELECT id FROM two.t WHERE n = 2';
+    const { report } = await optimizeText(`${create('one')} ${create('two')} ${sql}`, []);
+    expect(report.create_index_ddl.map((ddl) => /ON (\S+)/.exec(ddl)![1]).sort()).toEqual([
+      '`one`.`t`',
+      '`two`.`t`',
+    ]);
+  });
+
   test('--no-indexes advises none, and routes to the rewriter alone', async () => {
     const { report } = await optimizeText(ONE_PAGE, [...schema, '--no-indexes']);
     expect(report).toMatchObject({

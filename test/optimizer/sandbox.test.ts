@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { DML_SKILL, INDEX_SKILL } from '../../src/agents/contracts.js';
@@ -42,6 +42,18 @@ describe('on a MySQL sandbox', async () => {
     });
     expect(JSON.stringify(report.after.plan)).toContain(report.indexes[0]!.name);
     expect(await stateOf(db.url)).toEqual(before);
+  });
+
+  test('resumed with no sandbox, a case reports no gain without the index that gave it', async () => {
+    const { report, home } = await optimizeText(ONE_PAGE, sandbox);
+    const state = join(home, 'cases', report.case_id!, 'workflow_state.json');
+    writeFileSync(state, readFileSync(state, 'utf8').replace('"completed"', '"cancelled"'));
+    const resumed = await runCli(['optimize', '--resume', report.case_id!, '--db', db.url, '--json'], {
+      home,
+    });
+    expect(resumed.json().statements).toMatchObject([
+      { verdict: 'unmeasured', speedup: null, create_index_ddl: [expect.stringContaining('`page`')] },
+    ]);
   });
 
   test('finds a rewrite that pays only with its index', async () => {
@@ -97,6 +109,17 @@ describe('on a MySQL sandbox', async () => {
       certainty: { real_data: 'not_run' },
     });
     expect(report.warnings.join()).toMatch(/synthetic rows/);
+  });
+
+  test('no twin is started for a statement whose placeholders have no values', async () => {
+    const sql = 'SELECT id FROM visits WHERE page = ?';
+    const { report, stderr } = await optimizeText(sql, ['--schema', tempFile(SLOW_SCHEMA), '--twin']);
+    expect(stderr).not.toMatch(/twin/);
+    expect(report).toMatchObject({
+      evidence: { kind: 'ddl' },
+      create_index_ddl: [expect.stringContaining('`page`')],
+      warnings: [expect.stringMatching(/give sample values/)],
+    });
   });
 
   test('a twin needs only DDL', async () => {

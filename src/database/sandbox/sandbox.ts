@@ -63,10 +63,14 @@ export class Sandbox {
     try {
       if (journal.record.changes.length === 0) return await journal.completed();
       // A session of its own, which neither the cancel nor the spent budget stops.
-      await withSession(session.settings, { engine: session.engine, writable: true }, async (cleaner) => {
-        if (!(await session.answers())) await lockSandbox(cleaner);
-        await undo(cleaner, journal);
-      }).catch((error: unknown) => journal.failed(messageOf(error), journal.record.changes));
+      await withSession(
+        session.settings,
+        { server: session.environment, writable: true },
+        async (cleaner) => {
+          if (!(await session.answers())) await lockSandbox(cleaner);
+          await undo(cleaner, journal);
+        },
+      ).catch((error: unknown) => journal.failed(messageOf(error), journal.record.changes));
       if (this.#damage) {
         const rows = { what: 'changed rows, which only a backup can restore', cleanup: [] };
         await journal.failed(this.#damage, [...(journal.record.error ? journal.record.changes : []), rows]);

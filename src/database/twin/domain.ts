@@ -1,7 +1,9 @@
+import { range } from 'es-toolkit';
 import type { ColumnType } from '../../catalog/catalog.js';
+import { hasDate } from '../../facts/types.js';
 import { quoteString } from '../../sql/quote.js';
 import type { Clue } from './clues.js';
-import { isDated, lineFor, pointOf } from './number-line.js';
+import { lineFor, pointOf } from './number-line.js';
 import type { Field } from './usage.js';
 
 /** The different values of a column, numbered from 0. */
@@ -34,7 +36,6 @@ const SHAPES: Readonly<Record<string, string>> = {
   multipolygon: 'MULTIPOLYGON(((0 0,1 0,1 1,0 0)))',
 };
 
-const upTo = (count: number) => Array.from({ length: count }, (_, at) => at);
 export const pick = (rank: string, values: readonly (string | number)[]) =>
   `ELT(${rank} + 1, ${values.join(', ')})`;
 
@@ -85,7 +86,7 @@ function listed(allowed: readonly string[], sought: readonly string[], wanted: n
     quoteString(value),
   );
   const size = Math.min(allowed.length, Math.max(wanted, first.length + 1));
-  return { size, at: (rank) => pick(rank, values), hits: upTo(first.length) };
+  return { size, at: (rank) => pick(rank, values), hits: range(first.length) };
 }
 
 /** Puts the statement's own constants in place of the first values. */
@@ -95,12 +96,12 @@ function planted(domain: Domain, sought: readonly string[]): Domain {
   return {
     size: Math.max(domain.size, sought.length + 1),
     at: (rank) => `COALESCE(${pick(rank, values)}, ${domain.at(rank)})`,
-    hits: upTo(sought.length),
+    hits: range(sought.length),
   };
 }
 
 function onNumberLine(type: ColumnType, point: string): string {
-  if (isDated(type)) return `TIMESTAMP '1970-01-01 00:00:00' + INTERVAL ROUND(${point}) SECOND`;
+  if (hasDate(type)) return `TIMESTAMP '1970-01-01 00:00:00' + INTERVAL ROUND(${point}) SECOND`;
   if (type.family === 'time') return `SEC_TO_TIME(ROUND(${point}))`;
   return ['decimal', 'float'].includes(type.family)
     ? `ROUND(${point}, 4)`

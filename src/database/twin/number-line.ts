@@ -1,4 +1,5 @@
 import type { ColumnType } from '../../catalog/catalog.js';
+import { hasDate } from '../../facts/types.js';
 import type { Clue } from './clues.js';
 
 /** Evenly spaced values. Dates and times count in seconds. */
@@ -14,13 +15,11 @@ const HISTORY = 730 * DAY;
 const SHARE = 0.1;
 const BITS: Readonly<Record<string, number>> = { tinyint: 8, smallint: 16, mediumint: 24, int: 32 };
 
-export const isDated = ({ family }: ColumnType) => ['date', 'datetime', 'timestamp'].includes(family);
-
 /** Where a constant lies on the line. Part of a date gives its first moment. */
 export function pointOf(type: ColumnType, value: string): number {
   if (type.family === 'time')
     return value.split(':').reduce((sum, part, at) => sum + Number(part) * 60 ** (2 - at), 0);
-  if (!isDated(type)) return Number(value);
+  if (!hasDate(type)) return Number(value);
   const parts = /^(\d{4})\D?(\d\d?)?\D?(\d\d?)?\D?(\d\d?)?\D?(\d\d?)?\D?(\d\d?)?/.exec(value)?.slice(1) ?? [];
   const [year = NaN, month = 1, day = 1, ...time] = parts.filter(Boolean).map(Number);
   return Date.UTC(year, month - 1, day, ...time) / 1000;
@@ -30,7 +29,7 @@ export function pointOf(type: ColumnType, value: string): number {
 function limitsOf(type: ColumnType): [least: number, greatest: number, unit: number] {
   const { family, name, length, scale, unsigned } = type;
   if (family === 'timestamp') return [2 * DAY, 2 ** 31 - 2 * DAY, 1];
-  if (isDated(type)) return [-2e9, 2e11, family === 'date' ? DAY : 1];
+  if (hasDate(type)) return [-2e9, 2e11, family === 'date' ? DAY : 1];
   if (family === 'time') return [0, DAY - 1, 1];
   if (family === 'year') return [1901, 2155, 1];
   if (family === 'bit') return [0, 2 ** Math.min(length ?? 1, 40) - 1, 1];
@@ -59,7 +58,7 @@ export function lineFor(
       // Dates such as 9999-12-31 stand for "no limit".
       .filter(
         (point) =>
-          point >= typeLeast && point <= typeGreatest && (!isDated(type) || (point > 2 * DAY && point < 4e9)),
+          point >= typeLeast && point <= typeGreatest && (!hasDate(type) || (point > 2 * DAY && point < 4e9)),
       );
   // One step inside a CHECK, which may leave its bound out.
   const least = Math.max(typeLeast, ...points(true, 'from').map((point) => point + unit));
@@ -67,11 +66,11 @@ export function lineFor(
     least,
     Math.min(typeGreatest, ...points(true, 'to').map((point) => point - unit)),
   );
-  const around: Clue['role'][] = isDated(type) ? ['equals', 'starts'] : [];
+  const around: Clue['role'][] = hasDate(type) ? ['equals', 'starts'] : [];
   const [from, to] = [points(false, 'from', ...around), points(false, 'to', ...around)];
 
   const needed = dense ? (wanted - 1) * unit : 0;
-  const [first, last] = isDated(type)
+  const [first, last] = hasDate(type)
     ? datesAround(from, to)
     : numbersAround(type, from, to, wanted * unit, dense);
   const width = Math.min(Math.max(last - first, needed), greatest - least);

@@ -1,8 +1,8 @@
 import type { Column, Table } from '../../catalog/catalog.js';
+import { hasDate } from '../../facts/types.js';
 import type { Clue } from './clues.js';
 import { domainOf, pick, type Domain } from './domain.js';
 import { isUnique, uniqueKeysOf, type Link, type Links } from './links.js';
-import { isDated } from './number-line.js';
 import { spreadOf, WITH_CHILDREN } from './sizes.js';
 import type { Field } from './usage.js';
 
@@ -72,7 +72,7 @@ export class RowRecipe {
     const spread = this.#spread(field);
     const linked = this.links.of(column) !== undefined;
     // The first date of a table grows with its key, as when rows are appended.
-    if (!linked && column === table.columns.find(({ type }) => isDated(type))) {
+    if (!linked && column === table.columns.find(({ type }) => hasDate(type))) {
       return `${row} * ${size} DIV ${this.counts.get(table)}`;
     }
     const distinct = linked

@@ -106,9 +106,9 @@ function lacksSemijoins(root: Update | Delete, { engine, version }: Target): boo
   return !isAtLeast(version, '8.0.21') || root.orderBy.length > 0 || root.limit !== undefined;
 }
 
-/** A row that an outer join made up, or one that already holds its new values. */
+/** A row that an outer join made up, or one that already holds its new values and fires no trigger. */
 function changesNothing(target: WriteTarget): (row: RawRow) => boolean {
-  const { columns, keyed } = target.table;
+  const { columns, keyed, hasTriggers } = target.table;
   const positions = assignedColumns(target).map((key) =>
     columns.findIndex(({ name }) => name.toLowerCase() === key),
   );
@@ -118,6 +118,6 @@ function changesNothing(target: WriteTarget): (row: RawRow) => boolean {
       const [before, after] = [row[position], row[columns.length + at]];
       return before && after ? before.equals(after) : before === after;
     };
-    return positions.length > 0 && positions.every(keeps);
+    return !hasTriggers && positions.length > 0 && positions.every(keeps);
   };
 }

@@ -1,5 +1,5 @@
-import type { ColumnType } from '../../catalog/catalog.js';
 import type { Facts } from '../../facts/facts.js';
+import { hasDate } from '../../facts/types.js';
 import { placeholderNames, replacePlaceholders } from '../../sql/placeholders.js';
 import type { Placeholder } from '../../sql/tree.js';
 import { childrenOf } from '../../sql/walk.js';
@@ -66,10 +66,7 @@ function valueFor(facts: Facts, placeholder: Placeholder, step: number, round: n
     calls.some((name) => /LENGTH|DIFF|^(MONTH|DAY|HOUR|WEEK|QUARTER)/.test(name))
   )
     return String(step + 1);
-  if (isDated(column.type)) return `'${round === 1 ? DAYS[1] : (DAYS[step] ?? `${2022 + step}-12-31`)}'`;
+  if (hasDate(column.type)) return `'${round === 1 ? DAYS[1] : (DAYS[step] ?? `${2022 + step}-12-31`)}'`;
   const text = column.type.family === 'text' ? String.fromCharCode(97 + (step % 26)) : undefined;
   return literalOf(column.type, text ?? nthValue(column, step + 1) ?? nthValue(column, 1) ?? '1', facts.mode);
 }
-
-const isDated = ({ family }: ColumnType) =>
-  family === 'date' || family === 'datetime' || family === 'timestamp';

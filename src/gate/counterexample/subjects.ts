@@ -184,9 +184,10 @@ export function watchedBy(statements: readonly Facts[]): Watched[] {
 }
 
 export function shapesOf({ tables }: Facts): TableShape[] {
-  return tables.map(({ schema, name, columns, indexes }) => ({
+  return tables.map(({ schema, name, columns, indexes, hasTriggers }) => ({
     schema,
     name,
+    hasTriggers,
     columns: columns.map((column) => ({
       name: column.name,
       type: printType(column.type).toLowerCase(),

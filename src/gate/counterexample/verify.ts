@@ -192,9 +192,13 @@ async function search(
   const sandbox = writing && (await Sandbox.open(session, { ...writing, progress: request.progress }));
   try {
     const [original, candidate] = statements;
-    return await new CounterexampleSearch(session, { catalog, target, timeZone }, original.text, {
-      sandbox,
-    }).check(candidate.text);
+    // A witness must show in the rows alone, as no trigger is run.
+    const context = {
+      catalog: catalog.mapTables((table) => ({ ...table, hasTriggers: false })),
+      target,
+      timeZone,
+    };
+    return await new CounterexampleSearch(session, context, original.text, { sandbox }).check(candidate.text);
   } finally {
     await sandbox?.close();
   }

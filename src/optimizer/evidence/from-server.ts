@@ -2,6 +2,7 @@ import type { Table } from '../../catalog/catalog.js';
 import { readCatalog } from '../../catalog/read-catalog.js';
 import { ServerBudget } from '../../database/budget.js';
 import { readDefinitions } from '../../database/definitions.js';
+import type { Server } from '../../database/environment.js';
 import { unlessRefused } from '../../database/failures.js';
 import { Session, type SessionOptions } from '../../database/session.js';
 import type { ConnectionSettings } from '../../database/settings.js';
@@ -33,9 +34,10 @@ export function connect(
   request: OptimizeRequest,
   input: StatementInput,
   signal: AbortSignal,
+  server?: Server,
 ) {
   const { database = settings.database } = input;
-  return Session.open({ ...settings, database }, sessionOptionsOf(request, input, signal));
+  return Session.open({ ...settings, database }, { ...sessionOptionsOf(request, input, signal), server });
 }
 
 /** One snapshot of a statement's tables. Statistics that the request brings along are not collected again. */

@@ -1,5 +1,6 @@
 import { missingContextOf } from '../../catalog/shard-context.js';
 import { shardRoutingOf } from '../../facts/routing/analysis.js';
+import { isUniqueOutput } from '../../facts/unique.js';
 import { isQuery } from '../../sql/walk.js';
 import type { IndexReport } from '../candidate.js';
 import type { Case } from '../case.js';
@@ -25,8 +26,9 @@ export function risksOf(
   const scattered = routes.flatMap(({ table, reach }) =>
     reach === 'all' && chosen.some((index) => index.table === table && index.scope === 'local') ? table : [],
   );
+  const isOneRow = baseline?.rows === 1 || (isQuery(root) && isUniqueOutput(facts, root, []));
   const mayReorder =
-    isQuery(root) && root.orderBy.length === 0 && baseline?.rows !== 1 && (isRewritten || chosen.length > 0);
+    isQuery(root) && root.orderBy.length === 0 && !isOneRow && (isRewritten || chosen.length > 0);
 
   const dml = inLanguage(work, [
     ...(statement.risks ?? []),
@@ -68,8 +70,7 @@ export function risksOf(
       zh: '语句没有 ORDER BY，行的顺序可能不同。',
     },
     isRewritten &&
-      entry?.indexes.length !== undefined &&
-      entry.indexes.length > 0 && {
+      Boolean(entry?.indexes.length) && {
         en: 'The rewrite was measured with its indexes. Create them before you deploy it.',
         zh: '改写是与其索引一起测量的。请先创建索引再上线。',
       },

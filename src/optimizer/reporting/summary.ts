@@ -23,6 +23,7 @@ export function summaryOf(work: Case, { entry, statement, indexes, timing }: Ans
     (each) => isOut(each) || each.ms !== null || each.stoppedAtMs > 0,
   ).length;
   const isSame = !isRewritten && indexes.length === 0;
+  const isConditional = board.entries.some(({ status }) => status === 'conditional');
   return inLanguage(work, [
     isRewritten && statement.strategy,
     indexes.length > 0 && {
@@ -36,6 +37,12 @@ export function summaryOf(work: Case, { entry, statement, indexes, timing }: Ans
       },
     !timing && !isSame && { en: 'The gain was not measured.', zh: '未测量其提升。' },
     isSame &&
+      isConditional && {
+        en: 'A rewrite may be faster, if you accept its assumption about the data.',
+        zh: '若你接受其对数据的假设，有一个改写可能更快。',
+      },
+    isSame &&
+      !isConditional &&
       (tried > 0 && lab
         ? {
             en: `No candidate was both right and faster; ${tried} ${tried === 1 ? 'was' : 'were'} tried.`,
@@ -54,13 +61,16 @@ export function bottleneckOf(work: Case, { statement, indexes }: Answer): string
   const [widest] = steps.filter(({ table }) => table !== undefined).sort((a, b) => size(b) - size(a));
   // A measured count is given below, and an estimate under a LIMIT would contradict it.
   const scanned = widest && rows_examined === undefined ? size(widest) : 0;
+  // A plan gives a table's alias.
+  const name =
+    work.facts.sources.find((source) => source.name.text === widest?.table)?.table?.name ?? widest?.table;
   const has = (flag: PlanStep['flags'][number]) => steps.some(({ flags }) => flags.includes(flag));
   const shards =
     traffic?.shards_touched ?? Math.max(0, ...steps.map(({ shards_touched = 0 }) => shards_touched));
   const found = inLanguage(work, [
     (widest?.kind === 'full_scan' || widest?.kind === 'index_scan') && {
-      en: `It scans ${widest.table}${scanned > 0 ? ` (about ${count(scanned)} rows)` : ''}.`,
-      zh: `扫描 ${widest.table}${scanned > 0 ? `（约 ${count(scanned)} 行）` : ''}。`,
+      en: `It scans ${name}${scanned > 0 ? ` (about ${count(scanned)} rows)` : ''}.`,
+      zh: `扫描 ${name}${scanned > 0 ? `（约 ${count(scanned)} 行）` : ''}。`,
     },
     has('dependent') && { en: 'Part of it runs again for each row.', zh: '其中一部分对每一行重复执行。' },
     (has('filesort') || has('temporary')) && {

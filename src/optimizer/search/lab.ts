@@ -1,7 +1,7 @@
 import { readDefinitions } from '../../database/definitions.js';
 import { Session } from '../../database/session.js';
 import { nameOf, storedTableRefs } from '../../database/table-names.js';
-import { analyse } from '../../facts/facts.js';
+import type { Facts } from '../../facts/facts.js';
 import { CounterexampleSearch } from '../../gate/counterexample/search.js';
 import { Gate, type GateOptions } from '../../gate/gate.js';
 import type { Baseline } from '../../gate/measurements.js';
@@ -49,12 +49,14 @@ export class Lab {
   }
 
   /** Runs the original. Call `close` however this ends. */
-  async open({ session, tables }: Evidence): Promise<Baseline> {
+  async open({ session, tables }: Evidence): Promise<Baseline | undefined> {
     const { request, settings, store, proposer } = this.work;
     let baseline: Baseline | undefined;
     if (session)
       [baseline, this.#real] = await this.#enter({ session, definitions: tables, caseFolder: store.folder });
-    if (request.twin && (!session || (settings.indexes && !session.settings.sandbox))) {
+    if (request.twin && this.#bound.statement.placeholders.length > 0) {
+      if (!session) this.work.evidence.kind = 'ddl';
+    } else if (request.twin && (!session || (settings.indexes && !session.settings.sandbox))) {
       const [onTwin, trials] = await this.#enter(await this.#startTwin(session));
       baseline ??= onTwin;
       this.#twin = trials;
@@ -62,7 +64,7 @@ export class Lab {
     const withIndexes = this.#twin ?? this.#real;
     if (settings.indexes && withIndexes?.testbed.gate.measuresIndexes)
       this.#pairs = new PairSearch(withIndexes, proposer, Boolean(this.#twin && this.#real));
-    return baseline!;
+    return baseline;
   }
 
   async execute(fresh: readonly Entry[], publish: () => Promise<void>): Promise<void> {
@@ -89,10 +91,15 @@ export class Lab {
   readonly #bind = (statement: Parameterized) =>
     withSamples(statement, this.input.params ?? {}, this.work.facts.mode);
 
+  /** The original with its sample values. */
+  get #bound(): Facts {
+    return this.work.proposer.factsOf(this.#bind(this.work.board.original));
+  }
+
   async #enter(options: Omit<GateOptions, 'statement'>): Promise<[Baseline, Trials | undefined]> {
     const { work } = this;
     const { session, throwAway: isTwin = false } = options;
-    const facts = analyse(this.#bind(work.board.original), work.facts.context);
+    const facts = this.#bound;
     const progress = (message: string) => work.step('baseline', message);
     const gate = await Gate.open({ ...options, statement: facts.statement, progress });
     this.#closers.push(() => gate.close());
@@ -113,7 +120,7 @@ export class Lab {
   async #startTwin(real: Session | undefined): Promise<Omit<GateOptions, 'statement'>> {
     const { work, signal } = this;
     const { startTwin } = await import('../../database/twin/twin.js');
-    const { statement, context } = analyse(this.#bind(work.board.original), work.facts.context);
+    const { statement, context } = this.#bound;
     const twin = await startTwin({
       catalog: context.catalog,
       statements: [statement],

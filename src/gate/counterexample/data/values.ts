@@ -1,4 +1,5 @@
 import type { Column, ColumnType } from '../../../catalog/catalog.js';
+import { hasDate } from '../../../facts/types.js';
 import { foldText } from '../../compare/row-hash.js';
 
 /** A stored value as text. Each character of a binary value is one byte. */
@@ -139,6 +140,5 @@ export function nthValue(column: Column, position: number): string | undefined {
   if (isNumber(column.type)) return fit(column, String(family === 'year' ? 1999 + position : position));
   if (family === 'time') return momentText(position * 1000).slice(11);
   if (family === 'json') return String(position);
-  const dated = family === 'date' || family === 'datetime' || family === 'timestamp';
-  return fit(column, dated ? momentText(Date.UTC(2020, 0, position)) : position.toString(36));
+  return fit(column, hasDate(column.type) ? momentText(Date.UTC(2020, 0, position)) : position.toString(36));
 }
