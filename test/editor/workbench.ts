@@ -46,7 +46,8 @@ export function workbench(page: Page) {
     command,
     /** Waits for the input box that shows `question`, and answers it. */
     async answer(question: string | RegExp, text: string) {
-      await prompt.filter({ hasText: question }).waitFor();
+      // The list that leads to a box often holds the same words.
+      await prompt.filter({ hasText: question, hasNot: page.locator('.quick-input-list:visible') }).waitFor();
       await input.fill(text);
       await input.press('Enter');
     },
