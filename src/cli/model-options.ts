@@ -26,7 +26,10 @@ export function addModelOptions(command: Command): Command {
   const providers = ['openai', 'anthropic', 'opencode', 'replay'];
   return command
     .addOption(
-      new Option('--provider <name>', 'call a model; none is called without this').choices(providers),
+      new Option(
+        '--provider <name>',
+        'call a model; openai also serves Ollama, vLLM, DeepSeek and Qwen',
+      ).choices(providers),
     )
     .option('--base-url <url>', 'the address of an OpenAI-compatible or Anthropic server')
     .option('--model <name>', "the model's name; for replay, the folder of recorded calls")

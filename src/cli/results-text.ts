@@ -4,6 +4,7 @@ import { describeResult, type Library } from '../analysis/library.js';
 import type { readPage } from '../analysis/results/page.js';
 import type { ColumnStatistics } from '../analysis/results/statistics.js';
 import type { StoredResult } from '../analysis/results/store.js';
+import { inColumns } from './columns.js';
 import type { Outcome } from './run.js';
 
 export function storedOutcome(result: StoredResult): Outcome {
@@ -32,14 +33,22 @@ export function pageText({ items, firstRow }: Awaited<ReturnType<typeof readPage
 
 export function libraryText({ results, analyses }: Library): string {
   const lines = [
-    ...results.map(
-      ({ resultRef, createdAt, rows, source, sql = '' }) =>
-        `${resultRef}  ${createdAt}  ${rows} rows  ${source}  ${brief(sql)}`,
+    ...inColumns(
+      results.map(({ resultRef, createdAt, rows, source, sql = '' }) => [
+        resultRef,
+        createdAt,
+        `${rows} rows`,
+        source,
+        brief(sql),
+      ]),
+      (column) => column === 2,
     ),
-    ...analyses.map(({ analysisRef, resultRef, finished, finishedCalls, calls = '?', instruction }) => {
-      const state = finished ? 'finished' : `${finishedCalls} of ${calls} calls`;
-      return `${analysisRef}  ${resultRef}  ${state}  ${brief(instruction)}`;
-    }),
+    ...inColumns(
+      analyses.map(({ analysisRef, resultRef, finished, finishedCalls, calls = '?', instruction }) => {
+        const state = finished ? 'finished' : `${finishedCalls} of ${calls} calls`;
+        return [analysisRef, resultRef, state, brief(instruction)];
+      }),
+    ),
   ];
   return lines.join('\n') || 'Nothing is stored. Use "shardwise query" or "shardwise results import".';
 }

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import colors from 'picocolors';
 import { promptTokens } from '../models/model.js';
 import { type Call, contextTotalOf } from '../sessions/model.js';
@@ -41,6 +42,7 @@ export function sessionsText({ sessions, skipped_rows, unreadable, over_budget }
 
 function sessionRows(sessions: readonly ReportedSession[]): string[][] {
   const depths = new Map<string | null, number>();
+  const totals = treeTotals(sessions);
   return sessions.map((session) => {
     const depth = (depths.get(session.parent_id) ?? -1) + 1;
     depths.set(session.id, depth);
@@ -58,9 +60,28 @@ function sessionRows(sessions: readonly ReportedSession[]): string[][] {
       '  '.repeat(depth) + session.id,
       ...[api_calls, peak_effective, peak_context_total, sum_effective, output, compactions].map(count),
       session.cost > 0 ? `$${session.cost.toFixed(4)}` : '-',
-      agent && agent !== title ? `${title} (${agent})` : title,
+      [title, agent && agent !== title && `(${agent})`, totals.get(session.id)].filter(Boolean).join(' '),
     ];
   });
+}
+
+/** A row has a session's own figures, which are all zero for a run that only starts sub-agents. */
+function treeTotals(sessions: readonly ReportedSession[]): Map<string, string> {
+  const trees: ReportedSession[][] = [];
+  const listed = new Set(sessions.map(({ id }) => id));
+  for (const session of sessions) {
+    if (session.parent_id !== null && listed.has(session.parent_id)) trees.at(-1)?.push(session);
+    else trees.push([session]);
+  }
+  return new Map(
+    trees
+      .filter((tree) => tree.length > 1)
+      .map((tree) => {
+        const calls = sumBy(tree, ({ api_calls }) => api_calls);
+        const tokens = sumBy(tree, ({ sum_effective, output }) => sum_effective + output);
+        return [tree[0]!.id, colors.dim(`[with sub-agents: calls ${count(calls)}, tokens ${count(tokens)}]`)];
+      }),
+  );
 }
 
 function callRow({ usage, kind, ending, inherited, tools }: Call, index: number): string[] {

@@ -8,7 +8,7 @@ import { rankWorkload } from '../workload/rank.js';
 import { withoutValues, type SharedReport } from '../workload/without-values.js';
 import { countsLongEnough, duration, percent, servedList, wordsIn } from '../workload/words.js';
 import { clipped, firstOf, lines, saveAnswer } from './answers.js';
-import { readFiles, schemaInput } from './sql-input.js';
+import { readSchemaInput, schemaInput } from './sql-input.js';
 import { defineTool } from './tool.js';
 
 const LISTED = 10;
@@ -31,10 +31,10 @@ export const analyzeWorkload = defineTool({
     // A device may be the stream that this call came on.
     if (log && !(await stat(log).catch(() => undefined))?.isFile())
       throw new UserError(`Cannot read ${name}: there is no such file.`);
-    const { settings: connection, engine, budgetSeconds } = (await database()) ?? {};
+    const { settings: connection, engine = context.engine, budgetSeconds } = (await database()) ?? {};
     const files = {
       log,
-      schemas: await readFiles(schema, folder),
+      schemas: await readSchemaInput(schema, context),
       confirmedKeys: await findConfirmedKeys(folder),
     };
     const request = { ...files, top, maxIndexes, language, connection, engine, budgetSeconds };

@@ -1,10 +1,9 @@
-import { relative, resolve } from 'node:path';
+import { relative } from 'node:path';
 import * as z from 'zod';
-import { UserError } from '../support/errors.js';
 import { checkFiles } from '../workload/check.js';
-import { isFolder } from '../workload/project-files.js';
 import { checkTotals } from '../workload/words.js';
 import { clipped, firstOf, lines, saveAnswer } from './answers.js';
+import { permittedPaths } from './sql-input.js';
 import { defineTool } from './tool.js';
 
 const LISTED = 20;
@@ -19,9 +18,9 @@ export const checkSql = defineTool({
     paths: z.array(z.string()).min(1).describe('Files or folders.'),
     schema: z.array(z.string()).optional().describe('Files or folders of DDL. Default: those in paths.'),
   },
-  async run({ paths, schema = [] }, { folder, language, signal }) {
-    const permitted = (names: readonly string[]) => Promise.all(names.map((name) => sqlPath(folder, name)));
-    const request = { paths: await permitted(paths), schemaPaths: await permitted(schema), language };
+  async run({ paths, schema = [] }, { folder, language, engine, signal }) {
+    const permitted = (names: readonly string[]) => permittedPaths(names, folder, ['.sql', '.ddl', '.xml']);
+    const request = { paths: await permitted(paths), schemaPaths: await permitted(schema), language, engine };
     const report = await checkFiles(request, signal);
     const place = ({ file, line }: { file: string; line: number }) => `${relative(folder, file)}:${line}`;
     const findings = report.findings.map(
@@ -42,10 +41,3 @@ export const checkSql = defineTool({
     };
   },
 });
-
-/** Findings quote their input, so this must not become a way to read any file. */
-async function sqlPath(folder: string, name: string): Promise<string> {
-  const path = resolve(folder, name);
-  if (/\.(sql|ddl|xml)$/i.test(name) || (await isFolder(path))) return path;
-  throw new UserError(`Cannot read ${name}: it is no folder, and its name must end in .sql, .ddl or .xml.`);
-}

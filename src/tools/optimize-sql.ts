@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { mapValues } from 'es-toolkit';
 import * as z from 'zod';
 import { caseFolder, REPORT_FILE } from '../optimizer/cases.js';
 import { optimize } from '../optimizer/optimize.js';
@@ -22,7 +23,7 @@ export const optimizeSql = defineTool({
     ...sqlInput,
     indexes: z.boolean().optional().describe('False: rewrite only.'),
     params: z
-      .record(z.string(), z.string())
+      .record(z.string(), z.union([z.string(), z.number()]))
       .optional()
       .describe('Sample values for placeholders, by name or position from 1.'),
     candidates: z.array(z.string()).optional().describe('Your own rewrites, to test and time with the rest.'),
@@ -30,15 +31,19 @@ export const optimizeSql = defineTool({
   async run({ indexes, params, candidates: proposals, ...input }, context) {
     const { signal, progress } = context;
     const request = await requestFor(input, context);
-    const statements = request.statements.map((statement) => ({ ...statement, params }));
+    const samples = params && mapValues(params, String);
+    const statements = request.statements.map((statement) => ({ ...statement, params: samples }));
     const reports = await optimize(
       { ...request, statements, proposals, settings: { indexes }, model: await context.model() },
-      { signal, onProgress: (event) => event.kind === 'step' && progress(event.message) },
+      { signal, onProgress: (event) => event.kind === 'step' && progress(event.message), stepsOnly: true },
     );
     const only = reports.length === 1 ? reports[0]!.case_id : undefined;
     const gainsFirst = reports.toSorted((a, b) => Number(b.need_optimization) - Number(a.need_optimization));
     return {
-      text: firstOf(gainsFirst.map(describe), DESCRIBED_STATEMENTS).join('\n\n'),
+      text: firstOf(
+        gainsFirst.map((report) => describe(report, proposals)),
+        DESCRIBED_STATEMENTS,
+      ).join('\n\n'),
       artifact: only
         ? join(caseFolder(only), REPORT_FILE)
         : await saveAnswer('optimize', { statements: reports }),
@@ -47,14 +52,15 @@ export const optimizeSql = defineTool({
   },
 });
 
-function describe(report: Report): string {
+function describe(report: Report, proposals: readonly string[] = []): string {
   const { language, timing, optimized_sql, create_index_ddl } = report;
   const title = `Line ${report.line}: ${headlineOf(report, language)} (verdict ${report.verdict}).`;
   if (report.reason !== undefined) return `${title} ${report.reason}`;
   const notes = (label: string, all: readonly string[]) =>
     lines(...firstOf(all, NOTES_OF_A_KIND).map((note) => `${label}: ${clipped(note, 400)}`));
+  // A rule may have proposed the caller's text first.
   const turnedDown = report.candidates.filter(
-    ({ origin, status }) => origin === 'user' && status !== 'chosen',
+    ({ origin, status, sql }) => (origin === 'user' || proposals.includes(sql)) && status !== 'chosen',
   );
   const assumptions = report.candidates
     .filter(({ status }) => status === 'conditional')

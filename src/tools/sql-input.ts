@@ -5,12 +5,13 @@ import type { NamedText, OptimizeRequest } from '../optimizer/request.js';
 import { workOfFile } from '../sql/file.js';
 import { UserError } from '../support/errors.js';
 import { readTextFile } from '../support/text-file.js';
+import { isFolder, readSchemas } from '../workload/project-files.js';
 import type { ToolContext } from './tool.js';
 
 export const schemaInput = z
   .array(z.string())
   .optional()
-  .describe('Paths of .sql files with CREATE TABLE statements.');
+  .describe('Paths of .sql files with CREATE TABLE statements, or of migration folders.');
 
 export const sqlInput = {
   sql: z.string().optional().describe('The statement, after any CREATE TABLE statements that it needs.'),
@@ -20,33 +21,49 @@ export const sqlInput = {
 };
 
 /** Answers quote their input, so a tool must not become a way to read any file. */
-export function readFiles(paths: readonly string[] = [], folder: string, extensions = ['.sql', '.ddl']) {
+function permittedPath(name: string, folder: string, extensions: readonly string[]): string {
+  if (extensions.some((extension) => name.toLowerCase().endsWith(extension))) return resolve(folder, name);
+  if (/^\s*CREATE\s/i.test(name))
+    throw new UserError('Give a path here. DDL itself goes before the statement.');
+  throw new UserError(`Cannot read ${name}: its name must end in ${extensions.join(' or ')}.`);
+}
+
+/** The paths of files with one of `extensions`, or of folders. */
+export function permittedPaths(names: readonly string[], folder: string, extensions: readonly string[]) {
   return Promise.all(
-    paths.map(async (name): Promise<NamedText> => {
-      if (!extensions.some((extension) => name.toLowerCase().endsWith(extension))) {
-        throw new UserError(`Cannot read ${name}: its name must end in ${extensions.join(' or ')}.`);
-      }
-      return { name, text: await readTextFile(resolve(folder, name)) };
-    }),
+    names.map(async (name) =>
+      (await isFolder(resolve(folder, name)))
+        ? resolve(folder, name)
+        : permittedPath(name, folder, extensions),
+    ),
   );
 }
 
+async function readFile(name: string, folder: string, extensions: readonly string[]): Promise<NamedText> {
+  return { name, text: await readTextFile(permittedPath(name, folder, extensions)) };
+}
+
+export async function readSchemaInput(names: readonly string[] = [], { folder, progress }: ToolContext) {
+  return readSchemas(await permittedPaths(names, folder, ['.sql', '.ddl']), { warn: progress });
+}
+
 export async function requestFor(
-  { sql, file, schema, rules }: z.infer<z.ZodObject<typeof sqlInput>>,
-  { folder, language, database }: ToolContext,
+  { sql, file, schema, rules = [] }: z.infer<z.ZodObject<typeof sqlInput>>,
+  context: ToolContext,
 ): Promise<OptimizeRequest> {
+  const { folder, language, database } = context;
   if (Boolean(sql) === Boolean(file)) throw new UserError('Give either sql or file.');
-  const own = file ? (await readFiles([file], folder, ['.sql', '.xml']))[0]! : { name: 'sql', text: sql! };
+  const own = file ? await readFile(file, folder, ['.sql', '.xml']) : { name: 'sql', text: sql! };
   const statements = workOfFile(own.text);
   if (statements.length === 0)
     throw new UserError(`${own.name} holds no SELECT, UPDATE, DELETE or INSERT … SELECT.`);
 
   const source = file ? resolve(folder, file) : undefined;
   const files = {
-    schemas: [...(await readFiles(schema, folder)), own],
-    libraries: await readFiles(rules, folder, ['.md']),
+    schemas: [...(await readSchemaInput(schema, context)), own],
+    libraries: await Promise.all(rules.map((name) => readFile(name, folder, ['.md']))),
     confirmedKeys: await findConfirmedKeys(source ? dirname(source) : folder),
   };
-  const { settings: connection, engine, budgetSeconds } = (await database()) ?? {};
+  const { settings: connection, engine = context.engine, budgetSeconds } = (await database()) ?? {};
   return { statements, source, language, ...files, connection, engine, budgetSeconds };
 }

@@ -16,6 +16,8 @@ export interface ToolContext {
   /** Relative paths start here. */
   readonly folder: string;
   readonly language: Language;
+  /** The engine to assume when the database or the DDL does not tell. */
+  readonly engine?: string;
   readonly database: () => Promise<ToolDatabase | undefined>;
   readonly model: () => Promise<ModelConfig | undefined>;
   /** Asks the user, not the calling agent. Undefined when the host cannot ask. */
@@ -59,7 +61,10 @@ export function defineTool<Shape extends z.ZodRawShape>({ run, ...about }: Defin
     input,
     async call(given, context) {
       const { data, error } = input.safeParse(given);
-      if (error) throw new UserError(z.prettifyError(error));
+      if (error)
+        throw new UserError(
+          `${z.prettifyError(error)}\nIts arguments: ${Object.keys(input.shape).join(', ')}.`,
+        );
       return run(data, context);
     },
   };

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { verificationJson, verify } from '../gate/counterexample/verify.js';
 import { clipped, firstOf, lines, saveAnswer } from './answers.js';
-import { readFiles, schemaInput } from './sql-input.js';
+import { readSchemaInput, schemaInput } from './sql-input.js';
 import { defineTool } from './tool.js';
 
 const LONGEST_WITNESS = 2000;
@@ -18,8 +18,9 @@ export const verifySql = defineTool({
     b: z.string().describe('The rewrite.'),
     schema: schemaInput,
   },
-  async run({ a: original, b: candidate, schema }, { folder, database, serverProgram, signal, progress }) {
-    const schemas = (await readFiles(schema, folder)).map(({ text }) => text);
+  async run({ a: original, b: candidate, schema }, context) {
+    const { database, serverProgram, signal, progress } = context;
+    const schemas = (await readSchemaInput(schema, context)).map(({ text }) => text);
     const { settings: connection, budgetSeconds } = (await database()) ?? {};
     const answer = verificationJson(
       await verify({

@@ -16,6 +16,8 @@ const project = () =>
   tempFolder({
     'schema.sql': SCHEMA,
     'q.sql': `${SLOW};\nSELECT 1;`,
+    'migrations/1.sql': SCHEMA,
+    'migrations/1.down.sql': 'ALTER TABLE orders DROP created',
     'rules.md': LIBRARY,
     '.env': 'SELECT 1',
   });
@@ -33,6 +35,20 @@ test('a file is optimized from its schema, in a short answer', async () => {
   expect(text).toContain(`optimized_sql:\n${statements[0].optimized_sql}`);
   expect(data.verdicts).toMatchObject([{ line: 1, verdict: 'unmeasured' }, { line: 2 }]);
   expect(estimateTokens(text)).toBeLessThan(600);
+});
+
+test('the schema may be a folder, a value a number, and the engine a flag with no database', async () => {
+  const { call } = await connectTools(['--engine', 'mariadb'], { cwd: project() });
+  const input = { sql: `${SLOW} AND customer = ?`, schema: ['migrations'], params: { 1: 7 } };
+  expect((await call('optimize_sql', input)).text).toMatch(/alone · mariadb[^]*created >= '2024-01-02/);
+});
+
+test('the caller hears of a rewrite of theirs that a rule proposed first', async () => {
+  const { call } = await connectTools();
+  const sql =
+    'CREATE TABLE t (id INT PRIMARY KEY, code CHAR(9), KEY (code)); SELECT id FROM t WHERE code = 7';
+  const { text } = await call('optimize_sql', { sql, candidates: ["SELECT id FROM t WHERE code = '7'"] });
+  expect(text).toMatch(/Your candidate: c\d+ conditional/);
 });
 
 test('with a database it is timed, and a wrong rewrite of the caller’s is turned down', async () => {
@@ -74,6 +90,8 @@ test.each([
   [{}, 'Give either sql or file.'],
   [{ file: '.env' }, 'must end in .sql'],
   [{ sql: SLOW, schema: ['-'] }, 'must end in .sql'],
+  [{ sql: SLOW, schema: [SCHEMA] }, 'Give a path here'],
+  [{ query: SLOW }, 'Its arguments: sql, file'],
   [{ file: 'gone.sql' }, 'no such file'],
   [{ sql: 'DROP TABLE orders' }, 'holds no SELECT'],
 ])('%j is refused', async (input, message) => {

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import type { Estimate } from '../../analysis/contracts.js';
 import { isLarge } from '../../analysis/plan.js';
 import { withModel } from '../../models/open.js';
+import { messageOf } from '../../support/errors.js';
 import { addAnalysisOptions, type AnalysisOptions, withNamedReadTool } from '../analysis-options.js';
 import { askYesOrNo } from '../ask.js';
 import { addModelOptions, modelConfigFrom, type ModelOptions } from '../model-options.js';
@@ -39,7 +40,11 @@ export function define(command: Command): void {
           withNamedReadTool(options, (readTool) =>
             analyze(request, { model, readTool, limits: options, maxMegabytes, confirm, signal, progress }),
           ),
-        );
+        ).catch((error: unknown) => {
+          const ref = /resumeAnalysisRef=(\S+)$/.exec(messageOf(error))?.[1];
+          if (ref && !json) progress(`To go on later, add --resume ${ref}`);
+          throw error;
+        });
         return { json: answer, text: () => answerText(answer) };
       }),
   );

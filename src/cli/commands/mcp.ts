@@ -18,7 +18,7 @@ interface Options extends ConnectionOptions, ModelOptions, AnalysisOptions {
 export function define(command: Command): void {
   command
     .description('serve the tools to another agent over MCP; they use only the database and model named here')
-    .option('--engine <name>', 'what the database is, when it cannot be asked');
+    .option('--engine <name>', 'the engine, when the DDL or the server does not tell');
   addReadToolOptions(addModelOptions(addSandboxOption(addConnectionOptions(command)))).action(
     async (options: Options) => {
       const settings = connectionFrom(options);
@@ -28,7 +28,8 @@ export function define(command: Command): void {
       const setup = {
         folder: process.cwd(),
         language: localeLanguage(),
-        database: () => Promise.resolve(database && { ...database, engine: options.engine }),
+        engine: options.engine,
+        database: () => Promise.resolve(database),
         model: () => Promise.resolve(model),
       };
       await withNamedReadTool(options, (readTool) => serveTools({ ...setup, readTool }, interruption()));

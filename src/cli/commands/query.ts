@@ -10,6 +10,7 @@ import {
 } from '../connection-options.js';
 import { addEncodingOption } from '../options.js';
 import { runCommand } from '../run.js';
+import { statementPath } from '../statement-path.js';
 
 interface Options extends ConnectionOptions {
   encoding?: string;
@@ -20,7 +21,7 @@ interface Options extends ConnectionOptions {
 export function define(command: Command): void {
   command
     .description('run a read-only query and store its rows for analysis')
-    .argument('<file>', 'a .sql file with one query, or - for standard input');
+    .argument('<file>', 'a .sql file with one query, or - for standard input', statementPath);
   addEncodingOption(addSizeOption(addConnectionOptions(command))).action((file: string, options: Options) =>
     runCommand(options, async ({ signal, progress }) => {
       const connection = connectionFrom(options);

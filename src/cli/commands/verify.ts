@@ -9,6 +9,7 @@ import {
 } from '../connection-options.js';
 import { addEncodingOption, addSchemaOption } from '../options.js';
 import { runCommand } from '../run.js';
+import { statementPath } from '../statement-path.js';
 
 interface Options extends ConnectionOptions {
   schema?: string[];
@@ -19,8 +20,8 @@ interface Options extends ConnectionOptions {
 export function define(command: Command): void {
   command
     .description('look for a tiny database on which two statements differ; exits 1 when there is one')
-    .argument('<a>', 'a .sql file with one statement, or - for standard input')
-    .argument('<b>', 'the same, with its rewrite');
+    .argument('<a>', 'a .sql file with one statement, or - for standard input', statementPath)
+    .argument('<b>', 'the same, with its rewrite', statementPath);
   addEncodingOption(addSandboxOption(addConnectionOptions(addSchemaOption(command)))).action(
     (a: string, b: string, options: Options) =>
       runCommand(options, async ({ signal, progress }) => {

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { findConfirmedKeys } from '../../database/shard-keys-file.js';
 import { readShardRules } from '../../engines/registry.js';
@@ -14,6 +13,7 @@ import { readProjectFiles, readSchemas } from '../../workload/project-files.js';
 import { budgetSecondsFrom, connectionFrom, type ConnectionOptions } from '../connection-options.js';
 import { modelConfigFrom, type ModelOptions } from '../model-options.js';
 import { localeLanguage } from '../options.js';
+import { statementPath } from '../statement-path.js';
 
 export interface OptimizeOptions extends ConnectionOptions, ModelOptions {
   schema?: string[];
@@ -79,11 +79,7 @@ export async function requestsFrom(
 }
 
 async function statementFiles(paths: readonly string[], encoding: string | undefined) {
-  if (paths.some((path) => /^\s*(select|with|update|delete|insert)\s/i.test(path) && !existsSync(path)))
-    throw new UserError(
-      'That is a statement, not a file. Pipe it in: echo "SELECT …" | shardwise optimize -',
-    );
-  const files = (await readProjectFiles(paths, '**/*.{sql,xml}', encoding))
+  const files = (await readProjectFiles(paths.map(statementPath), '**/*.{sql,xml}', encoding))
     .map((file) => ({ ...file, work: workOfFile(file.text) }))
     .filter(({ work }) => work.length > 0);
   if (files.length === 0) throw holdsNoWork(paths.join(', '));

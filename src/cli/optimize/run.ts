@@ -53,7 +53,9 @@ export async function runOptimize(
     const finished = await optimize(request, { signal, onProgress, stepsOnly: true, shouldContinue }).catch(
       (error: unknown) => {
         if (!signal.aborted || openCase === undefined) throw error;
-        throw new UserError(`${messageOf(error)} To go on, give --resume ${openCase} in place of the file.`);
+        throw new UserError(
+          `${messageOf(error)} To finish that statement, give --resume ${openCase} in place of the file.`,
+        );
       },
     );
     for (const report of finished) deliver(report, file);
