@@ -27,7 +27,7 @@ function readIndex(facts: Facts, cursor: Cursor): IndexReading {
   let scope = scopeWord();
   cursor.expect('INDEX');
   const name = cursor.name().text;
-  if (!/^llm_idx_(?!trial_)\w{1,56}$/.test(name))
+  if (!/^llm_idx_(?!trial_)[\p{L}\p{N}_]{1,56}$/u.test(name))
     throw new SqlError('Its name must be llm_idx_ and up to 56 letters, digits and underscores.');
 
   cursor.expect('ON');

@@ -74,6 +74,16 @@ const samePlaceholders: Check = (original, candidate) => {
     : because("Its placeholders are not the original's.", '其占位符与原语句不同。');
 };
 
+/** The trials see only today's value of a variable, so they cannot tell it from a literal. */
+const sameVariables: Check = (original, candidate) => {
+  const [wanted, found] = [original, candidate].map((facts) =>
+    listed([...new Set(facts.all('variable').map((node) => facts.text(node).toLowerCase()))].sort()),
+  );
+  return wanted === found
+    ? undefined
+    : because("Its variables are not the original's.", '其变量与原语句不同。');
+};
+
 /** Those of `SET STATEMENT`, and of hints that do more than steer the plan. */
 function settingsOf({ text, settings, comments }: Statement): Statement['settings'] {
   const hints = comments
@@ -136,7 +146,11 @@ export async function precheck(
     if (reason) return reason;
   }
   // A rule tells which value each of its placeholders takes, so it may copy one.
-  return byRule ? undefined : (samePlaceholders(original, candidate) ?? readsOtherwise(candidate));
+  return byRule
+    ? undefined
+    : (samePlaceholders(original, candidate) ??
+        sameVariables(original, candidate) ??
+        readsOtherwise(candidate));
 }
 
 async function readsOtherwise(facts: Facts): Promise<Localized | undefined> {

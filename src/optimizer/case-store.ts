@@ -1,12 +1,16 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { writeStored } from '../support/stored-json.js';
-import { caseFolder, STATE_FILE, type CaseState } from './cases.js';
+import { caseFolder, REPORT_FILE, STATE_FILE, type CaseState } from './cases.js';
 import { entrySchema } from './entry.js';
 import { roundSchema } from './report.js';
 
 export const TABLE_CONTEXT_FILE = 'table_ctx.json';
+export const BASELINE_FILE = 'baseline.json';
 export const HANDOFF_FILE = 'round_handoff.json';
+
+/** The rest are only for people to look at, and not worth a wait for the disk. */
+const READ_BACK = new Set([STATE_FILE, REPORT_FILE, HANDOFF_FILE, TABLE_CONTEXT_FILE, BASELINE_FILE]);
 
 /** All that the next round needs, in this process or in one that resumes the case. */
 export const handoffSchema = z.object({
@@ -27,7 +31,7 @@ export class CaseStore {
 
   /** A failure shows in `update`. Writes to one file land in order. */
   save(file: string, value: object): void {
-    const write = writeStored(join(this.folder, file), value);
+    const write = writeStored(join(this.folder, file), value, { fsync: READ_BACK.has(file) });
     write.catch(() => undefined);
     this.#writes.push(write);
   }

@@ -11,7 +11,7 @@ import { placeholderNames } from '../sql/placeholders.js';
 import { SqlError } from '../sql/sql-error.js';
 import type { Language } from '../support/language.js';
 import { Board } from './board.js';
-import { TABLE_CONTEXT_FILE, type CaseStore, type Handoff } from './case-store.js';
+import { BASELINE_FILE, TABLE_CONTEXT_FILE, type CaseStore, type Handoff } from './case-store.js';
 import type { Case } from './case.js';
 import { tablesOf, type Evidence } from './evidence/evidence.js';
 import { Proposer } from './proposer.js';
@@ -57,7 +57,7 @@ export async function runCase(setting: Setting, evidence: Evidence): Promise<Rep
     // Only a server that has taken the statement can overrule our reading of its names.
     if (evidence.session && !work.baseline?.plan) refuseUnknownNames(facts, true);
     work.distributed = distributedOf(facts, work.baseline);
-    store.save('baseline.json', work.baseline ?? { ms: null, timed_out: false });
+    store.save(BASELINE_FILE, work.baseline ?? { ms: null, timed_out: false });
     store.save(TABLE_CONTEXT_FILE, {
       tables: tablesOf(facts, evidence),
       version: facts.context.target.version,

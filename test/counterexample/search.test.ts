@@ -42,6 +42,10 @@ const CASES: Case[] = [
   ['a cycle of foreign keys', 'SELECT id FROM hen', 'SELECT hen_id FROM egg', DIFFERENT],
   ['a key to the same table', 'SELECT m.id FROM member m JOIN member b ON b.id = m.boss_id', 'SELECT id FROM member WHERE boss_id IS NOT NULL', SAME],
   ['the clock', 'SELECT id FROM member WHERE DATEDIFF(NOW(), joined) <= 7', 'SELECT id FROM member WHERE joined >= CURDATE() - INTERVAL 6 DAY', DIFFERENT],
+  ['a month as 30 days', 'SELECT id FROM member WHERE joined >= CURDATE() - INTERVAL 1 MONTH', 'SELECT id FROM member WHERE joined >= CURDATE() - INTERVAL 30 DAY', DIFFERENT],
+  ['a month as 31 days', 'SELECT id FROM member WHERE joined >= CURDATE() - INTERVAL 1 MONTH', 'SELECT id FROM member WHERE joined >= CURDATE() - INTERVAL 31 DAY', DIFFERENT],
+  ['this year written out', 'SELECT id FROM member WHERE YEAR(joined) = YEAR(NOW())', `SELECT id FROM member WHERE YEAR(joined) = ${new Date().getFullYear()}`, DIFFERENT],
+  ['today on any day', 'SELECT id FROM member WHERE DATE(joined) = CURRENT_DATE', 'SELECT id FROM member WHERE joined >= CURDATE() AND joined < CURDATE() + INTERVAL 1 DAY', SAME],
   ['a large HAVING', 'SELECT team_id FROM member GROUP BY team_id HAVING COUNT(*) > 50', 'SELECT team_id FROM member GROUP BY team_id HAVING COUNT(*) >= 50', DIFFERENT],
   ['a column that depends on the key', 'SELECT t.id, t.name FROM team t JOIN member m ON m.team_id = t.id GROUP BY t.id', 'SELECT id, name FROM team WHERE id IN (SELECT team_id FROM member)', SAME],
   ['a deep page', 'SELECT * FROM team ORDER BY id LIMIT 100000, 20', 'SELECT t.* FROM team t JOIN (SELECT id FROM team ORDER BY id LIMIT 100000, 20) k USING (id) ORDER BY id', SAME],
@@ -164,6 +168,31 @@ it('placeholders get values that suit their columns, and the witness names them'
   const swapped = 'SELECT id FROM member WHERE boss_id = ? AND team_id = ?';
   expect((await positional.check(swapped)).result).toBe(DIFFERENT);
   expect((await positional.check(swapped, { placeholders: ['2', '1'] })).result).toBe(SAME);
+});
+
+it.each([
+  [':who IS NULL OR name = :who', 'NULL'],
+  ['name = COALESCE(:who, name)', 'NULL'],
+  ["name = :who OR :who = 'all'", "'all'"],
+])('the filter %s is not taken for one that always applies', async (filter, value) => {
+  const { check } = await searchIn(mysql, `SELECT id FROM team WHERE ${filter}`);
+  expect((await check('SELECT id FROM team WHERE name = :who')).counterexample?.parameters).toEqual({
+    who: value,
+  });
+  expect((await check(`SELECT t.id FROM team t WHERE (${filter})`)).result).toBe(SAME);
+});
+
+it('a special value that the server refuses leaves the other trials standing', async () => {
+  const sql = "SELECT id FROM member WHERE joined >= :since OR :since = ''";
+  expect((await (await searchIn(mysql, sql)).check(`${sql} OR FALSE`)).result).toBe(SAME);
+});
+
+it('the clock is put back after the trials at other times', async () => {
+  const sql = 'SELECT id FROM member WHERE joined < NOW()';
+  const { check, session } = await searchIn(mysql, sql);
+  const before = await session.query('SELECT NOW(6)');
+  expect((await check(`${sql} AND TRUE`)).result).toBe(SAME);
+  expect(await session.query('SELECT NOW(6)')).toEqual(before);
 });
 
 it('a witness is as small and plain as it can be', async () => {

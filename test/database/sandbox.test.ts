@@ -87,8 +87,10 @@ describe('on MySQL', async () => {
     const gate = await openGate(shop.url, sql, { sandbox });
     expect(await indexesUsed(gate, sql, [byProduct])).toEqual([byProduct.name]);
     expect(JSON.stringify(await shop.query(`EXPLAIN ${sql}`))).not.toContain('llm_idx');
-    const hinted = `SELECT id FROM order_items FORCE INDEX (${byPrice.name}) ${condition}`;
-    expect(await indexesUsed(gate, hinted, [byPrice, byProduct])).toEqual([byPrice.name]);
+    for (const name of [byPrice.name, 'llm_idx_单价']) {
+      const hinted = `SELECT id FROM order_items FORCE INDEX (${name}) ${condition}`;
+      expect(await indexesUsed(gate, hinted, [{ ...byPrice, name }, byProduct])).toEqual([name]);
+    }
   });
 
   test.each(['SELECT id FROM items WHERE product_id = 7', 'DELETE FROM order_items WHERE product_id = 7'])(

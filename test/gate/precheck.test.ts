@@ -46,6 +46,12 @@ describe('the precheck of SQL', () => {
     expect(await refusal(UPDATE, UPDATE.replace(' AND total > ?', ''))).toMatch(/placeholders/);
   });
 
+  test('refuses a literal in place of a variable', async () => {
+    const original = SELECT.replace('7', '@buyer');
+    expect(await refusal(original, SELECT)).toMatch(/variables/);
+    expect(await refusal(original, SELECT.replace('= 7', 'IN (@BUYER)'))).toBeUndefined();
+  });
+
   test("goes by the engine's own syntax and settings", async () => {
     expect(
       await refusal(SELECT, `SET STATEMENT join_cache_level = 6 FOR ${SELECT}`, 'spider'),
@@ -81,6 +87,13 @@ describe('the precheck of DDL', () => {
         ],
       },
     });
+  });
+
+  test('takes a name in any script, as the advisor gives for such a table', () => {
+    expect(read('CREATE INDEX `llm_idx_订单_金额` ON orders (total)')).toHaveProperty(
+      'index.name',
+      'llm_idx_订单_金额',
+    );
   });
 
   test.each([

@@ -58,7 +58,7 @@ export class TrialIndexes {
       if (trial.state === 'absent') await trial.create();
       on.add(trial);
       // A hint may name the index.
-      if (/^\w+$/.test(index.name)) sql = sql.replace(new RegExp(`\\b${index.name}\\b`, 'g'), trial.name);
+      sql = sql.replace(/[\p{L}\p{N}_]+/gu, (word) => (word === index.name ? trial.name : word));
     }
     const existing = [...this.#pool.values()]
       .map(({ trial }) => trial)

@@ -11,7 +11,7 @@ export type ResultTable = z.infer<typeof resultTable>;
 
 /** A tiny generated database on which two statements disagree. It holds no real row. */
 export const counterexampleSchema = z.object({
-  /** INSERT statements, with no semicolons. None when the statements disagree on empty tables. */
+  /** INSERT statements, with no semicolons, after any SET that they need. None when the statements disagree on empty tables. */
   witness: z.array(z.string()),
   tables: z.array(resultTable.extend({ name: z.string() })),
   /** What the placeholders stood for, as literals, by name or position. */

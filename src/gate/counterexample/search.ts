@@ -3,7 +3,8 @@ import type { Sandbox } from '../../database/sandbox/sandbox.js';
 import type { Session } from '../../database/session.js';
 import type { Context, Facts } from '../../facts/facts.js';
 import { SqlError } from '../../sql/sql-error.js';
-import { bindingsOf } from './bindings.js';
+import { bindingsOf, type Binding } from './bindings.js';
+import { atClock, otherClocksFor } from './clocks.js';
 import { Constraints } from './data/tiny-database.js';
 import { Hunt, QUICK_TRIALS, type Shared } from './hunt.js';
 import { REASONS, Undecided, type SearchOutcome } from './outcome.js';
@@ -31,6 +32,8 @@ export interface CheckOptions {
 }
 
 const FEWEST_WITH_ROWS = 5;
+/** Of the trials: what each special value of a placeholder gets, and each other clock. */
+const CORNER_SHARE = 0.25;
 const DEFAULT_LIMIT_MS = 10_000;
 
 /** Looks for a tiny database on which a candidate and the original disagree. It reads no real row. */
@@ -76,33 +79,54 @@ export class CounterexampleSearch {
     const candidate = await prepare(sql, 'candidate', context, this.session);
     const constraints = new Constraints([...original.tables, ...candidate.tables], context.catalog);
     const deadline = performance.now() + (options.limitMs ?? DEFAULT_LIMIT_MS);
-    const bindings = bindingsOf(original, candidate, options.placeholders);
+    const { usual, special } = bindingsOf(original, candidate, options.placeholders);
     const { trials } = options;
-    const tried = trials && trials <= QUICK_TRIALS ? bindings.slice(0, 1) : bindings;
+    const isQuick = (trials ?? Infinity) <= QUICK_TRIALS;
     const shadows = await (this.#shadows ??= Shadows.open(this.session, context));
-    const ground = {
-      context,
-      shadows,
-      scratch: this.#scratch,
-      shared: this.#shared,
-      seed: this.options.seed ?? 0,
-    };
-    const hunt = new Hunt(ground, { constraints, deadline, tally, trials, share: 1 / tried.length });
-    for (const { texts, parameters } of tried) {
+    const ground = { context, shadows, scratch: this.#scratch, seed: this.options.seed ?? 0 };
+    const huntWith = (share: number, shared = this.#shared) =>
+      new Hunt({ ...ground, shared }, { constraints, deadline, tally, trials, share });
+    const refute = async (hunt: Hunt, { texts, parameters }: Binding, setUp: string[] = []) => {
       const found = await hunt.differenceOf(texts);
-      if (!found) continue;
-      const counterexample = { ...counterexampleOf(found, constraints, original.mode), parameters };
+      if (!found) return undefined;
+      const { witness, ...rest } = counterexampleOf(found, constraints, original.mode);
+      const counterexample = { witness: [...setUp, ...witness], ...rest, parameters };
       return { result: 'different', reason: found.reason, counterexample } as const;
+    };
+
+    const tried = isQuick ? usual.slice(0, 1) : usual;
+    const hunt = huntWith(1 / tried.length);
+    for (const binding of tried) {
+      const refuted = await refute(hunt, binding);
+      if (refuted) return refuted;
     }
+    const { withRows } = tally;
+    for (const binding of isQuick ? [] : special) {
+      const refuted = await refute(huntWith(CORNER_SHARE), binding).catch(unlessUndecided);
+      if (refuted) return refuted;
+    }
+    const sessions = [this.session, this.options.sandbox?.session ?? []].flat();
+    for (const clock of isQuick ? [] : otherClocksFor([original, candidate])) {
+      const atThatTime = () =>
+        refute(huntWith(CORNER_SHARE, new Map()), usual[0]!, [`SET timestamp = ${clock}`]);
+      const refuted = await atClock(sessions, clock, atThatTime).catch(unlessUndecided);
+      if (refuted) return refuted;
+    }
+
     const { doubt } = hunt;
     if (doubt) throw new Undecided(doubt, { needsTables: doubt === REASONS.needsTables });
     const enough =
       constraints.tables.length === 0
         ? tally.trials > 0
-        : tally.withRows >= Math.min(FEWEST_WITH_ROWS, (options.trials ?? Infinity) / 8);
+        : withRows >= Math.min(FEWEST_WITH_ROWS, (options.trials ?? Infinity) / 8);
     if (!enough) throw new Undecided(REASONS.fewRows);
     return { result: 'no_difference_found' } as const;
   }
+}
+
+/** A corner that cannot be tried, as when the server refuses `''` for a date, takes nothing from the other trials. */
+function unlessUndecided(error: unknown): undefined {
+  if (!(error instanceof Undecided)) throw error;
 }
 
 /** Shadows have no keys, so the server cannot see that a column depends on the group's. */

@@ -8,12 +8,11 @@ import { baselineSchema, type Baseline } from '../../gate/measurements.js';
 import { UserError } from '../../support/errors.js';
 import { readStored, writeStored } from '../../support/stored-json.js';
 import { readTextFile } from '../../support/text-file.js';
-import { TABLE_CONTEXT_FILE } from '../case-store.js';
+import { BASELINE_FILE, TABLE_CONTEXT_FILE } from '../case-store.js';
 import { STATEMENT_FILE } from '../cases.js';
 import { CALLS_FOLDER } from '../reporting/report-of.js';
 import { tableContextSchema, type TableContext } from '../table-context.js';
 
-const BASELINE = 'baseline.json';
 const FACTS = 'distributed_context_facts.json';
 
 /** A case as a replay needs it. */
@@ -42,7 +41,7 @@ export async function readFixture(folder: string): Promise<Fixture> {
   return {
     name: basename(resolve(folder)),
     sql: (await readTextFile(join(folder, STATEMENT_FILE))).trim(),
-    baseline: await read(BASELINE, baselineSchema),
+    baseline: await read(BASELINE_FILE, baselineSchema),
     tableContext,
     facts,
     briefs: await readBriefs(calls),
@@ -60,7 +59,7 @@ export async function claimFolder(folder: string): Promise<void> {
 export async function writeFixture(folder: string, fixture: Fixture): Promise<void> {
   const { sql, baseline, tableContext, facts, calls } = fixture;
   await writeFile(join(folder, STATEMENT_FILE), `${sql}\n`);
-  if (baseline) await writeStored(join(folder, BASELINE), baseline);
+  if (baseline) await writeStored(join(folder, BASELINE_FILE), baseline);
   await writeStored(join(folder, TABLE_CONTEXT_FILE), {
     ...tableContext,
     distributed_context: undefined,
