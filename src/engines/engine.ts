@@ -31,7 +31,8 @@ export interface IndexDefinition {
   readonly name: string;
   readonly schema?: string;
   readonly table: string;
-  readonly columns: readonly { name: string; length?: number; descending?: boolean }[];
+  /** The name of a `computed` part is the SQL of its expression. */
+  readonly columns: readonly { name: string; length?: number; descending?: boolean; computed?: true }[];
   readonly scope?: 'local' | 'global';
   /** The table has a shard clause rather than a PARTITION BY. A global index must be declared the same way. */
   readonly hasShardClause?: boolean;

@@ -27,8 +27,8 @@ export function tableOf({ schema, table }: IndexName): string {
 /** `name ON table (columns)`, the part of CREATE INDEX that all engines share. */
 export function indexBody(index: IndexDefinition): string {
   const parts = index.columns.map(
-    ({ name, length, descending }) =>
-      `${backquote(name)}${length ? `(${length})` : ''}${descending ? ' DESC' : ''}`,
+    ({ name, length, descending, computed }) =>
+      `${computed ? `(${name})` : backquote(name)}${length ? `(${length})` : ''}${descending ? ' DESC' : ''}`,
   );
   return `${backquote(index.name)} ON ${tableOf(index)} (${parts.join(', ')})`;
 }

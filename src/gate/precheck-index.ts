@@ -1,7 +1,9 @@
 import { columnNamed, type Table } from '../catalog/catalog.js';
 import type { IndexDefinition } from '../engines/engine.js';
+import { computedKey } from '../facts/computed/key.js';
 import type { Facts } from '../facts/facts.js';
 import { Cursor } from '../sql/parser/cursor.js';
+import { expression } from '../sql/parser/expression.js';
 import { SqlError } from '../sql/sql-error.js';
 import type { Localized } from '../support/language.js';
 
@@ -37,7 +39,9 @@ function readIndex(facts: Facts, cursor: Cursor): IndexReading {
   if (!table) throw new SqlError(`The statement uses no table ${named.name} whose definition is known.`);
 
   cursor.expect('(');
-  const columns = cursor.list(() => readPart(cursor, table));
+  const columns = cursor.list(() =>
+    cursor.at('(') ? readExpression(facts, cursor, table) : readPart(cursor, table),
+  );
   cursor.expect(')');
   cursor.accept('USING', 'BTREE');
   scope ??= scopeWord();
@@ -63,4 +67,11 @@ function readPart(cursor: Cursor, table: Table): IndexDefinition['columns'][numb
   }
   const descending = !cursor.accept('ASC') && Boolean(cursor.accept('DESC'));
   return { name: column.name, length, descending };
+}
+
+function readExpression(facts: Facts, cursor: Cursor, table: Table): IndexDefinition['columns'][number] {
+  const key = computedKey(table, expression(cursor), facts.mode);
+  if (!key || !facts.context.target.features.functionalIndexes)
+    throw new SqlError('The server cannot index this expression, or an index on it could make a write fail.');
+  return { name: key.sql, computed: true };
 }

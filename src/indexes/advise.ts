@@ -130,6 +130,9 @@ function pruned(set: readonly Option[], costWith: (set: readonly Option[]) => nu
     : [...set];
 }
 
+const coveredIn = (parts?: readonly Part[]) =>
+  parts?.filter(({ role }) => role === 'cover').length ?? Infinity;
+
 function optionsFor(facts: Facts): Option[] {
   const byName = new Map<string, Option>();
   const add = (owner: Facts, source: Source) => {
@@ -139,7 +142,8 @@ function optionsFor(facts: Facts): Option[] {
     for (const parts of shapesFor(owner, source)) {
       const definition = defineIndex(table, keyColumnsOf(parts));
       const key = `${table.schema}.${definition.name}`;
-      if (!byName.has(key) && !repeatedIndex(table, definition))
+      // The same columns can be reached as a range and as cover. The range explains them better.
+      if (coveredIn(parts) < coveredIn(byName.get(key)?.parts) && !repeatedIndex(table, definition))
         byName.set(key, { table, definition, parts, index: asIndex(definition) });
     }
   };

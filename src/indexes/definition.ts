@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { sumBy } from 'es-toolkit';
 import {
   columnNamed,
   sameName,
@@ -8,6 +9,7 @@ import {
   type Table,
 } from '../catalog/catalog.js';
 import type { IndexDefinition } from '../engines/engine.js';
+import { storedKey } from '../facts/computed/key.js';
 import { isBtree, storedParts } from '../facts/cost/access.js';
 
 export type KeyColumns = IndexDefinition['columns'];
@@ -21,8 +23,16 @@ export function defineIndex(table: Table, columns: KeyColumns): IndexDefinition 
   const parts = columns.map(({ name, length, descending }) =>
     [name, length, descending && 'desc'].filter(Boolean).join('_'),
   );
-  const plain = ['llm_idx', table.name, ...parts].join('_').replace(/[^\p{L}\d_]/gu, '_');
-  const taken = table.indexes.some(({ name }) => sameName(name, plain));
+  const isComputed = columns.some(({ computed }) => computed);
+  const words = isComputed
+    ? parts
+        .join(' ')
+        .toLowerCase()
+        .match(/[\p{L}\d_]+/gu)!
+    : parts;
+  const plain = ['llm_idx', table.name, ...words].join('_').replace(/[^\p{L}\d_]/gu, '_');
+  // Two expressions can differ in their signs alone.
+  const taken = isComputed || table.indexes.some(({ name }) => sameName(name, plain));
   const digest = createHash('sha256')
     .update(JSON.stringify([table.name, parts]))
     .digest('hex')
@@ -37,18 +47,28 @@ export function asIndex({ name, columns }: IndexDefinition): Index {
   return {
     name,
     kind: 'plain',
-    parts: columns.map(({ name: column, length, descending }) => ({ column, length, descending })),
+    parts: columns.map(({ name, length, descending, computed }) =>
+      computed ? { expression: name, descending } : { column: name, length, descending },
+    ),
   };
 }
 
+function holdTheSame(table: Table, one: KeyPart, other: KeyPart): boolean {
+  if (one.column && other.column) return sameName(one.column, other.column);
+  const [first, second] = [one, other].map(
+    ({ expression }) => expression && storedKey(table, expression)?.sql,
+  );
+  return first !== undefined && first === second;
+}
+
 /** Whether an index on `longer` does all that one on `shorter` does. An index can be read backwards. */
-function startsWith(longer: readonly KeyPart[], shorter: readonly KeyPart[]): boolean {
+function startsWith(table: Table, longer: readonly KeyPart[], shorter: readonly KeyPart[]): boolean {
   const reversed = !longer[0]?.descending !== !shorter[0]?.descending;
   return shorter.every((part, at) => {
     const other = longer[at];
-    const alike = !!other?.column && !!part.column && sameName(other.column, part.column);
     return (
-      alike &&
+      other &&
+      holdTheSame(table, part, other) &&
       (other.length ?? Infinity) >= (part.length ?? Infinity) &&
       (!other.descending !== !part.descending) === reversed
     );
@@ -57,7 +77,7 @@ function startsWith(longer: readonly KeyPart[], shorter: readonly KeyPart[]): bo
 
 /** Whether `index` does all that `other` does, counting the primary key that InnoDB appends to it. */
 export function serves(table: Table, index: Index, other: Index): boolean {
-  return isBtree(index) && isBtree(other) && startsWith(storedParts(table, index), other.parts);
+  return isBtree(index) && isBtree(other) && startsWith(table, storedParts(table, index), other.parts);
 }
 
 /** The existing index that a new one would repeat, or be a prefix of. */
@@ -73,21 +93,23 @@ export function madeRedundant(table: Table, definition: IndexDefinition): string
     .map(({ name }) => name);
 }
 
+type Typed = Pick<Column, 'type'>;
+
 const FIXED_BYTES: Partial<Record<string, number>> = {
   ...{ tinyint: 1, smallint: 2, mediumint: 3, int: 4, float: 4 },
   ...{ date: 3, time: 3, year: 1, timestamp: 4, datetime: 5, enum: 2 },
 };
 
-const bytesPerCharacter = ({ type: { family, charset = '' } }: Column) =>
+const bytesPerCharacter = ({ type: { family, charset = '' } }: Typed) =>
   family === 'binary' || /^(latin\d|ascii)$/.test(charset) ? 1 : charset === 'utf8mb3' ? 3 : 4;
 
-export const isString = ({ type }: Column): boolean => type.family === 'text' || type.family === 'binary';
+export const isString = ({ type }: Typed): boolean => type.family === 'text' || type.family === 'binary';
 
 /** TEXT and BLOB can be indexed only by a prefix. */
-export const isLarge = ({ type }: Column): boolean => /(text|blob)$/.test(type.name);
+export const isLarge = ({ type }: Typed): boolean => /(text|blob)$/.test(type.name);
 
 /** The most bytes that a key part can take. */
-export function keyBytes(column: Column, length = column.type.length): number {
+export function keyBytes(column: Typed, length = column.type.length): number {
   if (isString(column)) return (length ?? 65_535) * bytesPerCharacter(column);
   return column.type.family === 'decimal'
     ? Math.ceil((length ?? 10) / 2) + 1
@@ -96,17 +118,13 @@ export function keyBytes(column: Column, length = column.type.length): number {
 
 /** About how many bytes the index would take, when the table's row count is known. */
 export function estimatedSize(table: Table, definition: IndexDefinition): number | undefined {
-  const bytes = storedParts(table, asIndex(definition)).reduce((sum, { column: name = '', length }) => {
-    const column = columnNamed(table, name);
+  const bytes = sumBy(storedParts(table, asIndex(definition)), ({ column, expression, length }) => {
+    const held = column ? columnNamed(table, column) : storedKey(table, expression!);
+    if (!held) return 8;
     // Strings are taken to be half full, of single bytes.
-    return (
-      sum +
-      (!column
-        ? 8
-        : isString(column)
-          ? Math.min(keyBytes(column, length) / bytesPerCharacter(column) / 2, 60) + 1
-          : keyBytes(column))
-    );
-  }, 6);
-  return table.statistics && Math.round(table.statistics.rows * bytes * 1.2);
+    return isString(held)
+      ? Math.min(keyBytes(held, length) / bytesPerCharacter(held) / 2, 60) + 1
+      : keyBytes(held);
+  });
+  return table.statistics && Math.round(table.statistics.rows * (bytes + 6) * 1.2);
 }

@@ -1,3 +1,4 @@
+import { isComputed } from '../facts/computed/column.js';
 import { primaryOf, neededColumns, type SortKey } from '../facts/cost/access.js';
 import { groupKeysOf, sortKeysOf } from '../facts/cost/finish.js';
 import { conditionsOf, seeksIn, type Seek } from '../facts/cost/seeks.js';
@@ -5,8 +6,10 @@ import { semijoinOf } from '../facts/cost/semijoin.js';
 import type { Facts } from '../facts/facts.js';
 import { aggregatesOf, leavesOf } from '../facts/shape.js';
 import type { Source, SourceColumn } from '../facts/sources.js';
+import { offersFor } from '../rules/offers.js';
+import { PREDICATE_RULES } from '../rules/predicates/list.js';
 import type { Block } from '../sql/tree.js';
-import { conjuncts, isQuery } from '../sql/walk.js';
+import { conjuncts, contains, isQuery } from '../sql/walk.js';
 import { isLarge, isString, keyBytes, MOST_KEY_BYTES, type KeyColumns } from './definition.js';
 
 export type Role = 'filter' | 'join' | 'range' | 'order' | 'cover';
@@ -29,7 +32,7 @@ const partsOf = (role: Role, columns: readonly SourceColumn[]): Part[] =>
 export function shapesFor(facts: Facts, source: Source): Part[][] {
   const block = source.block as Block;
   const seeks = [...conditionsOf(facts, block).seeks, ...seeksFromReaders(facts, block)].filter(
-    ({ column }) => column.source === source && isIndexable(column),
+    (seek) => seek.column.source === source && isIndexable(seek.column) && !isRewritable(facts, seek),
   );
   const joins = joinColumns(facts, source, seeks);
   const orders = usefulOrders(facts, source);
@@ -66,6 +69,14 @@ export function shapesFor(facts: Facts, source: Source): Part[][] {
       .map((parts) => tidied(source, parts))
       .filter((parts) => parts !== undefined);
   });
+}
+
+/** An index on the column itself serves more statements, so an expression that a rule can take away gets none. */
+function isRewritable(facts: Facts, { column, terms }: Seek): boolean {
+  if (!isComputed(column)) return false;
+  return [...offersFor(facts, PREDICATE_RULES)].some(
+    ({ node, assumption }) => !assumption && terms.some((term) => contains(term, node)),
+  );
 }
 
 /** What the readers of a derived table or view ask of the columns that this block gives them. */
@@ -137,7 +148,11 @@ function branchSeeks(facts: Facts, source: Source): Seek[][] {
   );
   const seeks = branches.map((branch) => conjuncts(branch).flatMap((term) => seeksIn(facts, block, term)));
   return seeks
-    .map((branch) => branch.filter(({ column, needs }) => column.source === source && needs.length === 0))
+    .map((branch) =>
+      branch.filter(
+        ({ column, needs }) => column.source === source && needs.length === 0 && !isComputed(column),
+      ),
+    )
     .filter((branch) => branch.length > 0)
     .slice(0, 6);
 }
@@ -153,9 +168,10 @@ function tidied(source: Source, all: readonly Part[]): Part[] | undefined {
   if (startsAsPrimary) return undefined;
   const last = parts.at(-1);
   if (parts.length > 1 && String(primary) === last!.column.name && !last!.descending) parts.pop();
+  const hasExpression = parts.some(({ column }) => isComputed(column));
   const buildable = parts.every(({ column, role }) => {
     const { stored } = column;
-    if (!isIndexable(column)) return false;
+    if (!isIndexable(column) || (hasExpression && role === 'cover')) return false;
     return role === 'cover' || role === 'order'
       ? !isLarge(stored!) && keyBytes(stored!) <= (role === 'cover' ? WIDEST_COVERED_BYTES : 1024)
       : true;
@@ -172,7 +188,9 @@ function tidied(source: Source, all: readonly Part[]): Part[] | undefined {
 }
 
 export function keyColumnsOf(parts: readonly Part[]): KeyColumns {
-  return parts.map(({ column: { name, stored }, descending }) => {
+  return parts.map(({ column, descending }) => {
+    const { name, stored } = column;
+    if (isComputed(column)) return { name, computed: true };
     const cut = isString(stored!) && (isLarge(stored!) || keyBytes(stored!) > 1024);
     return { name, ...(cut && { length: PREFIX_LENGTH }), ...(descending && { descending }) };
   });

@@ -11,7 +11,12 @@ const plannedIndexSchema = z.object({
     table: z.string(),
     columns: z
       .array(
-        z.object({ name: z.string(), length: z.number().optional(), descending: z.boolean().optional() }),
+        z.object({
+          name: z.string(),
+          length: z.number().optional(),
+          descending: z.boolean().optional(),
+          computed: z.literal(true).optional(),
+        }),
       )
       .readonly(),
     scope: z.enum(['local', 'global']).optional(),

@@ -1,5 +1,6 @@
 import { AGGREGATE_RULES } from './aggregates/list.js';
 import { JOIN_RULES } from './joins/list.js';
+import { KEY_RULES } from './keys/list.js';
 import { PAGING_RULES } from './paging/list.js';
 import { PREDICATE_RULES } from './predicates/list.js';
 import type { Rule } from './rule.js';
@@ -12,6 +13,7 @@ import { WRITE_RULES } from './writes/list.js';
 /** Sure rules are applied in this order: those that simplify come before those that copy what is left. */
 export const RULES: readonly Rule[] = [
   ...PREDICATE_RULES,
+  ...KEY_RULES,
   ...SUBQUERY_RULES,
   ...JOIN_RULES,
   ...SOURCE_RULES,

@@ -1,5 +1,6 @@
 import { sumBy } from 'es-toolkit';
 import { sameName, type Index, type KeyPart, type Table } from '../../catalog/catalog.js';
+import { columnComputedBy } from '../computed/column.js';
 import { cached, type Facts } from '../facts.js';
 import { coordinatorOf, sendsBatches } from '../routing/probes.js';
 import type { Source, SourceColumn } from '../sources.js';
@@ -94,7 +95,9 @@ function layoutOf(facts: Facts, source: Source, index: Index) {
   const primary = primaryOf(source.table!);
   const parts = storedParts(source.table!, index).map((part) => ({
     ...part,
-    column: source.columns.find(({ name }) => part.column && sameName(name, part.column)),
+    column: part.expression
+      ? columnComputedBy(facts, source, part.expression)
+      : source.columns.find(({ name }) => sameName(name, part.column!)),
   }));
   const stored = (column: SourceColumn) => parts.some((part) => part.column === column && !part.length);
   return { parts, stored, covering: index === primary || neededColumns(facts, source).every(stored) };

@@ -1,6 +1,8 @@
 import { sumBy } from 'es-toolkit';
 import type * as tree from '../../sql/tree.js';
 import { conjuncts, joinsOf } from '../../sql/walk.js';
+import { computedColumnOf } from '../computed/column.js';
+import { isConstant } from '../deterministic.js';
 import { cached, type Facts } from '../facts.js';
 import { rejectsNull } from '../nulls.js';
 import { same } from '../same.js';
@@ -83,7 +85,7 @@ function joinSeek(facts: Facts, column: SourceColumn, other: SourceColumn): Seek
 
 export function seeksIn(facts: Facts, block: tree.Block, term: tree.Expression): Seek[] {
   function on(subject: tree.Expression, kind: Seek['kind'], values: readonly tree.Expression[]): Seek[] {
-    const column = facts.columnOf(subject);
+    const column = facts.columnOf(subject) ?? soughtExpression(facts, term, subject, values);
     if (column?.source.block !== block) return [];
     const used = values.flatMap((value) => (value.kind === 'literal' ? [] : facts.sourcesUsedBy(value)));
     // Text compared with a number is converted row by row.
@@ -136,6 +138,22 @@ export function seeksIn(facts: Facts, block: tree.Block, term: tree.Expression):
     default:
       return [];
   }
+}
+
+/** The server uses an index on an expression only to compare it with constants of its own type. */
+function soughtExpression(
+  facts: Facts,
+  term: tree.Expression,
+  subject: tree.Expression,
+  values: readonly tree.Expression[],
+) {
+  const isServed =
+    term.kind === 'comparison' ? term.operator !== '<=>' : term.kind === 'between' || term.kind === 'inList';
+  const column = isServed ? computedColumnOf(facts, subject) : undefined;
+  const isAlike = (value: tree.Expression) =>
+    value.kind === 'placeholder' ||
+    (isConstant(facts, value) && isNumeric(typeOf(facts, value)) === isNumeric(columnType(column!)));
+  return column && values.every(isAlike) ? column : undefined;
 }
 
 /** An OR is a range on each column that all of its branches restrict. */

@@ -1,6 +1,7 @@
 import type { Table } from '../../catalog/catalog.js';
 import type * as tree from '../../sql/tree.js';
 import { findAll } from '../../sql/walk.js';
+import { computedColumnOf, isComputed } from '../computed/column.js';
 import type { Facts } from '../facts.js';
 import { leavesOf, sidesOf } from '../shape.js';
 import type { SourceColumn } from '../sources.js';
@@ -17,6 +18,7 @@ const OPEN_RANGE = 0.15;
 const UNSEEN = 0.01;
 const CLOSED_RANGE = 0.02;
 const EDGE_RANGE = 0.001;
+const UNKNOWN_VALUES = 100;
 const ASSUMED_DAYS = 1500;
 
 export const rowsOf = ({ statistics }: Table): number => Math.max(statistics?.rows ?? ASSUMED_ROWS, 1);
@@ -28,9 +30,13 @@ export function storedOrigin(column: SourceColumn | undefined): SourceColumn | u
   return storedOrigin(facts.outputsOf(leavesOf(query)[0]!)[column.position]?.column);
 }
 
+const testedColumn = (facts: Facts, subject: tree.Expression) =>
+  facts.columnOf(subject) ?? computedColumnOf(facts, subject);
+
 export function distinctOf(facts: Facts, of: SourceColumn | undefined): number {
+  if (of && isComputed(of)) return of.key.distinct ?? UNKNOWN_VALUES;
   const column = storedOrigin(of);
-  if (!column) return 100;
+  if (!column) return UNKNOWN_VALUES;
   const table = column.source.table!;
   const rows = rowsOf(table);
   if (keysOf(facts, column.source).some((key) => key.length === 1 && key[0] === column)) return rows;
@@ -87,7 +93,7 @@ export function boundedShare(facts: Facts, column: SourceColumn, bounds: readonl
   const [low, high] = ['>', '<'].map((sign) =>
     bounds
       .flatMap((term) => sidesOf(term).map((sides) => ({ term, ...sides })))
-      .find(({ subject, operator }) => facts.columnOf(subject) === column && operator.startsWith(sign)),
+      .find(({ subject, operator }) => testedColumn(facts, subject) === column && operator.startsWith(sign)),
   );
   if (!low || !high) return selectivityOf(facts, (low ?? high)!.term);
   const guess = rangeShare(facts, column, low.other, high.other);
@@ -110,7 +116,7 @@ function openShare(facts: Facts, term: tree.Comparison): number {
 
 function guessedShare(facts: Facts, term: tree.Expression): number {
   const flipped = (negated: boolean, share: number) => (negated ? Math.max(1 - share, 0.01) : share);
-  const oneValue = (operand: tree.Expression) => 1 / distinctOf(facts, facts.columnOf(operand));
+  const oneValue = (operand: tree.Expression) => 1 / distinctOf(facts, testedColumn(facts, operand));
   switch (term.kind) {
     case 'and':
       return term.terms.reduce((share, each) => share * selectivityOf(facts, each), 1);
@@ -132,7 +138,7 @@ function guessedShare(facts: Facts, term: tree.Expression): number {
     case 'literal':
       return 1;
     case 'comparison': {
-      const columns = sidesOf(term).flatMap(({ subject }) => facts.columnOf(subject) ?? []);
+      const columns = sidesOf(term).flatMap(({ subject }) => testedColumn(facts, subject) ?? []);
       if (!['=', '<=>', '<>'].includes(term.operator))
         return columns.length === 2 ? 0.4 : openShare(facts, term);
       const distinct = Math.max(

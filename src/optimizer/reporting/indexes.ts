@@ -18,6 +18,11 @@ const DUPLICATE: Localized = {
   zh: '已有索引以这些列开头。',
 };
 
+const ON_AN_EXPRESSION: Localized = {
+  en: ' An index on an expression blocks writes while it is built. The server may use it only on connections that have the character set of the one that built it, in its default collation.',
+  zh: '构建表达式索引期间会阻塞写入。服务器可能只在字符集与构建时相同、且使用其默认排序规则的连接上使用它。',
+};
+
 export function ddlOfIndex({ facts }: Case, { definition }: PlannedIndex): string {
   return facts.context.target.engine.createIndex(definition)!;
 }
@@ -65,8 +70,9 @@ function writeCostOf({ proposer, facts }: Case, { definition }: PlannedIndex): L
   const isUpdated = definition.columns.some((part) =>
     assigned.some(({ column }) => sameName(column.name.text, part.name)),
   );
+  const blocking = definition.columns.some(({ computed }) => computed) ? ON_AN_EXPRESSION : undefined;
   return {
-    en: `Each insert into ${name} and each delete writes ${after} indexes instead of ${before}.${isUpdated ? ' This statement updates one of its columns.' : ''}`,
-    zh: `${name} 的每次插入和删除需写 ${after} 个索引（原为 ${before} 个）。${isUpdated ? '本语句会更新其中的列。' : ''}`,
+    en: `Each insert into ${name} and each delete writes ${after} indexes instead of ${before}.${isUpdated ? ' This statement updates one of its columns.' : ''}${blocking?.en ?? ''}`,
+    zh: `${name} 的每次插入和删除需写 ${after} 个索引（原为 ${before} 个）。${isUpdated ? '本语句会更新其中的列。' : ''}${blocking?.zh ?? ''}`,
   };
 }
