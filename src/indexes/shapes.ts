@@ -74,6 +74,10 @@ export function shapesFor(facts: Facts, source: Source): Part[][] {
 /** An index on the column itself serves more statements, so an expression that a rule can take away gets none. */
 function isRewritable(facts: Facts, { column, terms }: Seek): boolean {
   if (!isComputed(column)) return false;
+  // A rewrite that is not exact keeps the expression beside a range on its column.
+  const read = terms.flatMap((term) => facts.columnsIn(term));
+  const { seeks } = conditionsOf(facts, column.source.block as Block);
+  if (seeks.some((seek) => seek.needs.length === 0 && read.includes(seek.column))) return true;
   return [...offersFor(facts, PREDICATE_RULES)].some(
     ({ node, assumption }) => !assumption && terms.some((term) => contains(term, node)),
   );

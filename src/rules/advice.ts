@@ -107,6 +107,16 @@ const ADVISERS: Record<string, Adviser> = {
       };
     }
   },
+  *'found-rows'(facts) {
+    for (const node of facts.all('select')) {
+      if (!node.limit || !node.modifiers.some(({ key }) => key === 'sql_calc_found_rows')) continue;
+      yield {
+        node,
+        en: 'SQL_CALC_FOUND_ROWS makes the server read and sort every row in spite of the LIMIT. Fetch the page without it, and send a COUNT(*) in the place of FOUND_ROWS().',
+        zh: 'SQL_CALC_FOUND_ROWS 使服务器无视 LIMIT 而读取并排序所有行。建议去掉它来取当前页，并用一条 COUNT(*) 代替 FOUND_ROWS()。',
+      };
+    }
+  },
   *'ungrouped-column'(facts) {
     for (const node of facts.all('select')) {
       if (!hasLooseColumns(facts, node)) continue;

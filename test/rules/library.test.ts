@@ -68,6 +68,7 @@ it.each([
   ['SELECT id FROM customers WHERE phone = NULL', 'compared-with-null'],
   ["SELECT id FROM customers WHERE name LIKE '%a'", 'leading-wildcard'],
   ['SELECT id FROM customers ORDER BY RAND() LIMIT 1', 'order-by-rand'],
+  ['SELECT SQL_CALC_FOUND_ROWS id FROM customers LIMIT 1', 'found-rows'],
   ['SELECT name FROM customers GROUP BY tier', 'ungrouped-column'],
   ['SELECT id FROM customers WHERE id NOT IN (SELECT customer_id FROM orders) LIMIT 5, 5', undefined],
 ])('advises on %s', (sql, id) => {

@@ -2,10 +2,11 @@ import type { Table } from '../../catalog/catalog.js';
 import { quoteName } from '../../sql/quote.js';
 import type { Expression, Node } from '../../sql/tree.js';
 import { childrenOf, descendants } from '../../sql/walk.js';
+import { computedColumnOf, isComputed } from '../computed/column.js';
 import { isConstant } from '../deterministic.js';
 import { cached, type Facts } from '../facts.js';
 
-/** A test of one stored column against constants, which a sample of the table can answer. */
+/** A test of one stored column, or of an expression that an index could hold, against constants, which a sample of the table can answer. */
 interface ColumnTest {
   readonly table: Table;
   readonly column: string;
@@ -19,17 +20,22 @@ const MOST_TESTS = 16;
 const columnTestOf = cached((facts, term: Node): ColumnTest | undefined => {
   if (!KINDS.includes(term.kind) || term.end - term.start > LONGEST_TEST) return undefined;
   const [subject, other] = childrenOf(term).filter((each) => !isConstant(facts, each as Expression));
-  const column = subject && !other ? facts.columnOf(subject) : undefined;
+  if (!subject || other) return undefined;
+  const computed = computedColumnOf(facts, subject as Expression);
+  const column = computed ? facts.columnsIn(subject)[0] : facts.columnOf(subject);
   const unbound = descendants(term).some(({ kind }) => kind === 'placeholder' || kind === 'variable');
   if (!column?.source.table || unbound) return undefined;
   const [before, after] = [
-    { start: term.start, end: subject!.start },
-    { start: subject!.end, end: term.end },
+    { start: term.start, end: subject.start },
+    { start: subject.end, end: term.end },
   ];
   return {
     table: column.source.table,
     column: column.name,
-    sql: facts.text(before) + quoteName(column.name) + facts.text(after),
+    sql:
+      facts.text(before) +
+      (computed && isComputed(computed) ? computed.name : quoteName((computed ?? column).name)) +
+      facts.text(after),
   };
 });
 

@@ -8,6 +8,7 @@ import { isPlainSelect, isRecursive, leavesOf, windowCallsOf } from '../shape.js
 import type { Source } from '../sources.js';
 import { accessesOf, combinedShare, COST, isBtree, type Access } from './access.js';
 import { finish, limitsOf } from './finish.js';
+import { allowedIndexes } from './index-hints.js';
 import { joinOrders, type Step } from './join-order.js';
 import { conditionsOf, type Seek } from './seeks.js';
 import { distinctOf, rowsOf, selectivityOf } from './selectivity.js';
@@ -150,7 +151,12 @@ export class Estimator {
       const supposed = this.#supposed.flatMap((each) => (each.table === table ? each.index : []));
       return {
         rows: rowsOf(table),
-        accesses: accessesOf(facts, source, [...table.indexes.filter(isBtree), ...supposed], seeks),
+        accesses: accessesOf(
+          facts,
+          source,
+          allowedIndexes(facts, source, [...table.indexes.filter(isBtree), ...supposed]),
+          seeks,
+        ),
       };
     }
     if (!body || (common && isRecursive(facts, common)))

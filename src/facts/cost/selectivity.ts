@@ -116,7 +116,10 @@ function openShare(facts: Facts, term: tree.Comparison): number {
 
 function guessedShare(facts: Facts, term: tree.Expression): number {
   const flipped = (negated: boolean, share: number) => (negated ? Math.max(1 - share, 0.01) : share);
-  const oneValue = (operand: tree.Expression) => 1 / distinctOf(facts, testedColumn(facts, operand));
+  const oneValue = (operand: tree.Expression): number =>
+    operand.kind === 'row'
+      ? Math.min(...operand.items.map(oneValue))
+      : 1 / distinctOf(facts, testedColumn(facts, operand));
   switch (term.kind) {
     case 'and':
       return term.terms.reduce((share, each) => share * selectivityOf(facts, each), 1);
@@ -125,10 +128,9 @@ function guessedShare(facts: Facts, term: tree.Expression): number {
     case 'not':
       return flipped(true, selectivityOf(facts, term.operand));
     case 'is':
-      return flipped(
-        term.negated,
-        term.test === 'NULL' ? nullShare(facts.columnOf(term.operand)) : selectivityOf(facts, term.operand),
-      );
+      return term.test === 'NULL' || term.test === 'UNKNOWN'
+        ? flipped(term.negated, nullShare(facts.columnOf(term.operand)))
+        : flipped(term.negated !== (term.test === 'FALSE'), selectivityOf(facts, term.operand));
     case 'inList':
       return flipped(term.negated, Math.min(term.items.length * oneValue(term.operand), 0.9));
     case 'between':
