@@ -79,6 +79,23 @@ test('a sandbox needs a confirmation, and stops being one when it is pointed els
   await eventually(status).toContain('(read-only)');
 });
 
+test('a saved password does not follow a connection to another account', async () => {
+  await editor.command('Shardwise: Edit Connection');
+  await editor.pick(name());
+  await editor.pick(/^Database/);
+  await editor.answer('Database', 'no_such_database');
+  await editor.pick('Test and save');
+  await editor.prompt.getByText('Save without testing').waitFor();
+
+  await editor.pick(/^User/);
+  await editor.answer('User', 'someone_else');
+  await editor.pick('Test and save');
+  await eventually(() => editor.prompt.innerText()).toContain('Password for someone_else@');
+  await editor.page.keyboard.press('Escape');
+  await editor.prompt.getByText('Test and save').waitFor();
+  await editor.page.keyboard.press('Escape');
+});
+
 test('the view lists the connection, and removes it', async () => {
   await editor.page.getByRole('tab', { name: 'Shardwise' }).click();
   await editor.page.getByRole('treeitem', { name: url.username }).waitFor();

@@ -35,7 +35,8 @@ export async function startEditor({ files, extensions = [], env, ...options }: E
 
   try {
     await page.goto(server.url(folder));
-    await page.locator('.part.statusbar').waitFor();
+    // Its icon comes with its commands.
+    await page.locator('.activitybar').getByRole('tab', { name: 'Shardwise' }).waitFor();
   } catch (error) {
     await stop();
     throw error;

@@ -144,10 +144,8 @@ test('a file is imported as it was saved, and deleted from the view', async () =
   await chooseFile('Import a result', file);
   await editor.pick('Encoding');
   await editor.answer('Encoding', 'windows-1252');
-  await editor.pick('Field delimiter');
-  await editor.answer('Field delimiter', ';');
   await editor.pick('sales.csv');
-  await eventually(() => textOf('#rows')).toMatch(/Orléans\s+2.5/);
+  await eventually(() => textOf('#rows')).toMatch(/Orléans\s+2\.5/);
 
   await editor.command('Shardwise: Focus on Query Results View');
   const row = results().filter({ hasText: 'sales.csv' });

@@ -81,6 +81,17 @@ test('Apply follows a statement that moved, is one undo step, and refuses one th
   expect(await editor.text('one.sql')).toContain('DATE(created_at)');
 });
 
+test('Optimize again takes the statement as it has been edited', async () => {
+  await optimize('one.sql');
+  await editor.open('one.sql');
+  for (const key of ['Control+End', 'ArrowLeft', 'ArrowLeft', '5']) await editor.page.keyboard.press(key);
+  await eventually(() => editor.text('one.sql')).toContain('total > 05');
+  await editor.view.locator('#again').click();
+  await eventually(() => editor.view.locator('#answer').innerText()).toContain('total > 05');
+  await editor.view.locator('#apply:not([disabled])').click();
+  await eventually(() => editor.text('one.sql')).toMatch(/created_at >= .*total > 05/);
+});
+
 test('the result outlasts a reload, is in the history, and is previewed, copied and exported by keyboard', async () => {
   await optimize('one.sql');
   await editor.reload();

@@ -13,6 +13,7 @@ beforeAll(async () => {
     trusted: false,
     files: {
       'schema.sql': SHOP_SCHEMA,
+      'unknown.sql': 'SELECT id FROM nowhere;',
       'query.sql': "SELECT id FROM orders WHERE DATE(created_at) = '2024-06-15';",
     },
     settings: {
@@ -40,4 +41,13 @@ test('an untrusted workspace gets advice from its schema alone, here in Chinese 
   await eventually(() => page.evaluate(() => window.innerWidth)).toBeLessThanOrEqual(400);
   expect(await page.evaluate((html) => html.scrollWidth - html.clientWidth)).toBe(0);
   expect(editor.pageErrors).toEqual([]);
+});
+
+test('in Chinese too, an unknown table comes with the way to define it', async () => {
+  await editor.reset();
+  await editor.open('unknown.sql');
+  await editor.lens('优化').click();
+  await eventually(() => editor.view.locator('#answer').innerText()).toMatch(
+    /nowhere[^]*请把它的 CREATE TABLE/,
+  );
 });

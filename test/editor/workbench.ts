@@ -1,7 +1,7 @@
 import type { Page } from 'playwright-core';
 import { PATIENCE_MS } from './browser.js';
 
-const ONE_TRY = { timeout: 3000 };
+const FIRST_TRY_MS = 3000;
 
 /** What a user can do in the VS Code window. */
 export function workbench(page: Page) {
@@ -18,12 +18,12 @@ export function workbench(page: Page) {
     const focused = prompt.locator('.monaco-list-row.focused').locator(name);
     const deadline = Date.now() + PATIENCE_MS;
     // A list that opened before the extensions had loaded is never filled, and a view may take the focus.
-    for (;;) {
+    for (let timeout = FIRST_TRY_MS; ; timeout *= 2) {
       try {
         await page.locator('.part.statusbar').focus();
         await page.keyboard.press('F1');
-        await input.fill(text, ONE_TRY);
-        await prompt.locator(name).first().waitFor(ONE_TRY);
+        await input.fill(text, { timeout });
+        await prompt.locator(name).first().waitFor({ timeout });
         break;
       } catch (error) {
         if (Date.now() > deadline) throw error;
@@ -31,7 +31,7 @@ export function workbench(page: Page) {
       }
     }
     while (!(await focused.count()) && Date.now() < deadline) await input.press('ArrowDown');
-    await focused.waitFor(ONE_TRY);
+    await focused.waitFor();
     await input.press('Enter');
   }
 

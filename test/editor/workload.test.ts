@@ -40,7 +40,7 @@ test('a slow log is ranked, then optimized as a whole', async () => {
   await editor.open('mysql-slow.log');
   await editor.page.getByRole('button', { name: 'Analyze a Slow Log' }).click();
   await eventually(() => textOf('#groups tbody')).toMatch(
-    /75\.0%\s+6 s\s+2\s+3 s\s+#1 select id from customers/,
+    /75\.0%\s+6 s\s+2\s+3 s\s+#1 SELECT id FROM customers/,
   );
   await editor.view.locator('#group-1').click();
   await eventually(() => textOf('#groups pre')).toContain('<img src=x>');
@@ -76,7 +76,7 @@ test('the server’s own workload is ranked, and advice is for the database that
   await editor.command("Shardwise: Analyze the Server's Workload");
   await allow(editor);
   await eventually(() => textOf('#groups tbody')).toMatch(
-    /\b200\s.*\s+#\d select id from parcels where code/,
+    /\b200\s.*\s+#\d SELECT id FROM parcels WHERE code/,
   );
   expect(await textOf('header')).toContain('performance_schema');
 
@@ -98,5 +98,5 @@ test('an account that cannot read performance_schema is told so, and can try aga
   const user = new URL(url).username;
   await database.query(`GRANT SELECT ON performance_schema.* TO ${user}@localhost, ${user}@'127.0.0.1'`);
   await click('Read again');
-  await eventually(() => textOf('#groups tbody')).toContain('select id from invoices');
+  await eventually(() => textOf('#groups tbody')).toContain('SELECT id FROM invoices');
 });

@@ -92,7 +92,7 @@ export function waysToMeasure(
   const offline = kind === 'none' || kind === 'ddl';
   const untried =
     kind === 'connection' && indexes.some(({ status, measured }) => status !== 'withdrawn' && !measured);
-  if (offline && reason?.includes('Unknown table')) {
+  if (offline && /Unknown table|未知的表/.test(reason ?? '')) {
     return [h('p', {}, text.defineTable), trusted && offer('connect', send, 'plug')];
   }
   if (verdict === 'unsupported' || !(offline || untried)) return false;

@@ -4,8 +4,10 @@ import { type Token, tokenize } from '../../src/sql/lexer.js';
 import { type Child, h } from './dom.js';
 import './sql.css';
 
-/** Past this many changed tokens, the two statements are shown without marks. */
+/** Past this many changed words, the two statements are shown without marks. */
 const MOST_EDITS = 2000;
+/** A token this short, such as a date, is not wrapped at its hyphens. */
+const UNBROKEN = 24;
 
 const CLASSES: Partial<Record<Token['kind'], string>> = {
   string: 'sql-string',
@@ -42,32 +44,42 @@ export function sqlDiff(
   );
 }
 
-function linesOf(sql: string, tokens: readonly Token[]): Token[][] {
-  const lines: Token[][] = [];
+/** One token, or a name with its qualifiers: marks that cut `o.id` in two are hard to read. */
+interface Word {
+  text: string;
+  readonly tokens: Token[];
+}
+
+function linesOf(sql: string, tokens: readonly Token[]): Word[][] {
+  const lines: Word[][] = [];
   for (const [at, token] of tokens.entries()) {
-    if (at === 0 || sql.slice(tokens[at - 1]!.end, token.start).includes('\n')) lines.push([]);
-    lines.at(-1)!.push(token);
+    const before = tokens[at - 1];
+    if (!before || sql.slice(before.end, token.start).includes('\n')) lines.push([]);
+    const line = lines.at(-1)!;
+    if (line.length === 0 || (token.text !== '.' && before?.text !== '.'))
+      line.push({ text: '', tokens: [] });
+    line.at(-1)!.text += token.text;
+    line.at(-1)!.tokens.push(token);
   }
   return lines;
 }
 
-/** Whole lines are matched first. By tokens alone, a moved subquery would make the lines around it look changed. */
-function changedTokens(before: Token[][], after: Token[][]): Set<Token> {
-  const same = (a: Token, b: Token) => a.text === b.text;
-  const sameLine = (a: Token[], b: Token[]) =>
-    a.length === b.length && a.every((token, at) => same(token, b[at]!));
+/** Whole lines are matched first. By words alone, a moved subquery would make the lines around it look changed. */
+function changedTokens(before: Word[][], after: Word[][]): Set<Token> {
+  const same = (a: Word, b: Word) => a.text === b.text;
+  const sameLine = (a: Word[], b: Word[]) =>
+    a.length === b.length && a.every((word, at) => same(word, b[at]!));
   const hunks = diffArrays(before, after, { comparator: sameLine, maxEditLength: MOST_EDITS }) ?? [];
-  return new Set(
-    hunks.flatMap(({ added, removed, value }, at) => {
-      const replacement = removed && hunks[at + 1]?.added ? hunks[at + 1]!.value : undefined;
-      if (!replacement) return removed || (added && !hunks[at - 1]?.removed) ? value.flat() : [];
-      const changes = diffArrays(value.flat(), replacement.flat(), {
-        comparator: same,
-        maxEditLength: MOST_EDITS,
-      });
-      return changes?.flatMap((change) => (change.added || change.removed ? change.value : [])) ?? [];
-    }),
-  );
+  const words = hunks.flatMap(({ added, removed, value }, at) => {
+    const replacement = removed && hunks[at + 1]?.added ? hunks[at + 1]!.value : undefined;
+    if (!replacement) return removed || (added && !hunks[at - 1]?.removed) ? value.flat() : [];
+    const changes = diffArrays(value.flat(), replacement.flat(), {
+      comparator: same,
+      maxEditLength: MOST_EDITS,
+    });
+    return changes?.flatMap((change) => (change.added || change.removed ? change.value : [])) ?? [];
+  });
+  return new Set(words.flatMap(({ tokens }) => tokens));
 }
 
 function coloured(
@@ -81,7 +93,8 @@ function coloured(
   for (const token of tokens) {
     const gap = sql.slice(copied, token.start);
     const name = RESERVED.has(token.key) ? 'sql-keyword' : CLASSES[token.kind];
-    const node = name ? h('span', { class: name }, token.text) : token.text;
+    const classes = token.text.length <= UNBROKEN ? `${name} unbroken` : name;
+    const node = name ? h('span', { class: classes }, token.text) : token.text;
     copied = token.end;
     if (run && marks?.changed.has(token)) run.append(gap, node);
     else {

@@ -1,7 +1,8 @@
 import type { Intent, State } from '../../src/extension/workload/protocol.js';
 import { formatSpeedup } from '../../src/optimizer/wording.js';
 import type { GroupReport, IndexCheck, NeedlessIndex, WorkloadReport } from '../../src/workload/report.js';
-import { duration, percent, servedList, WORDS } from '../../src/workload/words.js';
+import { shapeOf } from '../../src/workload/shape.js';
+import { countsLongEnough, duration, percent, servedList, WORDS } from '../../src/workload/words.js';
 import { type Child, fill, h } from '../shared/dom.js';
 import { connect, local, root } from '../shared/host.js';
 import { formatCount, localize } from '../shared/language.js';
@@ -62,7 +63,7 @@ const send = connect<State, Intent>(({ report, groupCount, working, error }, cha
 });
 
 function sections(report: WorkloadReport): Child {
-  const unused = report.unused_indexes ?? [];
+  const unused = (countsLongEnough(report) && report.unused_indexes) || [];
   return [
     report.warnings.map((warning) => h('p', { class: 'notice warn' }, warning)),
     report.index_check && section('indexes', text.indexSet, indexSet(report, report.index_check)),
@@ -109,7 +110,7 @@ function groupRow(group: GroupReport): HTMLElement {
       `#${rank} `,
       alone?.verdict === 'approved' && [badge(formatSpeedup(alone.speedup ?? 1), 'good'), ' '],
       alone?.verdict !== 'approved' && rewritten && [badge(text.rewrite, 'info'), ' '],
-      h('code', {}, group.fingerprint),
+      h('code', {}, shapeOf(sample_sql)),
     ),
     h('p', {}, text.rows(formatCount(group.rows_examined / calls), formatCount(group.rows_sent / calls))),
     h('p', {}, alone?.summary ?? group.skipped),

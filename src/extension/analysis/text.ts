@@ -19,6 +19,7 @@ export const text = localize({
   encoding: { en: 'Encoding, such as gbk or windows-1252', zh: '编码，例如 gbk 或 windows-1252' },
   delimiter: { en: 'Field delimiter; \\t is a tab', zh: '字段分隔符；\\t 表示制表符' },
   headerLine: { en: 'The line that names the columns', zh: '列名所在的行' },
+  automatic: { en: 'automatic', zh: '自动' },
   notALine: { en: 'Give a line number.', zh: '请输入行号。' },
   chooseResult: { en: 'Which result?', zh: '选择哪个结果？' },
   noneYet: { en: 'No result is stored yet.', zh: '还没有保存的结果。' },

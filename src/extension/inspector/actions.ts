@@ -4,14 +4,15 @@ import { advisedIndexes, migrationScript } from '../../optimizer/migration.js';
 import { placeholderChangeOf, witnessScript } from '../../optimizer/wording.js';
 import { activeConnection } from '../connections/saved.js';
 import { applyRewrites, columnOf, documentOf, previewRewrites, type Rewrites } from '../optimize/apply.js';
-import type { Case } from '../optimize/case.js';
+import type { Case, Origin } from '../optimize/case.js';
 import type { Order } from '../optimize/request.js';
 import type { Run } from '../optimize/run.js';
 import { startRun } from '../optimize/start.js';
 import { askEvidence } from '../optimize/target.js';
 import { currentLanguage } from '../shell/language.js';
 import type { Shell } from '../shell/shell.js';
-import { showNew } from '../statements/documents.js';
+import { isTooLarge, showNew } from '../statements/documents.js';
+import type * as statements from '../statements/tasks.js';
 import { confirmKey } from './confirm-key.js';
 import { appliableSql } from './offers.js';
 import type { Intent } from './protocol.js';
@@ -74,7 +75,7 @@ export async function act(
     case 'cancel':
       return run.cancel.abort();
     case 'again':
-      return runAgain();
+      return runAgain(origin && (await editsSince(shell, origin)));
     case 'resume':
       return runAgain({ resume: shown.id });
     case 'twin':
@@ -109,6 +110,18 @@ export async function act(
 
 export async function exportCase({ report }: Case): Promise<void> {
   if (report) await showNew('markdown', reportMarkdown(report), vscode.ViewColumn.One);
+}
+
+/** What changes in a second run if the statement on the same line has been edited. Else it runs as it was. */
+async function editsSince(shell: Shell, origin: Origin): Promise<Partial<Order>> {
+  const { statement } = origin;
+  const document = await documentOf(origin);
+  if (!statement.whole || isTooLarge(document)) return {};
+  const [now] = await shell
+    .tasks<typeof statements>('statements')
+    .choose({ text: document.getText(), anchor: statement });
+  if (now?.line !== statement.line || now.text === statement.text) return {};
+  return { statements: [now], accepted: undefined, proposals: undefined, evidence: undefined };
 }
 
 function rewritesOf(cases: readonly Case[], candidate?: string): Rewrites | undefined {
