@@ -12,7 +12,7 @@ test.each([
   [['optimize', file, '--max-rounds', account('app')], /whole number/],
   [['optimize', file, '--db', 'app:hunter2'], /USER:PASSWORD@HOST/],
   [['optimize', tempFile(Buffer.from('SELECT caf\xe9 a', 'latin1'))], /not UTF-8 text.* See --encoding\.$/],
-  [['results', 'import', tempFile('a;b\n1;2\n', 'a.csv')], /See --delimiter\.$/],
+  [['results', 'import', tempFile('a;b,c\n1;2,3\n', 'a.csv')], /See --delimiter\.$/],
   [['query', 'select 1'], /^That is a statement, not a file/],
   [['verify', file], /^missing required argument/],
   [['opencode'], /^Name a command/],

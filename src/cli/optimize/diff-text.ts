@@ -13,7 +13,7 @@ export function diffText(report: Report): string {
     .map(({ added, removed, mark, value }, at) => {
       const counterpart = changes[added ? at - 1 : at + 1];
       const isEdit = added ? counterpart?.removed : removed && counterpart?.added;
-      const text = (isEdit ? withOwnWordsMarked(value, counterpart!.value) : value).trimEnd();
+      const text = isEdit ? withOwnWordsMarked(value, counterpart!.value) : value;
       return (added ? colors.green : removed ? colors.red : String)(text.replace(/^/gm, mark));
     })
     .join('\n');
