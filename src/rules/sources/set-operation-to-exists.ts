@@ -1,8 +1,10 @@
+import { collationOf } from '../../facts/collation.js';
 import { isDeterministic } from '../../facts/deterministic.js';
 import { branchesAgree, branchType, survivesStorage } from '../../facts/equal-values.js';
 import type { Facts } from '../../facts/facts.js';
 import { outputMayBeNull } from '../../facts/nulls.js';
 import { isPlainSelect } from '../../facts/shape.js';
+import type { ValueType } from '../../facts/types.js';
 import type { Select } from '../../sql/tree.js';
 import { unwrap } from '../../sql/walk.js';
 import { changeTerms, replaceSpan } from '../edit.js';
@@ -23,6 +25,16 @@ function* comparedSets(facts: Facts) {
     if (node.operator !== 'UNION' && !node.all && arePlain && sortedPositions(facts, node))
       yield { node, first, others: others as Select[] };
   }
+}
+
+/**
+ * MySQL matches the rows of a set operation by a hash, which takes in the spaces that fill a CHAR to its width in bytes.
+ * Where the collation counts spaces, 'a' and 'á' then differ there, though `=` holds them equal.
+ */
+function isHashedAsCompared(facts: Facts, type: ValueType): boolean {
+  if (type.family !== 'text' || /^varchar$|text$/.test(type.name ?? '')) return true;
+  const { binary, neverPads } = collationOf(facts, type);
+  return binary || (!neverPads && !!(type.collation ?? type.charset));
 }
 
 /** INTERSECT and EXCEPT keep the distinct rows of the first branch that the others have or lack, NULL matching NULL. */
@@ -47,10 +59,13 @@ export const setOperationToExists = defineRule({
           (branch) => facts.outputsOf(branch)[position]!.expression ?? [],
         );
         const isAlike = types.every(
-          ({ family, scale }) => family === types[0]!.family && scale === types[0]!.scale,
+          ({ family, scale, zerofill }) =>
+            family === types[0]!.family && scale === types[0]!.scale && !zerofill,
         );
         return isAlike && branchesAgree(facts, node, position, true) && values.every(survivesStorage);
       }),
+    equalTextsMatch: ({ first }, facts) =>
+      facts.outputsOf(first).every((_, at) => isHashedAsCompared(facts, branchType(facts, first, at))),
     branchesAreDeterministic: ({ node }, facts) =>
       node.branches.every((branch) => isDeterministic(facts, branch)),
   },
