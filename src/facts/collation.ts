@@ -11,6 +11,8 @@ export interface Collation {
   readonly binary: boolean;
   /** 'a' sorts before 'a' followed by anything. With padding, a tab after it sorts first. */
   readonly neverPads: boolean;
+  /** The index range that the server makes of LIKE 'ab%' leaves out 'ab' followed by an emoji, or by a tab. */
+  readonly likeMissesRows: boolean;
 }
 
 export function collationOf(facts: Facts, { family, charset, collation }: ValueType): Collation {
@@ -21,16 +23,25 @@ export function collationOf(facts: Facts, { family, charset, collation }: ValueT
   if (!name) {
     // Sharded engines differ: some default to a binary collation.
     const ignoresCase = !!charset && ['mysql', 'mariadb', 'spider', 'tdsql'].includes(engine.name);
-    return { byCharacter: false, tailored: false, ignoresCase, binary: false, neverPads: false };
+    return {
+      byCharacter: false,
+      tailored: false,
+      ignoresCase,
+      binary: false,
+      neverPads: false,
+      likeMissesRows: false,
+    };
   }
   const binary = /(^binary|_bin)$/.test(name);
   const byCharacter =
     binary || /_general(_nopad)?_c[is]$|^latin1_swedish_ci$|^(gbk|gb2312|gb18030)_chinese_ci$/.test(name);
+  const neverPads = /0900|nopad|^binary$/.test(name);
   return {
     byCharacter,
     tailored: !byCharacter && !/^[a-z\d]+_(0900|unicode(_520)?|uca1400)(_nopad)?(_a[is])?_c[is]$/.test(name),
-    ignoresCase: name.endsWith('_ci') && !/turkish|_tr_|_lt_|lithuanian/.test(name),
+    ignoresCase: name.endsWith('_ci') && !/turkish|_tr_|_lt_|lithuanian|^gb18030_chinese/.test(name),
     binary,
-    neverPads: /0900|nopad|^binary$/.test(name),
+    neverPads,
+    likeMissesRows: binary ? !neverPads : !byCharacter && /^utf8mb4_(?!.*(0900|520|1400))/.test(name),
   };
 }

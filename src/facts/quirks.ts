@@ -6,7 +6,7 @@ import { survivesStorage } from './equal-values.js';
 import { cached, type Facts } from './facts.js';
 import { aggregatesOf, isGrouped, isStored, leavesOf, picksRows } from './shape.js';
 import type { SourceColumn } from './sources.js';
-import { columnType, hasDate, typeOf } from './types.js';
+import { columnType, hasDate, typeOf, type ValueType } from './types.js';
 import { hasLooseColumns } from './unique.js';
 
 /** A recursive common table would be followed without end. */
@@ -19,11 +19,26 @@ function isConvertedForColumn(facts: Facts, subject: Expression, literal: Expres
   const isNumber = literal.type === 'integer' || literal.type === 'decimal';
   const type = typeOf(facts, subject);
   // Beside anything else, a quoted number is a double, which has too few digits.
-  if (type.family === 'integer') return isText && /\d{16}/.test(literal.value);
+  if (type.family === 'integer' && isText) return /\d{16}/.test(literal.value);
+  // In a list, -1 equals the greatest unsigned BIGINT.
+  if (type.family === 'integer')
+    return !!type.unsigned && type.name === 'bigint' && literal.value.startsWith('-');
+  if (type.family === 'float') return type.scale !== undefined && literal.type === 'float';
   if (type.family === 'year') return (isText || isNumber) && !/^\d{4}$/.test(literal.value);
-  if (type.family === 'time') return isText && !/^\d\d:\d\d:\d\d$/.test(literal.value);
+  // As text, '100:00:00' is less than '20:00:00'.
+  if (type.family === 'time') return isText;
   if (type.family === 'bit') return isText;
-  return hasDate(type) && isNumber;
+  return hasDate(type) && (isNumber || (isText && isUnstorable(literal.value, type)));
+}
+
+/** Beside a column, such a date is refused, rounded or read as the zero timestamp. */
+function isUnstorable(text: string, { family, scale = 0 }: ValueType): boolean {
+  const fraction = /:\d\d\.(\d*[1-9])/.exec(text)?.[1] ?? '';
+  return (
+    /^\d{4}-(00|\d\d-00)/.test(text) ||
+    fraction.length > scale ||
+    (family === 'timestamp' && /^\d{4}-/.test(text) && text < '1970')
+  );
 }
 
 function* convertedLiterals(facts: Facts) {
@@ -31,8 +46,9 @@ function* convertedLiterals(facts: Facts) {
     const [first, ...others] = childrenOf(node) as [Expression, ...Expression[]];
     for (const other of others) {
       const [subject, literal] = first.kind === 'literal' ? [other, first] : [first, other];
+      const isBare = facts.columnOf(subject) && (node.kind !== 'inList' || subject === first);
       if (isConvertedForColumn(facts, subject, literal))
-        yield `${facts.text(literal)} beside ${facts.columnOf(subject) ? 'a column' : 'a value'}`;
+        yield `${facts.text(literal)} beside ${isBare ? 'a column' : 'a value'}`;
     }
   }
 }
@@ -86,8 +102,9 @@ function* mergedSources(facts: Facts) {
 
 const reliesOnOrder = (facts: Facts, select: Select) =>
   facts.parentOf(select)?.kind === 'insert' ||
-  // Only MySQL hands the order on to a host that has none.
-  (select.orderBy.length === 0 && facts.context.target.engine.name !== 'mysql') ||
+  // Only MySQL hands the order on to a host that has none, and only from the host's one source.
+  (select.orderBy.length === 0 &&
+    (facts.context.target.engine.name !== 'mysql' || (select.from?.kind === 'join' && !isGrouped(select)))) ||
   hasLooseColumns(facts, select) ||
   aggregatesOf(select).some(
     ({ name, orderBy }) => /^(GROUP_CONCAT|JSON_\w+AGG)$/.test(name) && orderBy.length === 0,

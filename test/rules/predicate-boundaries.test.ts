@@ -45,6 +45,9 @@ const words = [
   'abc\t',
   ' abc',
   'abcd',
+  'ab😀',
+  '张三😀',
+  '张三\t',
   'ab',
   'abd',
   'ábç',
@@ -164,6 +167,22 @@ const TIME_TERMS = [
     ],
   ),
   ...family('f', ['DATE(§)'], ['20240229']),
+  ...family('f', ["DATE_FORMAT(§, '%y%m%d')"], ["'240229'", "DATE_FORMAT(NOW(), '%y%m%d')"]),
+  ...family(
+    'f',
+    [
+      'TIMESTAMP(§)',
+      "STR_TO_DATE(§, '%Y-%m-%d')",
+      "DATE(DATE_FORMAT(§, '%Y-%m-%d'))",
+      "CAST(DATE_FORMAT(§, '%Y-%m-01 00:00:00') AS DATETIME)",
+      "CAST(DATE_FORMAT(§, '%Y-%m-%d %H:00:00') AS DATETIME)",
+      "STR_TO_DATE(CONCAT(DATE_FORMAT(§, '%Y'), '-01-01'), '%Y-%m-%d')",
+    ],
+    ["'2024-03-01'", "'2024-01-01 10:00:00'"],
+    ['=', '<=', '>'],
+  ),
+  ...family('f', ['TIME_TO_SEC(TIMEDIFF(NOW(), §))', 'TIME_TO_SEC(TIMEDIFF(§, NOW()))'], ['0', '-86400']),
+  ...family('f', ["YEARWEEK(DATE_FORMAT(§, '%Y-%m-%d'))"], ['YEARWEEK(NOW())', 'YEARWEEK(NOW()) - 1'], ['=']),
   ...family('t d', ['CAST(§ AS DATETIME)'], ["'2024-02-29 10:30:00'"]),
   ...family('f', ['YEAR(§) * 100 + MONTH(§)'], ['202402']),
   ...each('f d', [
@@ -246,6 +265,7 @@ const TEXT_TERMS = [
     "LOWER(§) = 'abc'",
     "UPPER(§) LIKE 'AB%'",
     "BINARY § = 'abc'",
+    "REGEXP_LIKE(§, '^ab', 'c')",
     "§ REGEXP '^abc?'",
     "§ REGEXP '^(ab|19)'",
     "CONCAT(§, ' ', §) = 'a b a b'",
@@ -258,6 +278,8 @@ const TEXT_TERMS = [
     'CAST(§ AS UNSIGNED) = 4711',
     '§ IN (1000, 4712)',
   ]),
+  ...each('a g p', ["§ LIKE BINARY 'ab%'", "§ LIKE BINARY 'stra__e'", "§ LIKE 'a\\_%' COLLATE utf8mb4_bin"]),
+  "LEFT(b, 2) = '张三'",
   "LOWER(b) = 'ki'",
 ];
 
@@ -277,6 +299,12 @@ const PARAMETER_TERMS = [
   ...cross(
     ['DATEDIFF(NOW(), f) < ?', 'TIMESTAMPDIFF(DAY, f, NOW()) > ?', 'YEAR(f) = ?', 'e + 1 > ?'],
     ['7', '2.4', '-3', '2024', '9999', '99999999'],
+  ),
+  ...cross(
+    cross(['%Y%m%d', '%y%m%d', '%Y-%m'], ['>=', '<=']).map(
+      ([format, operator]) => `DATE_FORMAT(f, '${format}') ${operator} DATE_FORMAT(?, '${format}')`,
+    ),
+    ["'2024-02-29 10:30:00'", "'1924-02-29'", "'9999-12-31'", 'NULL'],
   ),
   ...cross(["DATE_FORMAT(f, '%Y-%m') = ?"], ["'2024-02'", "'2024-2'"]),
 ];

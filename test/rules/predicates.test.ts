@@ -91,6 +91,10 @@ checkRule(unfoldConditional, {
       sql: 'SELECT id FROM orders WHERE IF(RAND() < 0.5, id, customer_id) = 1',
       unseen: 'the original disagrees with itself',
     },
+    branchesCannotFail: [
+      'SELECT id FROM orders WHERE IF(total > 5, CAST(id AS UNSIGNED) - 5, 0) = 2',
+      'DELETE FROM orders WHERE IF(id <> 0, total / id, 0) > 2',
+    ].map((sql) => ({ sql, unseen: 'the order in which terms are tested depends on the plan' })),
     branchesCompareAsTheWhole: [
       "SELECT id FROM orders WHERE COALESCE(shipped_at, '2000-01-01') > '2024-06-15'",
       "SELECT id FROM events WHERE COALESCE(customer_id, 'none') > '10'",
@@ -107,6 +111,11 @@ checkRule(dropCaseFunction, {
   ],
   blockedBy: {
     collationIgnoresCase: { schema: CASED, sql: "SELECT id FROM tokens WHERE LOWER(token) = 'abc'" },
+    indexFindsEveryMatch: {
+      schema: 'CREATE TABLE t (name VARCHAR(9) COLLATE utf8mb4_unicode_ci, KEY (name))',
+      sql: "SELECT name FROM t WHERE LOWER(name) LIKE 'a%'",
+      unseen: 'it takes an index range, which the boundary tests use',
+    },
     comparedInThatCollation: "SELECT c.id FROM customers c WHERE LOWER(c.email) = 'abc' COLLATE utf8mb4_bin",
   },
 });

@@ -9,6 +9,7 @@ const schema = `
   CREATE TABLE teams (id INT PRIMARY KEY, n INT);
   CREATE TABLE t (id INT PRIMARY KEY, team_id INT, k INT NOT NULL, big BIGINT, z INT(4) ZEROFILL, y YEAR, tm TIME,
     s VARCHAR(9), sb VARCHAR(9) COLLATE utf8mb4_bin, e ENUM('b', 'a'), c DATETIME, d DATE NOT NULL,
+    f FLOAT(7,2) DEFAULT 0.1, u BIGINT UNSIGNED DEFAULT 18446744073709551615, ts TIMESTAMP NULL,
     KEY (k), KEY (big), KEY (c), KEY (d), FOREIGN KEY (team_id) REFERENCES teams (id)) CHARSET utf8mb4;
   CREATE TABLE totals (id INT PRIMARY KEY, n INT)`;
 
@@ -16,11 +17,12 @@ const rows = `
   SET sql_mode = '';
   INSERT INTO teams VALUES (1, 2), (2, 3), (3, NULL);
   INSERT INTO totals VALUES (1, 2), (5, 1);
-  INSERT INTO t VALUES
+  INSERT INTO t (id, team_id, k, big, z, y, tm, s, sb, e, c, d) VALUES
     (1, 1, 1, 9007199254740992, 1, 2024, '10:00:00', 'a', 'A', 'a', '2024-01-01 00:00:00', '0000-00-00'),
     (2, 1, 1, 9007199254740993, 12, 1999, '09:00:00', 'A', NULL, 'b', '2024-06-15 00:00:00', '2024-06-15'),
     (3, 2, 2, NULL, NULL, NULL, NULL, 'b', 'b', 'a', '9999-12-31 23:59:59', '2024-01-01'),
     (4, NULL, 4, 1, 7, 2024, '100:00:00', NULL, 'a', NULL, '2024-06-15 10:00:00', '2024-01-01');
+  UPDATE t SET ts = d;
   SET sql_mode = DEFAULT`;
 
 const where = (term: string) => `SELECT id FROM t WHERE ${term}`;
@@ -31,12 +33,25 @@ const STATEMENTS = {
     where("CASE big WHEN '9007199254740993' THEN 1 ELSE 0 END = 1"),
     where('IF(k > 0, y, NULL) = 24'),
     where("IF(k > 0, tm, NULL) = '10:00'"),
+    where("IF(k > 0, tm, NULL) < '20:00:00'"),
+    where('COALESCE(f, 0) = 0.1e0'),
+    where('FIELD(u, -1)'),
+    where('24 IN (y, y)'),
+    where("NULLIF(d, '2024-06-15') >= '0000-00-00'"),
+    where("'2024-06-14 23:59:59.5' IN (c, c)"),
+    where("(ts, id) >= ('1960-01-01', 1)"),
     where("(big, id) > ('9007199254740992', 3)"),
     where('(c, id) > (20240615, 3)'),
     'SELECT id FROM t GROUP BY id HAVING MAX(c) = 20240615',
     'SELECT id FROM teams WHERE (SELECT MAX(y) FROM t WHERE team_id = teams.id) > 50',
   ],
   'a zero date': [
+    where("DATE(ts) < '2024-03-01'"),
+    where("DATE(ts) >= '1960-01-01'"),
+    where('YEAR(ts) < 1960'),
+    where("IF(k > 0, ts, NULL) < '2024-03-01'"),
+    where('EXISTS (SELECT 1 FROM t b WHERE b.d < t.d)'),
+    where('EXISTS (SELECT 1 FROM t b WHERE b.k = t.k AND b.d < t.d)'),
     where("GREATEST(d, d) < '2024-03-01'"),
     'SELECT id, (SELECT COUNT(*) FROM t b WHERE b.d BETWEEN a.d - INTERVAL 1 DAY AND a.d) AS n FROM t a',
   ],
@@ -65,7 +80,12 @@ const STATEMENTS = {
     'SELECT EXISTS (SELECT 1 FROM teams WHERE teams.id / 3 = t.k / 3) FROM t',
     where('k / 3 IN (SELECT id / 3 FROM teams)'),
   ],
+  'words that the server takes only in some places': [
+    'SELECT SQL_BUFFER_RESULT id FROM t WHERE k = 1 OR big = 1',
+    'SELECT ROW_NUMBER() OVER (ORDER BY id) IN (SELECT id FROM totals) FROM t',
+  ],
   'a source that the server would merge': [
+    'SELECT id FROM (SELECT id, k FROM t ORDER BY id DESC) x WHERE k IN (SELECT id FROM teams) LIMIT 1',
     'SELECT r = r FROM (SELECT DISTINCT id, RAND() AS r FROM t) x',
     'SELECT r = r FROM (SELECT id, UUID() AS r FROM t GROUP BY id) x',
     'INSERT IGNORE INTO totals SELECT k + 1, id FROM (SELECT DISTINCT id, k FROM t ORDER BY id DESC) x',

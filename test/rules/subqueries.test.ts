@@ -15,6 +15,8 @@ const DOCUMENTS = 'CREATE TABLE documents (id INT PRIMARY KEY, body JSON)';
 
 checkRule(countToExists, {
   fires: [
+    'SELECT id FROM customers c WHERE NOT (SELECT COUNT(coupon_code) FROM orders o WHERE o.customer_id = c.id)',
+    'SELECT IF((SELECT COUNT(*) FROM orders o WHERE o.customer_id = c.id), 1, 2) AS n FROM customers c',
     {
       sql: 'SELECT id FROM customers c WHERE 0 = (SELECT COUNT(shipped_at) /* keep */ FROM orders WHERE customer_id = c.id OR id = 1)',
       want: 'SELECT id FROM customers c WHERE NOT EXISTS (SELECT 1 /* keep */ FROM orders WHERE (customer_id = c.id OR id = 1) AND shipped_at IS NOT NULL)',
@@ -37,6 +39,7 @@ checkRule(countToExists, {
 
 checkRule(countOnlyEnough, {
   fires: [
+    "SELECT CASE WHEN COUNT(e.id) > 0 THEN true ELSE false END AS found FROM events e WHERE e.type = 'a'",
     "SELECT CASE WHEN COUNT(*) = 0 THEN 'none' WHEN COUNT(1) < 2 THEN 'one' ELSE 'many' END AS found FROM orders o JOIN payments p ON p.order_id = o.id",
   ],
   blockedBy: {

@@ -1,5 +1,9 @@
+import { expect, it } from 'vitest';
+import { searchRewrites } from '../../src/rules/search.js';
 import { dropWriteOrder } from '../../src/rules/writes/drop-write-order.js';
 import { limitedWriteByKeys } from '../../src/rules/writes/limited-write-by-keys.js';
+import { scratchDatabase } from '../support/database.js';
+import { factsOf } from '../support/facts.js';
 import { checkRule } from './check-rule.js';
 
 checkRule(limitedWriteByKeys, {
@@ -33,4 +37,21 @@ checkRule(dropWriteOrder, {
     },
   },
   leavesAlone: ['DELETE FROM events ORDER BY id LIMIT 1'],
+});
+
+it('names the database of the table that a joined DELETE deletes from', async () => {
+  const schema = 'CREATE TABLE a (id INT PRIMARY KEY, n INT); CREATE TABLE b (n INT)';
+  const [{ name }, elsewhere] = [await scratchDatabase(schema), await scratchDatabase()];
+  const sql = `DELETE FROM ${name}.a WHERE n IN (SELECT n FROM ${name}.b)`;
+  const [rewrite] = searchRewrites(factsOf(sql, { schema })).rewrites;
+  expect(rewrite!.sql).toContain(' JOIN ');
+  await expect(elsewhere.query(rewrite!.sql)).resolves.toMatchObject({ affectedRows: 0 });
+});
+
+it('copies no filter into a subquery that reads what an earlier assignment has changed', () => {
+  const sql =
+    'UPDATE products SET stock = stock + 1, active = EXISTS (SELECT 1 FROM reviews r WHERE r.rating = products.stock) WHERE stock = 1';
+  expect(searchRewrites(factsOf(sql)).rewrites.map((rewrite) => rewrite.sql)).toEqual([
+    'UPDATE products SET stock = stock + 1, active = products.stock IN (SELECT r.rating FROM reviews r) WHERE stock = 1',
+  ]);
 });

@@ -8,6 +8,7 @@ import { childrenOf, descendants, isExpression } from '../../sql/walk.js';
 import { replace } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { columnAssumption } from './text/assumptions.js';
+import { likeMayMissRows } from './text/starts-with.js';
 
 function* caseFunctions(facts: Facts) {
   for (const node of facts.all('call')) {
@@ -69,6 +70,10 @@ export const dropCaseFunction = defineRule({
       others.every((other) =>
         isConstant(facts, other) ? !setsCollation(other) : sameType(typeOf(facts, other), type),
       ),
+    indexFindsEveryMatch({ node, inner }, facts) {
+      const test = facts.parentOf(node)!;
+      return test.kind !== 'like' || !likeMayMissRows(facts, inner, test.pattern);
+    },
   },
   gain: 'sure',
   assumes: ({ inner, undeclared }, facts) =>

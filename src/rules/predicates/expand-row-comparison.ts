@@ -1,10 +1,11 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { picksRows } from '../../facts/shape.js';
-import type { Comparison, Expression } from '../../sql/tree.js';
-import { replace } from '../edit.js';
+import type { Expression } from '../../sql/tree.js';
 import { defineRule } from '../rule.js';
 import { allOf, anyOf, comparand } from '../text.js';
+import { acrossClockChanges } from './ranges/condition.js';
+import { exposing, gainOfExposing, type Test } from './tests.js';
 
 function* rowComparisons(facts: Facts) {
   for (const node of facts.all('comparison')) {
@@ -13,21 +14,25 @@ function* rowComparisons(facts: Facts) {
       continue;
     const flat = ![...left.items, ...right.items].some(({ kind }) => kind === 'row');
     if (flat && left.items.length === right.items.length)
-      yield { node, left: left.items, right: right.items };
+      yield { node, ...expanded(facts, operator as Test['operator'], left.items, right.items) };
   }
 }
 
 function expanded(
   facts: Facts,
-  node: Comparison,
+  operator: Test['operator'],
   left: readonly Expression[],
   right: readonly Expression[],
-): string {
-  const test = (operator: string) =>
-    `${comparand(facts, facts.text(left[0]!))} ${operator} ${comparand(facts, facts.text(right[0]!))}`;
-  if (left.length === 1) return test(node.operator);
-  const rest = expanded(facts, node, left.slice(1), right.slice(1));
-  return anyOf(facts, [test(node.operator[0]!), allOf(facts, [test('='), rest])]);
+): { sql: string; exact: boolean } {
+  const [subject, value] = [left[0]!, right[0]!];
+  const wider =
+    operator.startsWith('<') && acrossClockChanges(facts, { subject, operator: '<=', values: [value] });
+  if (wider) return { sql: wider, exact: false };
+  const test = (sign: string) =>
+    `${comparand(facts, facts.text(subject))} ${sign} ${comparand(facts, facts.text(value))}`;
+  if (left.length === 1) return { sql: test(operator), exact: true };
+  const { sql, exact } = expanded(facts, operator, left.slice(1), right.slice(1));
+  return { sql: anyOf(facts, [test(operator[0]!), allOf(facts, [test('='), sql])]), exact };
 }
 
 /** Rows are ordered by their first pair of values that differ. The server knows that, but makes no range of it. */
@@ -46,6 +51,7 @@ export const expandRowComparison = defineRule({
   },
   match: rowComparisons,
   guards: { termIsDeterministic: ({ node }, facts) => isDeterministic(facts, node) },
-  gain: ({ node }, facts) => (facts.sourcesUsedBy(node).length > 1 ? 'possible' : 'sure'),
-  edits: ({ node, left, right }, facts) => [replace(facts, node, expanded(facts, node, left, right))],
+  gain: (match, facts) =>
+    gainOfExposing(match, facts) && (facts.sourcesUsedBy(match.node).length > 1 ? 'possible' : 'sure'),
+  edits: exposing,
 });

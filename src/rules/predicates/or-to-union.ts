@@ -28,6 +28,8 @@ export function repeatsAsUnion(facts: Facts, { block }: Alternatives): boolean {
   return (
     standsAlone &&
     isPlainSelect(block, 'with', 'distinct', 'orderBy', 'limit') &&
+    // The server takes these only on the first SELECT of a statement.
+    !block.modifiers.some(({ key }) => /^(high_priority|sql_buffer_result|sql_(no_)?cache)$/.test(key)) &&
     facts.sourcesUsedBy(block).length === 0 &&
     (!block.limit || block.orderBy.length > 0) &&
     !!sortKeys(facts, block) &&

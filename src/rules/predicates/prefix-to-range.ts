@@ -1,34 +1,13 @@
-import { collationOf, type Collation } from '../../facts/collation.js';
 import type { Facts } from '../../facts/facts.js';
 import { typeOf } from '../../facts/types.js';
-import { quoteString } from '../../sql/quote.js';
 import { defineRule } from '../rule.js';
 import { anyOf } from '../text.js';
 import { exposing, gainOfExposing } from './tests.js';
 import { columnAssumption } from './text/assumptions.js';
-import { above, below } from './text/bounds.js';
 import { prefixesIn } from './text/prefixes.js';
+import { startsWith } from './text/starts-with.js';
 
 const MOST_PREFIXES = 130;
-
-function startsWith(
-  facts: Facts,
-  subject: string,
-  prefix: string,
-  { byCharacter, binary, tailored, neverPads }: Collation,
-) {
-  const quoted = (text: string) => quoteString(text, facts.mode);
-  const escaped = prefix.replace(/[%_!]/g, '!$&');
-  const like = `${subject} LIKE ${escaped === prefix ? quoted(`${prefix}%`) : `${quoted(`${escaped}%`)} ESCAPE '!'`}`;
-
-  const [low, high] = [neverPads ? prefix : below(prefix), above(prefix)];
-  // The range that MySQL makes of LIKE in a padded binary collation misses a tab just after the prefix.
-  const likeHolds = byCharacter && (!binary || neverPads || !high);
-  if (likeHolds || prefix === ' ') return { sql: like, isLike: true, proven: true };
-  if (tailored || !high) return { sql: like, isLike: true, proven: false };
-  const start = low ? `${subject} >= ${quoted(low)} AND ` : '';
-  return { sql: `${start}${subject} < ${quoted(high)}`, isLike: false, proven: true };
-}
 
 function* prefixTests(facts: Facts) {
   for (const { node, inner, prefixes, whole } of prefixesIn(facts)) {
@@ -36,8 +15,8 @@ function* prefixTests(facts: Facts) {
     const type = typeOf(facts, inner);
     if (!column || type.family !== 'text' || prefixes.length > MOST_PREFIXES) continue;
     if (prefixes.some((prefix) => !prefix || prefix.includes('\\'))) continue;
-    const collation = collationOf(facts, type);
-    const tests = prefixes.map((prefix) => startsWith(facts, facts.text(inner), prefix, collation));
+    const tests = prefixes.map((prefix) => startsWith(facts, inner, prefix));
+    if (!tests.every((test) => test !== undefined)) continue;
     const proven = tests.every((test) => test.proven);
     const sql = anyOf(
       facts,

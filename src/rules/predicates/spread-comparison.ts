@@ -5,6 +5,7 @@ import { columnType, fits, hasDate, sameType, typeOf } from '../../facts/types.j
 import type { Expression } from '../../sql/tree.js';
 import { defineRule } from '../rule.js';
 import { allOf, anyOf, comparand } from '../text.js';
+import { acrossClockChanges } from './ranges/condition.js';
 import { exposing, filterTests, gainOfExposing } from './tests.js';
 
 const MOST_COLUMNS = 6;
@@ -23,7 +24,12 @@ function* columnLists(facts: Facts) {
       !picksRows(facts, node)
     )
       continue;
-    const tests = parts.map((part) => `${side(part)} ${operator === 'IN' ? '=' : operator} ${side(other!)}`);
+    const wider = parts.map((part) =>
+      acrossClockChanges(facts, { subject: part, operator, values: [other!] }),
+    );
+    const tests = parts.map(
+      (part, at) => wider[at] ?? `${side(part)} ${operator === 'IN' ? '=' : operator} ${side(other!)}`,
+    );
     const needsAll = isExtreme && operator.startsWith(subject.name === 'GREATEST' ? '<' : '>');
     // One NULL makes the greatest NULL, so where any part may pass, the term itself still decides.
     yield {
@@ -33,7 +39,7 @@ function* columnLists(facts: Facts) {
       other: other!,
       sql: (needsAll ? allOf : anyOf)(facts, tests),
       // The greatest of zero dates fails a test that each of them passes.
-      exact: !isExtreme || (needsAll && !hasDate(columnType(column))),
+      exact: isExtreme ? needsAll && !hasDate(columnType(column)) : !wider.some(Boolean),
     };
   }
 }

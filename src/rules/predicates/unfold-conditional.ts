@@ -4,12 +4,15 @@ import type { Facts } from '../../facts/facts.js';
 import { aggregatesOf, hasSubquery, isFilter, picksRows } from '../../facts/shape.js';
 import { fits, hasDate, isExact, isNumeric, sameType, typeOf } from '../../facts/types.js';
 import type { Expression } from '../../sql/tree.js';
+import { descendants, isQuery } from '../../sql/walk.js';
 import { replace } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { allOf, anyOf, edited } from '../text.js';
 import { branchesOf, type Branch } from './branches.js';
-import { stringOf } from './ranges/periods.js';
+import { acrossClockChanges } from './ranges/condition.js';
+import { integerOf, stringOf } from './ranges/periods.js';
 import { parseTime, valueOf } from './ranges/value.js';
+import { likeMayMissRows } from './text/starts-with.js';
 import { filterTests, isSeekable, type Test } from './tests.js';
 
 const MOST_BRANCHES = 8;
@@ -25,8 +28,12 @@ function* testedConditionals(facts: Facts): Iterable<Found> {
     .all('like')
     .filter((node) => !node.negated && node.operator === 'LIKE' && isFilter(facts, node));
   const bare = [...facts.all('case'), ...facts.all('call')].filter((node) => isFilter(facts, node));
+  const nonZero = facts
+    .all('comparison')
+    .filter(({ operator, right }) => operator === '<>' && integerOf(right) === 0);
   for (const test of [
     ...filterTests(facts),
+    ...nonZero.map((node) => ({ node, subject: node.left, operator: 'TRUE', values: [] }) as const),
     ...likes.map(
       (node) => ({ node, subject: node.operand, operator: 'LIKE', values: [node.pattern] }) as const,
     ),
@@ -79,6 +86,7 @@ function comparesAlike(facts: Facts, found: Found, result: Expression): boolean 
     if (facts.context.target.engine.name !== 'mysql' && !survivesStorage(result)) return false;
     return whole && (result.kind === 'literal' || own.family === 'float' || types.every(isExact));
   }
+  if (operator === 'LIKE' && likeMayMissRows(facts, result, values[0]!)) return false;
   if (result.kind === 'literal') {
     // On its own, a text would take the collation of the column that it is compared with.
     const whole = typeOf(facts, subject);
@@ -126,6 +134,26 @@ function choosesAlike(facts: Facts, node: Expression): boolean {
   );
 }
 
+/** Below a bound, a bare TIMESTAMP finds the zero timestamp, which the whole may not, and may miss a repeated hour. */
+function ofTimestamp(facts: Facts, found: Found, subject: Expression, alone: string, whole: string) {
+  const { operator, values } = found;
+  if (operator === 'LIKE' || operator === 'TRUE' || typeOf(facts, subject).family !== 'timestamp')
+    return undefined;
+  const wider = acrossClockChanges(facts, { subject, operator, values });
+  const admitsZero = operator.startsWith('<') && !!facts.columnOf(subject);
+  return wider || admitsZero ? allOf(facts, [wider ?? alone, whole]) : undefined;
+}
+
+/** Whether working a value out can be an error: by going below an unsigned zero, or in a write by any warning. */
+function mayFail(facts: Facts, value: Expression): boolean {
+  const isWrite = !isQuery(facts.statement.root);
+  return descendants(value).some(
+    (node) =>
+      (node.kind === 'binary' && node.operator === '-' && typeOf(facts, node).unsigned) ||
+      (isWrite && (node.kind === 'cast' || (node.kind === 'binary' && /^(\/|%|DIV)$/.test(node.operator)))),
+  );
+}
+
 /** One list of ANDed terms for each branch that can pass. */
 function alternatives(facts: Facts, found: Found): string[][] {
   const { node, subject, branches } = found;
@@ -144,7 +172,8 @@ function alternatives(facts: Facts, found: Found): string[][] {
       found.values.length > 0 &&
       [result, ...found.values].every(isLooseText) &&
       !isExact(typeOf(facts, subject));
-    const test = known ? [] : [textual ? `(${facts.text(node)}) IS TRUE` : alone];
+    const whole = `(${facts.text(node)}) IS TRUE`;
+    const test = known ? [] : [textual ? whole : (ofTimestamp(facts, found, result, alone, whole) ?? alone)];
     return [[...reached, ...(when && !selfGuarding ? [when] : []), ...test]];
   });
 }
@@ -170,6 +199,8 @@ export const unfoldConditional = defineRule({
     branchesCompareAsTheWhole: (found, facts) =>
       choosesAlike(facts, found.subject) &&
       found.branches.every(({ result }) => comparesAlike(facts, found, result)),
+    // The server may test a branch's result before its condition.
+    branchesCannotFail: ({ branches }, facts) => !branches.some(({ result }) => mayFail(facts, result)),
   },
   gain(found, facts) {
     const ways = alternatives(facts, found);

@@ -2,8 +2,9 @@ import { sameName } from '../../catalog/catalog.js';
 import { isDeterministic } from '../../facts/deterministic.js';
 import { survivesStorage } from '../../facts/equal-values.js';
 import { cached, type Facts } from '../../facts/facts.js';
+import { isAggregate } from '../../facts/functions.js';
 import { canonical } from '../../facts/same.js';
-import { aggregatesOf, filtersOf, hasSubquery, sidesOf } from '../../facts/shape.js';
+import { filtersOf, hasSubquery, sidesOf } from '../../facts/shape.js';
 import type { Source } from '../../facts/sources.js';
 import { sameType, typeOf } from '../../facts/types.js';
 import type { Expression, From, Node, Select } from '../../sql/tree.js';
@@ -41,7 +42,7 @@ export const readsInside = (facts: Facts, select: Select, node: Node): boolean =
 /** Whether a value of the row outside can be written in the ON of a join there. */
 export const isRowValue = (facts: Facts, node: Expression): boolean =>
   !hasSubquery(node) &&
-  aggregatesOf(node).length === 0 &&
+  !findAll(node, 'call').some((call) => isAggregate(call) || call.over || call.name === 'GROUPING') &&
   findAll(node, 'column').every((column) => !facts.bindingOf(column)?.output);
 
 /** A comparison of a value from inside with one from outside, read from the inside. */
@@ -136,3 +137,7 @@ export function leadsAnIndex(facts: Facts, node: Expression): boolean {
     ({ parts, invisible }) => !invisible && leads(parts[0]?.column),
   );
 }
+
+/** An ENUM or a SET compares as text and sorts by position, and the extreme of a BIT is not one. */
+export const sortsAsItCompares = (facts: Facts, node: Expression): boolean =>
+  !['enum', 'set', 'bit'].includes(typeOf(facts, node).family);

@@ -1,7 +1,10 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
+import { isAggregate } from '../../facts/functions.js';
+import { mayBeNull } from '../../facts/nulls.js';
 import { aggregatesOf, isPlainSelect, sidesOf } from '../../facts/shape.js';
 import type { Call } from '../../sql/tree.js';
+import { contains, descendants } from '../../sql/walk.js';
 import { replaceSpan } from '../edit.js';
 import { integerOf } from '../predicates/ranges/periods.js';
 import { defineRule } from '../rule.js';
@@ -10,7 +13,7 @@ import { nameMaker } from '../text.js';
 /** The number that a count of all rows is compared with. */
 function thresholdOf(facts: Facts, call: Call): number | undefined {
   const countsRows =
-    call.name === 'COUNT' && !call.distinct && call.args.every((arg) => integerOf(arg) !== undefined);
+    call.name === 'COUNT' && !call.distinct && call.args.every((arg) => !mayBeNull(facts, arg));
   return countsRows
     ? integerOf(sidesOf(facts.parentOf(call)!).find(({ subject }) => subject === call)?.other)
     : undefined;
@@ -21,7 +24,9 @@ function* countsOnlyCompared(facts: Facts) {
     if (!isPlainSelect(node, 'with', 'aggregate', 'having') || facts.sourcesUsedBy(node).length > 0) continue;
     const thresholds = aggregatesOf(node).map((call) => thresholdOf(facts, call) ?? NaN);
     const results = [...node.items, ...(node.having ? [node.having] : [])];
-    const readsRows = results.some((each) => each.kind === 'star' || facts.sourcesUsedBy(each).length > 0);
+    const readsRows = results
+      .flatMap((each) => descendants(each, (part) => !isAggregate(part) || facts.blockOf(part) !== node))
+      .some((each) => each.kind === 'star' || contains(node.from, facts.columnOf(each)?.source.node ?? node));
     const enough = Math.max(0, ...thresholds) + 1;
     const isCut = node.from.kind === 'derived' && node.from.query.limit;
     if (thresholds.length > 0 && enough < 1e6 && !readsRows && !isCut && !node.hint) yield { node, enough };
@@ -45,7 +50,9 @@ export const countOnlyEnough = defineRule({
   gain: 'possible',
   edits({ node, enough }, facts) {
     const rows = { start: node.clauses.from!.start, end: (node.where ?? node.from).end };
+    const ofColumns = aggregatesOf(node).filter((call) => facts.columnsIn(call).length > 0);
     return [
+      ...ofColumns.map((call) => replaceSpan(call, 'COUNT(*)')),
       replaceSpan(rows, `FROM (SELECT 1 ${facts.text(rows)} LIMIT ${enough}) ${nameMaker(facts)('enough')}`),
     ];
   },

@@ -1,7 +1,10 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
-import { isPlainSelect, sidesOf } from '../../facts/shape.js';
+import { isFilter, isPlainSelect, sidesOf } from '../../facts/shape.js';
+import type { TextEdit } from '../../sql/edits.js';
+import type { Call, Select } from '../../sql/tree.js';
 import { changeTerms, replace, replaceSpan, setClause } from '../edit.js';
+import { integerOf } from '../predicates/ranges/periods.js';
 import { defineRule } from '../rule.js';
 import { comparand, edited } from '../text.js';
 
@@ -15,19 +18,24 @@ const MEANS_SOME: Partial<Record<string, boolean>> = {
 };
 
 function* countsAgainstZero(facts: Facts) {
-  for (const node of facts.all('comparison')) {
-    for (const { subject, operator, other } of sidesOf(node)) {
-      if (subject.kind !== 'subquery' || subject.query.kind !== 'select') continue;
-      const some =
-        other.kind === 'literal' && other.type === 'integer'
-          ? MEANS_SOME[`${operator} ${other.value}`]
-          : undefined;
-      const [item] = subject.query.items;
-      const count = item?.kind === 'selectItem' ? item.expression : undefined;
-      if (some === undefined || count?.kind !== 'call' || count.name !== 'COUNT' || count.over) continue;
-      yield { node, some, select: subject.query, item: item!, count };
-    }
+  for (const subquery of facts.all('subquery')) {
+    const { query: select } = subquery;
+    const count = select.kind === 'select' && facts.outputsOf(select)[0]?.expression;
+    if (!count || count.kind !== 'call' || count.name !== 'COUNT' || count.over) continue;
+    const parent = facts.parentOf(subquery)!;
+    const side = sidesOf(parent).find(({ subject }) => subject === subquery);
+    const some = side && MEANS_SOME[`${side.operator} ${integerOf(side.other)}`];
+    if (some !== undefined) yield { node: parent, some, select, count };
+    else if (parent.kind === 'not' || isFilter(facts, subquery))
+      yield { node: subquery, some: true, select, count };
   }
+}
+
+/** The edits that make a count's query give a row for each one that it counted. */
+export function rowsCounted(facts: Facts, select: Select, { args }: Call): TextEdit[] {
+  const counted = args.filter((arg) => arg.kind !== 'literal' || arg.type === 'null');
+  const add = counted.map((arg) => `${comparand(facts, facts.text(arg))} IS NOT NULL`);
+  return [replaceSpan(select.items[0]!, '1'), ...changeTerms(facts, select, { add })];
 }
 
 /**
@@ -51,12 +59,9 @@ export const countToExists = defineRule({
     subqueryIsDeterministic: ({ select }, facts) => isDeterministic(facts, select),
   },
   gain: 'sure',
-  edits({ node, some, select, item, count }, facts) {
-    const counted = count.args.filter((arg) => arg.kind !== 'literal' || arg.type === 'null');
-    const add = counted.map((arg) => `${comparand(facts, facts.text(arg))} IS NOT NULL`);
+  edits({ node, some, select, count }, facts) {
     const probe = edited(facts, select, [
-      replaceSpan(item, '1'),
-      ...changeTerms(facts, select, { add }),
+      ...rowsCounted(facts, select, count),
       ...setClause(facts, select, 'orderBy'),
     ]);
     return [replace(facts, node, `${some ? '' : 'NOT '}EXISTS (${probe})`)];

@@ -1,11 +1,12 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { isPlainSelect, sidesOf } from '../../facts/shape.js';
-import { changeTerms, replace, replaceSpan, setClause } from '../edit.js';
+import { replace, setClause } from '../edit.js';
 import { integerOf } from '../predicates/ranges/periods.js';
 import { defineRule } from '../rule.js';
-import { comparand, edited } from '../text.js';
+import { edited } from '../text.js';
 import { leadsAnIndex } from './correlation.js';
+import { rowsCounted } from './count-to-exists.js';
 import { scalarsOf } from './scalar.js';
 
 function* countsAgainstThreshold(facts: Facts) {
@@ -51,12 +52,8 @@ export const countUpToLimit = defineRule({
   gain: ({ links }, facts) =>
     links.length === 0 || links.some(({ inner }) => leadsAnIndex(facts, inner)) ? 'possible' : undefined,
   edits({ node, select, count, needed, reached }, facts) {
-    const counted = count.args.filter((arg) => arg.kind !== 'literal' || arg.type === 'null');
     const probe = edited(facts, select, [
-      replaceSpan(select.items[0]!, '1'),
-      ...changeTerms(facts, select, {
-        add: counted.map((arg) => `${comparand(facts, facts.text(arg))} IS NOT NULL`),
-      }),
+      ...rowsCounted(facts, select, count),
       ...setClause(facts, select, 'limit', `1 OFFSET ${needed - 1}`),
     ]);
     return [replace(facts, node, `(${probe}) IS ${reached ? 'NOT ' : ''}NULL`)];

@@ -90,7 +90,8 @@ export const existsToIn = defineRule({
         .filter((_, at) => exact && facts.columnOf(links[at]!.inner)?.stored?.nullable !== false)
         .map((key) => `${key} IS NOT NULL`),
       // In ON, the rows have not yet passed the other filters, and an outer join keeps those that fail.
-      ...(facts.placeOf(node) === 'on' ? [] : copiedFilters(facts, host, links)),
+      // In SET, an earlier assignment may have changed the row since it passed them.
+      ...(['on', 'set'].includes(facts.placeOf(node)!) ? [] : copiedFilters(facts, host, links)),
     ];
     const nullable = exact
       ? outer.filter(

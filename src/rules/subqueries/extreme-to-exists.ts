@@ -4,12 +4,11 @@ import { isFilter, isPlainSelect, sidesOf } from '../../facts/shape.js';
 import { fits, typeOf } from '../../facts/types.js';
 import type { Expression } from '../../sql/tree.js';
 import { changeTerms, replace, replaceSpan } from '../edit.js';
+import { acrossClockChanges } from '../predicates/ranges/condition.js';
 import { defineRule } from '../rule.js';
 import { comparand, edited } from '../text.js';
+import { sortsAsItCompares } from './correlation.js';
 import { scalarsOf } from './scalar.js';
-
-const sortsAsItCompares = (facts: Facts, node: Expression) =>
-  !['enum', 'set', 'bit'].includes(typeOf(facts, node).family);
 
 function* testedExtremes(facts: Facts) {
   for (const { node: subquery, select, value, links } of scalarsOf(facts)) {
@@ -22,7 +21,11 @@ function* testedExtremes(facts: Facts) {
       yield { ...found, test: 'IS NOT NULL', some: node.negated, bound: undefined };
     const side = sidesOf(node).find(({ subject }) => subject === subquery);
     const isBeyond = side && new RegExp(value.name === 'MAX' ? '^>=?$' : '^<=?$').test(side.operator);
-    if (isBeyond && isFilter(facts, node) && isConstant(facts, side.other))
+    if (!isBeyond || !isFilter(facts, node) || !isConstant(facts, side.other)) continue;
+    const missesRows =
+      value.name === 'MIN' &&
+      acrossClockChanges(facts, { subject: arg, operator: '<=', values: [side.other] });
+    if (!missesRows)
       yield {
         ...found,
         test: `${side.operator} ${comparand(facts, facts.text(side.other))}`,

@@ -2,13 +2,13 @@ import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { mayBeNull } from '../../facts/nulls.js';
 import { isFilter, isPlainSelect } from '../../facts/shape.js';
-import { fits, typeOf } from '../../facts/types.js';
+import { fits, hasDate, typeOf } from '../../facts/types.js';
 import type { ComparisonOperator, Expression, Select } from '../../sql/tree.js';
 import { conjuncts, unwrap } from '../../sql/walk.js';
 import { changeTerms, replace, replaceSpan, setClause } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { anyOf, comparand, edited, sqlOf } from '../text.js';
-import { correlationOf, crossing, readsInside, readsOutside } from './correlation.js';
+import { correlationOf, crossing, readsInside, readsOutside, sortsAsItCompares } from './correlation.js';
 import { probedBy } from './exists-to-in.js';
 import { membershipsOf } from './membership.js';
 
@@ -59,6 +59,10 @@ function* inequalities(facts: Facts): Iterable<Found> {
   }
 }
 
+/** MySQL may read a subquery's zero date as NULL, as it does for ANY and ALL but not for a row of EXISTS. */
+const comparesInside = (facts: Facts, { term, inner, operator }: Found) =>
+  !!term && operator !== '<' && hasDate(typeOf(facts, inner));
+
 /**
  * Some value is above x exactly when the greatest is, and some differs from x when the least or the greatest does.
  * ALL is true of no rows at all, where MAX is NULL, and is never true beside a NULL, which MAX passes over.
@@ -78,20 +82,24 @@ export const inequalityToExtreme = defineRule({
   match: inequalities,
   guards: {
     termIsDeterministic: ({ node }, facts) => isDeterministic(facts, node),
-    valuesSortAsTheyCompare({ inner, bound }, facts) {
-      const type = typeOf(facts, inner);
-      return !['enum', 'set', 'bit'].includes(type.family) && fits(facts, bound, type);
-    },
+    valuesSortAsTheyCompare: ({ inner, bound }, facts) =>
+      sortsAsItCompares(facts, inner) && fits(facts, bound, typeOf(facts, inner)),
     allMeetsNoNull: ({ term, negated, inner }, facts) => term ?? (!negated || !mayBeNull(facts, inner)),
   },
   // For each row, an extreme costs more than a first match. It pays once it is worked out for all rows together.
-  gain: ({ select }, facts) =>
-    (correlationOf(facts, select)?.links.length ?? 0) > 0 ? 'enabling' : 'possible',
-  edits({ node, select, outer, operator, inner, negated, term }, facts) {
+  gain(found, facts) {
+    if (correlationOf(facts, found.select)?.links.length) return 'enabling';
+    return comparesInside(facts, found) ? undefined : 'possible';
+  },
+  edits(found, facts) {
+    const { node, select, outer, bound, operator, inner, negated, term } = found;
     const { items } = select;
-    const extreme = (name: string) =>
+    const extreme = (name: string, test = '') =>
       `(${edited(facts, select, [
-        replaceSpan({ start: items[0]!.start, end: items.at(-1)!.end }, `${name}(${facts.text(inner)})`),
+        replaceSpan(
+          { start: items[0]!.start, end: items.at(-1)!.end },
+          `${test}${name}(${facts.text(inner)})`,
+        ),
         ...changeTerms(facts, select, { remove: term ? [term] : [] }),
         ...setClause(facts, select, 'orderBy'),
         ...setClause(facts, select, 'limit'),
@@ -100,7 +108,11 @@ export const inequalityToExtreme = defineRule({
     const value = comparand(facts, outer);
     const some = anyOf(
       facts,
-      names.map((name) => `${value} ${operator} ${extreme(name)}`),
+      names.map((name) =>
+        comparesInside(facts, found)
+          ? extreme(name, `${comparand(facts, facts.text(bound))} ${operator} `)
+          : `${value} ${operator} ${extreme(name)}`,
+      ),
     );
     if (term)
       return [

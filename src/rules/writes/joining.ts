@@ -57,7 +57,10 @@ export function takesJoin(facts: Facts, block: Block, moved: readonly Node[] = [
 function namingTarget(facts: Facts, block: Block): TextEdit[] {
   if (block.kind !== 'delete' || block.targets.length > 0) return [];
   const { end } = block.modifiers.at(-1) ?? block.hint ?? block.keyword;
-  return [insertAt(end, ` ${sourceSql(facts, facts.sourcesOf(block.from)[0]!)}`)];
+  const target = facts.sourcesOf(block.from)[0]!;
+  // A bare name would be looked for in the session's database.
+  const schema = target.node.kind === 'table' && !target.node.alias && target.node.schema;
+  return [insertAt(end, ` ${schema ? `${facts.text(schema)}.` : ''}${sourceSql(facts, target)}`)];
 }
 
 /** Adds `kind table ON on` to a SELECT, UPDATE or DELETE. List it before the edits of WHERE. */

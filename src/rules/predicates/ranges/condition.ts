@@ -1,12 +1,14 @@
 import { Fraction } from 'fraction.js';
+import { isConstant } from '../../../facts/deterministic.js';
 import type { Facts } from '../../../facts/facts.js';
 import { hasDate, isNumeric, typeOf, type ValueType } from '../../../facts/types.js';
 import type { Expression } from '../../../sql/tree.js';
 import { anyOf, comparand } from '../../text.js';
-import { inSql } from '../tests.js';
-import { CLOCK_CHANGE_HOURS, offsetOf } from './epoch.js';
-import { around, isPoint, type Cut, type Outwards, type Range } from './range.js';
-import { numberValue, shifted } from './value.js';
+import { inSql, type Test } from '../tests.js';
+import { timeOf } from './loose-dates.js';
+import { around, isPoint, rangesOf, type Cut, type Outwards, type Range } from './range.js';
+import { mayMeetClockChange, onClock } from './timestamps.js';
+import { numberValue, shifted, valueOf, type Value } from './value.js';
 
 /** A number between two that the column can hold becomes the next of them. */
 function onGrid(cut: Cut, outwards: Outwards, { family, name, scale }: ValueType): Cut {
@@ -21,11 +23,7 @@ function onGrid(cut: Cut, outwards: Outwards, { family, name, scale }: ValueType
 }
 
 function onCalendar(facts: Facts, given: Cut, outwards: Outwards, type: ValueType): Cut | undefined {
-  let cut: Cut | undefined = given;
-  // An index on a TIMESTAMP is in UTC, where the hour that the clocks repeat is two hours.
-  const repeats = type.family === 'timestamp' && offsetOf(facts.context.timeZone) === undefined;
-  if (repeats && cut.value.tame && cut.value.type === 'instant' && !/FROM_UNIXTIME/.test(cut.value.sql))
-    cut = around(shifted(cut.value, CLOCK_CHANGE_HOURS, 'HOUR', outwards), outwards);
+  let cut = type.family === 'timestamp' ? onClock(facts, given, outwards) : given;
   // 2024-03-00 is in March, and sorts before its first day.
   const mayStartMonth = cut?.value.time === undefined || new Date(cut.value.time).getUTCDate() === 1;
   if (cut && facts.mode.allowZeroInDate && outwards < 0 && mayStartMonth && !/^DATE\(/.test(cut.value.sql))
@@ -50,7 +48,9 @@ export function conditionOf(facts: Facts, inner: Expression, given: readonly Ran
     cut && (hasDate(type) ? onCalendar(facts, cut, outwards, type) : onGrid(cut, outwards, type));
   const ranges = given.map((range) => {
     const [low, high] = [fitted(range.low, -1), fitted(range.high, 1)];
-    return { low, high, loose: range.loose || !low !== !range.low || !high !== !range.high };
+    // Most functions of the zero timestamp are NULL, and a range with no start lets it in.
+    const admitsZero = type.family === 'timestamp' && !low;
+    return { low, high, loose: range.loose || admitsZero || !low !== !range.low || !high !== !range.high };
   });
   if (ranges.some(({ low, high }) => !low && !high)) return undefined;
 
@@ -73,4 +73,21 @@ export function conditionOf(facts: Facts, inner: Expression, given: readonly Ran
       !ranges.some(isLoose) &&
       !(hasDate(type) && facts.mode.allowZeroInDate && !ranges.every(isWithinAMonth)),
   };
+}
+
+/** A wider condition for a test of a bare TIMESTAMP, where its index could miss rows that pass. Else undefined. */
+export function acrossClockChanges(
+  facts: Facts,
+  { subject, operator, values }: Omit<Test, 'node'>,
+): string | undefined {
+  const isStamp = facts.columnOf(subject) && typeOf(facts, subject).family === 'timestamp';
+  if (!isStamp || !values.every((value) => isConstant(facts, value))) return undefined;
+  const asTime = (value: Value): Value =>
+    timeOf(value) ?? { sql: `TIMESTAMP(${value.sql})`, type: 'instant', tame: false };
+  const ranges = rangesOf(
+    operator,
+    values.map((value) => asTime(valueOf(facts, value))),
+  );
+  if (!ranges.some(({ high }) => high && mayMeetClockChange(facts, high, 1))) return undefined;
+  return conditionOf(facts, subject, ranges)?.sql ?? 'TRUE';
 }

@@ -5,7 +5,7 @@ import { formatStep, stringOf } from './periods.js';
 import { around, monotonic, type Cut, type Outwards, type Step } from './range.js';
 import { DAY, isNumber, isTime, numberValue, plus, shifted, type Value } from './value.js';
 
-/** No change of the clocks is longer. */
+/** No change for summer time is longer. */
 export const CLOCK_CHANGE_HOURS = 2;
 const LAST_SECOND = 2 ** 31 - 1;
 

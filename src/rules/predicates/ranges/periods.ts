@@ -1,9 +1,18 @@
 import type { Facts } from '../../../facts/facts.js';
 import { hasDate, typeOf } from '../../../facts/types.js';
 import type { Call, Expression } from '../../../sql/tree.js';
-import { readsAsDate } from './loose-dates.js';
+import { readsAsDate, timeOf } from './loose-dates.js';
 import { wholeAt } from './number-steps.js';
-import { around, before, isPoint, monotonic, type Cut, type Outwards, type Step } from './range.js';
+import {
+  around,
+  before,
+  isPoint,
+  monotonic,
+  type Cut,
+  type Outwards,
+  type Range,
+  type Step,
+} from './range.js';
 import { DAY, dayOf, isTime, parseTime, shifted, timeValue, valueOf, type Value } from './value.js';
 
 export const stringOf = (node: Expression | undefined): string | undefined =>
@@ -60,7 +69,8 @@ const FIRST = ['', '01', '01', '00', '00', '00'];
 
 /** For a format that writes the year first and goes on in order, so that its text sorts as time does. */
 export function formatStep(facts: Facts, inner: Expression, written: string): Step | undefined {
-  const format = written.replace('%T', '%H:%i:%s').replace('%S', '%s');
+  const lacksCentury = written.startsWith('%y');
+  const format = written.replace('%T', '%H:%i:%s').replace('%S', '%s').replace(/^%y/, '%Y');
   const fields = format.match(/%./g) ?? [];
   const between = format.split(/%./);
   if (fields.length === 0 || fields.some((field, position) => field !== FIELDS[position])) return undefined;
@@ -69,28 +79,28 @@ export function formatStep(facts: Facts, inner: Expression, written: string): St
   const shape = new RegExp(
     `^${format.replaceAll('.', '\\.').replace('%Y', '(\\d{4})').replace(/%./g, '(\\d\\d)')}$`,
   );
-  const isIso = '%Y-%m-%d %H:%i:%s'.startsWith(format);
+  const isIso = !lacksCentury && '%Y-%m-%d %H:%i:%s'.startsWith(format);
 
   function startFor({ node, sql }: Value, point: boolean): Value | undefined {
     const digits = between.join('') === '' && node?.kind === 'literal' && node.type === 'integer';
-    const found = shape.exec((digits ? node.value : stringOf(node)) ?? '');
+    const found = shape.exec((lacksCentury ? '20' : '') + ((digits ? node.value : stringOf(node)) ?? '?'));
     if (found) {
       const [year, month, day, ...clock] = FIRST.map((first, position) => found[position + 1] ?? first);
       return parseTime(`${year}-${month}-${day} ${clock.join(':')}`);
     }
     if (node?.kind === 'call' && node.name === 'DATE_FORMAT' && stringOf(node.args[1]) === written) {
-      const time = valueOf(facts, node.args[0]!);
-      return isTime(time) ? startOf(unit, time) : undefined;
+      const time = timeOf(valueOf(facts, node.args[0]!));
+      return time && startOf(unit, lacksCentury ? inThisCentury(time) : time);
     }
     if (node?.kind !== 'placeholder' || !point || !isIso) return undefined;
     const rest = '%Y-01-01 00:00:00'.slice(format.length);
     return { sql: `TIMESTAMP(CONCAT(${sql}, '${rest}'))`, type: 'instant', tame: false };
   }
 
-  return monotonic(inner, (cut, outwards, range) => {
+  const step = monotonic(inner, (cut, outwards, range) => {
     const { node } = cut.value;
     // Beside a date, the text is read as a date.
-    if (format === '%Y-%m-%d' && node && hasDate(typeOf(facts, node))) return dayCut(cut, outwards);
+    if (written === '%Y-%m-%d' && node && hasDate(typeOf(facts, node))) return dayCut(cut, outwards);
     const start = startFor(cut.value, isPoint(range));
     // Text that names no real day, such as 2024-02-31, still falls within its month.
     const month = start || !isIso ? undefined : parseTime(`${stringOf(node)?.slice(0, 7)}-01`);
@@ -98,7 +108,23 @@ export function formatStep(facts: Facts, inner: Expression, written: string): St
     const day = parseTime(stringOf(node)!.slice(0, 10));
     return before(shifted(day ?? month, outwards > 0 ? 1 : 0, day ? 'DAY' : 'MONTH'), true);
   });
+  return lacksCentury ? { inner, invert: (range) => step.invert(range).flatMap(withOtherCenturies) } : step;
 }
+
+const CENTURY = { start: parseTime('2000-01-01')!, end: parseTime('2100-01-01')! };
+
+function inThisCentury(value: Value): Value {
+  if (value.time !== undefined && value.sql.startsWith("'20")) return value;
+  const sql = `TIMESTAMP(DATE_FORMAT(${value.sql}, '20%y-%m-%d %T'))`;
+  return { sql, type: 'instant', tame: false, mayOverflow: true };
+}
+
+/** Two digits of a year come again in each century, so all the others are let through. */
+const withOtherCenturies = (range: Range): Range[] => [
+  { ...range, loose: true },
+  ...(range.low ? [{ high: before(CENTURY.start) }] : []),
+  ...(range.high ? [{ low: before(CENTURY.end) }] : []),
+];
 
 export function yearStart(year: Value | undefined): Value | undefined {
   if (!year) return undefined;
@@ -123,15 +149,20 @@ export function yearStep(inner: Expression): Step {
 
 /** Whatever its mode, a week lies within seven days of any of its days, and near that many weeks into its year. */
 export function yearWeekStep(facts: Facts, { args: [inner, mode] }: Call): Step {
-  return monotonic(inner!, ({ value: { node, number } }, outwards) => {
+  return monotonic(inner!, ({ value: { node: written, number } }, outwards, range) => {
     if (number?.d === 1n && number.gte(100_001) && number.lte(900_053)) {
       const week = Math.min(Number(number.n % 100n), 53);
       const days = 7 * (week - 1) + (outwards > 0 ? 14 : -7);
       return before(timeValue(Date.UTC(Number(number.n / 100n), 0) + days * DAY), true);
     }
-    if (node?.kind !== 'call' || node.name !== 'YEARWEEK') return undefined;
+    // A number a little below a week's is that of an earlier week of its year, or of none.
+    const isEarlier = written?.kind === 'binary' && written.operator === '-' && isPoint(range);
+    const [node, back = NaN] = isEarlier ? [written.left, integerOf(written.right)] : [written, 0];
+    if (node?.kind !== 'call' || node.name !== 'YEARWEEK' || !(back >= 0 && back <= 40)) return undefined;
     const time = valueOf(facts, node.args[0]!);
     const sameMode = (mode && facts.text(mode)) === (node.args[1] && facts.text(node.args[1]));
-    return sameMode && isTime(time) ? before(shifted(dayOf(time), 7, 'DAY', outwards), true) : undefined;
+    return sameMode && isTime(time)
+      ? before(shifted(dayOf(time), 7 * (outwards - back), 'DAY'), true)
+      : undefined;
   });
 }

@@ -15,6 +15,7 @@ import {
   yearWeekStep,
 } from './periods.js';
 import { around, before, monotonic, type Cut, type Outwards, type Step } from './range.js';
+import { rereadStep } from './reread-dates.js';
 import {
   datePartOf,
   dayOf,
@@ -33,6 +34,9 @@ import {
 import { builtFormatOf, writtenDateStep } from './written-dates.js';
 
 const ISO_FORMAT = '%Y-%m-%d %H:%i:%s';
+const READS_TEXT_AS_DATE = /^(DATE|TIMESTAMP|STR_TO_DATE|YEARWEEK|TO_DAYS|DATEDIFF)$/;
+/** A TIME stops a little above this many seconds. */
+const LONGEST_TIME = 3_000_000;
 const FORMAT_LENGTHS: Partial<Record<number, number>> = { 4: 2, 7: 5, 10: 8, 13: 11, 16: 14 };
 
 /** The text and length of LEFT(), or of SUBSTRING() from the first character. */
@@ -54,8 +58,21 @@ function isTemporal(facts: Facts, node: Expression): boolean {
 export function timeStep(facts: Facts, node: Expression, varies: Varies): Step | undefined {
   if (node.kind === 'call' && node.name === 'FROM_UNIXTIME') return fromEpochStep(facts, node);
   const step = stepOf(facts, node, varies);
-  return step && varies(step.inner) && isTemporal(facts, step.inner) ? step : undefined;
+  if (!step || !varies(step.inner)) return undefined;
+  if (isTemporal(facts, step.inner)) return step;
+  const readsText = node.kind === 'cast' || (node.kind === 'call' && READS_TEXT_AS_DATE.test(node.name));
+  const reread = readsText ? rereadStep(facts, step.inner) : undefined;
+  if (!reread || !isTemporal(facts, reread.inner)) return undefined;
+  return { inner: reread.inner, invert: (range) => step.invert(range).flatMap(reread.invert) };
 }
+
+/** For a function that gives its date as it is. */
+const sameTime = (inner: Expression) => monotonic(inner, (cut) => (isTime(cut.value) ? cut : undefined));
+
+const loosely = ({ inner, invert }: Step): Step => ({
+  inner,
+  invert: (range) => invert({ ...range, loose: true }),
+});
 
 function stepOf(facts: Facts, node: Expression, varies: Varies): Step | undefined {
   const dated = datePartOf(node);
@@ -66,8 +83,7 @@ function stepOf(facts: Facts, node: Expression, varies: Varies): Step | undefine
   if (built)
     return formatStep(facts, built.inner, built.format) ?? writtenDateStep(built.inner, built.format);
   const widened = node.kind === 'cast' && node.type === 'DATETIME' ? typeOf(facts, node.operand) : undefined;
-  if (node.kind === 'cast' && widened && !widened.scale)
-    return monotonic(node.operand, (cut) => (isTime(cut.value) ? cut : undefined));
+  if (node.kind === 'cast' && widened && !widened.scale) return sameTime(node.operand);
   const leading = leadingPartOf(node);
   if (leading) {
     const length = FORMAT_LENGTHS[leading.length];
@@ -77,6 +93,12 @@ function stepOf(facts: Facts, node: Expression, varies: Varies): Step | undefine
   if (node.kind !== 'call' || node.args.length === 0) return undefined;
   const [first, second] = node.args as [Expression, Expression?];
   switch (partName(node)) {
+    case 'TIMESTAMP':
+      return second ? undefined : sameTime(first);
+    case 'STR_TO_DATE':
+      return stringOf(second) === '%Y-%m-%d' ? loosely(monotonic(first, dayCut)) : undefined;
+    case 'TIME_TO_SEC':
+      return secondsBetweenStep(facts, first, varies);
     case 'YEAR':
       return yearStep(first);
     case 'YEAR_MONTH':
@@ -146,6 +168,24 @@ function monthNumberOf(node: Expression): Expression | undefined {
   if (node.kind !== 'call') return undefined;
   const formats = node.name === 'DATE_FORMAT' && stringOf(node.args[1]) === '%Y%m';
   return formats || partName(node) === 'YEAR_MONTH' ? node.args[0] : undefined;
+}
+
+/** `TIME_TO_SEC(TIMEDIFF(a, b))` is within a second of `TIMESTAMPDIFF(SECOND, b, a)`, up to the longest TIME. */
+function secondsBetweenStep(facts: Facts, node: Expression, varies: Varies): Step | undefined {
+  if (node.kind !== 'call' || node.name !== 'TIMEDIFF' || node.args.filter(varies).length !== 1)
+    return undefined;
+  const args = node.args.toReversed();
+  const step = differenceStep(
+    facts,
+    { ...node, name: 'TIMESTAMPDIFF', detail: 'SECOND', args },
+    varies(args[0]!),
+  );
+  const { invert } = monotonic(node, ({ value }, outwards) =>
+    value.number?.abs().lt(LONGEST_TIME)
+      ? around(plus(value, numberValue(1), outwards), outwards)
+      : undefined,
+  );
+  return step && { inner: step.inner, invert: (range) => invert(range).flatMap(step.invert) };
 }
 
 function differenceStep(facts: Facts, { name, args, detail }: Call, firstVaries: boolean): Step | undefined {

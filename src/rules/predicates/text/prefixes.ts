@@ -2,7 +2,7 @@ import { collationOf } from '../../../facts/collation.js';
 import type { Facts } from '../../../facts/facts.js';
 import { isFilter } from '../../../facts/shape.js';
 import { typeOf } from '../../../facts/types.js';
-import type { Expression } from '../../../sql/tree.js';
+import type { Call, Expression } from '../../../sql/tree.js';
 import { integerOf, stringOf } from '../ranges/periods.js';
 import { leadingPartOf } from '../ranges/time-steps.js';
 import { filterTests, type Test } from '../tests.js';
@@ -47,11 +47,8 @@ function ofEquality(facts: Facts, subject: Expression, texts: readonly string[])
       prefixes: texts,
       whole: texts.every((text) => [...text].length === leading.length),
     };
-  const asBytes =
-    (subject.kind === 'unary' && subject.operator === 'BINARY') ||
-    (subject.kind === 'cast' && subject.type === 'BINARY') ||
-    (subject.kind === 'collate' && subject.collation.endsWith('_bin'));
-  if (asBytes) return { inner: subject.operand, prefixes: texts.map((text) => /^[ -~]*/.exec(text)![0]) };
+  if (subject.kind === 'collate' && subject.collation.endsWith('_bin'))
+    return { inner: subject.operand, prefixes: texts.map((text) => /^[ -~]*/.exec(text)![0]) };
   if (subject.kind === 'cast' && subject.type === 'USING UTF8MB4') {
     // The result has the default collation, which may be the column's own.
     const { engine, features } = facts.context.target;
@@ -85,6 +82,14 @@ function ofConcatenation(node: Expression, start: string): Found {
     : undefined;
 }
 
+/** Where a bare LIKE could miss rows, LOWER or UPPER stays, and a range goes beside it. */
+function ofIgnoredCase(facts: Facts, node: Expression, start: string): Found {
+  const inner = node.kind === 'call' && /^(LOWER|UPPER|LCASE|UCASE)$/.test(node.name) && node.args[0];
+  if (!inner) return undefined;
+  const { ignoresCase, likeMissesRows } = collationOf(facts, typeOf(facts, inner));
+  return ignoresCase && likeMissesRows ? { inner, prefixes: [start] } : undefined;
+}
+
 function ofTest(facts: Facts, { subject, operator, values }: Test): Found {
   if (
     subject.kind === 'call' &&
@@ -116,13 +121,19 @@ function ofPattern(pattern: string): string[] | undefined {
   return (choice?.[2]!.split('|') ?? ['']).map((end) => (start[1] + end).replaceAll('\\', ''));
 }
 
+/** Whether the flags of REGEXP_LIKE let it match nothing that the column's collation tells apart from the pattern. */
+function keepsToCollation(facts: Facts, { args: [inner, , flags] }: Call): boolean {
+  if (!flags || stringOf(flags) === 'c') return true;
+  return stringOf(flags) === 'i' && collationOf(facts, typeOf(facts, inner!)).ignoresCase;
+}
+
 export function* prefixesIn(facts: Facts): Iterable<Prefixes> {
   for (const test of filterTests(facts)) {
     const found = ofTest(facts, test);
     if (found) yield { node: test.node, ...found };
   }
   for (const node of [...facts.all('like'), ...facts.all('call')]) {
-    const isCall = node.kind === 'call' && node.name === 'REGEXP_LIKE' && node.args.length === 2;
+    const isCall = node.kind === 'call' && node.name === 'REGEXP_LIKE' && keepsToCollation(facts, node);
     const [inner, pattern] = isCall
       ? node.args
       : node.kind === 'like' && !node.negated
@@ -134,7 +145,9 @@ export function* prefixesIn(facts: Facts): Iterable<Prefixes> {
       const start = /^[^%_\\]*/.exec(text)![0].trimEnd();
       const found =
         start && !node.escape
-          ? (ofEquality(facts, inner, [start]) ?? ofConcatenation(inner, start))
+          ? (ofEquality(facts, inner, [start]) ??
+            ofConcatenation(inner, start) ??
+            ofIgnoredCase(facts, inner, start))
           : undefined;
       if (found) yield { node, ...found, whole: false };
     } else {
