@@ -3,7 +3,7 @@ import { cached, type Facts } from '../facts/facts.js';
 import { SqlError } from '../sql/sql-error.js';
 import type { Node } from '../sql/tree.js';
 import { applied } from './apply.js';
-import { fingerprintOf } from './fingerprint.js';
+import { fingerprintOf, type Fingerprint } from './fingerprint.js';
 import { RULES } from './list.js';
 import type { Offer, Rule } from './rule.js';
 import { STEERING_RULES } from './steering/list.js';
@@ -14,7 +14,7 @@ const REWRITING_RULES = RULES.filter((rule) => !STEERING_RULES.includes(rule));
 export const SURE_RULES = REWRITING_RULES.filter(({ canBeSure }) => canBeSure);
 const MOST_OFFERS_OF_A_RULE = 12;
 
-const fingerprinted = cached((facts, _root: Node) => fingerprintOf(facts));
+const fingerprinted = cached<Node, Fingerprint>(fingerprintOf);
 
 const offersOfRule = cached((facts, rule: Rule) => {
   const offers: Offer[] = [];

@@ -16,6 +16,8 @@ import { editorStopwatch } from './stopwatch.js';
 const runs = Number(parseArgs({ options: { runs: { type: 'string', default: '5' } } }).values.runs);
 const scratch = (process.env.SHARDWISE_TEST_FOLDER = mkdtempSync(join(tmpdir(), 'editor-bench-')));
 
+/** VS Code's merge-conflict extension reads the whole text at each edit, and its pauses would count as ours. */
+const QUIET = { 'merge-conflict.codeLens.enabled': false, 'merge-conflict.decorators.enabled': false };
 const [ADVICE, END] = ['#answer .sql.ins', '#export'];
 
 /** Statements of five lines each, no two alike. */
@@ -81,7 +83,11 @@ try {
     'longer.sql': script(190_000),
     'dump.sql': dump(49),
   };
-  await runInHost(new URL('editor.in-host.ts', import.meta.url), { files, env: { RUNS: String(runs) } });
+  await runInHost(new URL('editor.in-host.ts', import.meta.url), {
+    files,
+    settings: QUIET,
+    env: { RUNS: String(runs) },
+  });
   await timeFirstAdvice();
   const shop = await createShop({ shrink: 1 });
   await timeFirstAdvice(shop.url).finally(shop.drop);

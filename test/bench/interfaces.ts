@@ -93,7 +93,7 @@ async function throughEditor(bench: Bench) {
         await editor.view.locator('#export').waitFor({ timeout: 6e5 });
       }
       if (job.command[0] === 'analyze')
-        editor.configure({ 'shardwise.model': { ...model.config, api_key: undefined } });
+        await editor.configure({ 'shardwise.model': { ...model.config, api_key: undefined } });
       await report('editor', job, async () => {
         await editor.reset();
         await editor.page.waitForTimeout(1500);
