@@ -1,4 +1,5 @@
-import type { Database, Sqlite3Static } from '@sqlite.org/sqlite-wasm';
+import type { Database, PreparedStatement, Sqlite3Static } from '@sqlite.org/sqlite-wasm';
+import { memoize } from 'es-toolkit';
 import { type RawExports, Row } from './row.js';
 import type { FrozenFile, Snapshot } from './snapshot.js';
 
@@ -15,6 +16,8 @@ export function loadEngine(): Promise<Engine> {
 /** SQLite, compiled to WebAssembly, over a file layer that reads snapshots and has no way to write. */
 export class Engine {
   private readonly openFiles = new Map<number, FrozenFile>();
+  /** A database finalizes its statements when it closes. */
+  private readonly statements = new WeakMap<Database, (sql: string) => PreparedStatement>();
   private opening: Snapshot | undefined;
   private heapView: Buffer = Buffer.alloc(0);
 
@@ -28,6 +31,10 @@ export class Engine {
     // the shared `-shm` file; the lock that this stands for goes no further than `xLock` below.
     const name = snapshot.wal?.size ? 'file:store' : 'file:store?immutable=1';
     const database = new this.sqlite.oo1.DB(name, 'r', VFS_NAME);
+    this.statements.set(
+      database,
+      memoize((sql: string) => database.prepare(sql)),
+    );
     try {
       return database.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = 100; PRAGMA schema_version');
     } catch (error) {
@@ -40,10 +47,10 @@ export class Engine {
 
   /** Steps through the raw exports: the library's row objects cost more than the scan itself. */
   each(database: Database, sql: string, values: (string | number)[], visit: (row: Row) => void): void {
-    const { SQLITE_ROW, SQLITE_DONE, sqlite3_errmsg } = this.sqlite.capi;
+    const { SQLITE_ROW, SQLITE_DONE, sqlite3_errmsg, sqlite3_reset } = this.sqlite.capi;
     const raw = this.sqlite.wasm.exports as RawExports;
     const step = raw.sqlite3_step;
-    const prepared = database.prepare(sql);
+    const prepared = this.statements.get(database)!(sql);
     try {
       if (values.length > 0) prepared.bind(values);
       const statement = prepared.pointer!;
@@ -52,7 +59,7 @@ export class Engine {
       while ((code = step(statement)) === SQLITE_ROW) visit(row);
       if (code !== SQLITE_DONE) throw new Error(sqlite3_errmsg(database));
     } finally {
-      prepared.finalize();
+      sqlite3_reset(prepared);
     }
   }
 
