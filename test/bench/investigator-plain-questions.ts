@@ -1,3 +1,4 @@
+const FACTOR = 'pkg/balance/factor';
 const SERVER = 'server/etcdserver';
 const STORAGE = 'server/storage';
 
@@ -99,6 +100,38 @@ export const PLAIN_QUESTION_SETS = [
       'How many old logs are kept for recycling?': ['open.go:298'],
       'How much may an output file overlap its grandparent level?': ['compaction.go:75'],
       'How big is a data block by default?': ['internal/base/options.go:12'],
+    },
+  },
+  {
+    repository: 'pingcap/tiproxy',
+    sha: 'dd4b39c2103944c8f3b4f805e26fa0249f05508b',
+    tuned: false,
+    questions: {
+      'When is a new client turned away because the proxy is full?': ['pkg/proxy/proxy.go:204'],
+      'How uneven must connection counts be before sessions are migrated?': [
+        `${FACTOR}/factor_conn.go:14`,
+        `${FACTOR}/factor_conn.go:61`,
+      ],
+      'When is a backend at risk of running out of memory?': [`${FACTOR}/factor_memory.go:86`],
+      'When are CPU metrics too old to be used?': [
+        `${FACTOR}/factor_cpu.go:21`,
+        `${FACTOR}/factor_cpu.go:134`,
+      ],
+      'When are two backends balanced enough by CPU usage?': [`${FACTOR}/factor_cpu.go:280`],
+      'How soon is a failed redirection tried again?': ['pkg/balance/router/router.go:63'],
+      'How often does the router rebalance?': ['pkg/balance/router/router.go:60'],
+      'Which packets are too small to be compressed?': ['pkg/proxy/net/compress.go:38'],
+      'How long does the proxy keep trying to connect to a backend?': [
+        'pkg/proxy/backend/backend_conn_mgr.go:45',
+      ],
+      'How often is the configuration file checked for changes?': ['pkg/manager/config/manager.go:25'],
+      'Is there a limit on the size of a handshake packet?': ['pkg/proxy/backend/authenticator.go:291'],
+      'When is a large packet forwarded as a stream?': ['pkg/proxy/backend/backend_conn_mgr.go:395'],
+      'How long are the metrics of a removed backend kept?': ['pkg/balance/observer/backend_observer.go:24'],
+      'How quickly are connections moved off an unhealthy backend?': [
+        `${FACTOR}/factor_status.go:18 | ${FACTOR}/factor_health.go:23`,
+      ],
+      'How big is the read buffer for TLS?': ['pkg/proxy/net/tls.go:18'],
     },
   },
 ];
