@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { logCalls } from '../models/call-log.js';
 import type { Model } from '../models/model.js';
-import { messageOf, UserError } from '../support/errors.js';
+import { messageOf, OptionError, UserError } from '../support/errors.js';
 import { withLock } from '../support/lock.js';
 import {
   analysisFolder,
@@ -59,7 +59,10 @@ export async function analyze(asked: AnalysisRequest, options: AnalyzeOptions = 
     known.storedRef = (await (readTool ? findResult : openResult)(request.resultRef))?.resultRef;
   }
   if (!model)
-    throw new UserError('Result analysis needs a model, and none is chosen. Row values will be sent to it.');
+    throw new OptionError(
+      'Result analysis needs a model, and none is chosen. Row values will be sent to it.',
+      '--provider',
+    );
   if (!resumed) await saveCheckpoint(known);
 
   const { analysisRef } = known;

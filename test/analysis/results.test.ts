@@ -102,7 +102,7 @@ describe('a query', () => {
       items: [{ n: '2000' }, { n: '2001' }],
       nextCursor: '2002',
     });
-    expect(await readPage({ resultRef, cursor: '10000' })).toMatchObject({
+    expect(await readPage({ resultRef, cursor: 10_000 })).toMatchObject({
       returnedCount: 1,
       hasMore: false,
       nextCursor: null,
@@ -112,7 +112,7 @@ describe('a query', () => {
   });
 
   it.each([
-    ['DELETE FROM sale', 'Only statements that read'],
+    ['DELETE FROM sale', 'such as SELECT and SHOW'],
     ['WITH d AS (SELECT 1) DELETE FROM sale', /READ ONLY|that read/],
     ['SELECT 1;\nDELETE FROM sale', 'line 2'],
     ['SELECT * FROM sale LOCK IN SHARE MODE', 'may only read'],

@@ -15,7 +15,7 @@ export type ResultPage = z.infer<typeof resultPage>;
 export const pageRequest = z.object({
   resultRef: z.string().describe('The stored result.'),
   cursor: z
-    .string()
+    .union([z.string(), z.int()])
     .optional()
     .describe('The nextCursor of the page before, or a row number: "42" starts at #row-42.'),
   limit: z
@@ -31,7 +31,7 @@ const PAGE_BYTES = 16_000;
 
 export async function readPage({ resultRef, cursor = '1', limit = 50 }: PageRequest) {
   const result = await openResult(resultRef);
-  const firstRow = Number(/^(?:#?row-)?([1-9]\d*)$/.exec(cursor)?.[1]);
+  const firstRow = Number(/^(?:#?row-)?([1-9]\d*)$/.exec(String(cursor))?.[1]);
   if (!(firstRow <= Math.max(1, result.rows))) {
     throw new UserError(`There is no row ${JSON.stringify(cursor)}: the result has ${result.rows} rows.`);
   }

@@ -1,5 +1,6 @@
 import { ServerBudget } from '../../database/budget.js';
 import { cellText, type ColumnKind, type ResultColumn } from '../../database/columns.js';
+import { assertOnlyReads } from '../../database/read-guard.js';
 import { withSession } from '../../database/session.js';
 import { type ConnectionSettings, describeConnection } from '../../database/settings.js';
 import { wordsOf } from '../../engines/words.js';
@@ -64,6 +65,14 @@ function assertStorable(query: ScriptStatement, script: string): void {
   // The script reader skips a leading EXPLAIN, and the statement would then really run.
   if (/\bEXPLAIN\b[^;]*$/.test(wordsOf(script.slice(0, query.start)))) {
     throw new UserError('Give the query itself, without EXPLAIN.');
+  }
+  try {
+    assertOnlyReads(query.text, query.mode, false);
+  } catch (cause) {
+    // The guard's own message speaks of a sandbox, which would not help here.
+    throw new UserError('Only statements that read, such as SELECT and SHOW, can be run and stored.', {
+      cause,
+    });
   }
   const effect = SIDE_EFFECT.exec(wordsOf(query.text))?.[1];
   if (effect)
