@@ -31,8 +31,11 @@ export const optimizeSql = defineTool({
   async run({ indexes, params, candidates: proposals, ...input }, context) {
     const { signal, progress } = context;
     const request = await requestFor(input, context);
-    const samples = params && mapValues(params, String);
-    const statements = request.statements.map((statement) => ({ ...statement, params: samples }));
+    const samples = mapValues(params ?? {}, String);
+    const statements = request.statements.map((each) => ({
+      ...each,
+      params: { ...each.params, ...samples },
+    }));
     const reports = await optimize(
       { ...request, statements, proposals, settings: { indexes }, model: await context.model() },
       { signal, onProgress: (event) => event.kind === 'step' && progress(event.message), stepsOnly: true },

@@ -2,9 +2,9 @@ import { dirname, resolve } from 'node:path';
 import * as z from 'zod';
 import { findConfirmedKeys } from '../database/shard-keys-file.js';
 import type { NamedText, OptimizeRequest } from '../optimizer/request.js';
-import { workOfFile } from '../sql/file.js';
 import { UserError } from '../support/errors.js';
 import { readTextFile } from '../support/text-file.js';
+import { workIn } from '../workload/app-log.js';
 import { isFolder, readSchemas } from '../workload/project-files.js';
 import type { ToolContext } from './tool.js';
 
@@ -54,13 +54,13 @@ export async function requestFor(
   const { folder, language, database } = context;
   if (Boolean(sql) === Boolean(file)) throw new UserError('Give either sql or file.');
   const own = file ? await readFile(file, folder, ['.sql', '.xml']) : { name: 'sql', text: sql! };
-  const statements = workOfFile(own.text);
+  const { statements, schemas } = workIn(own);
   if (statements.length === 0)
     throw new UserError(`${own.name} holds no SELECT, UPDATE, DELETE or INSERT … SELECT.`);
 
   const source = file ? resolve(folder, file) : undefined;
   const files = {
-    schemas: [...(await readSchemaInput(schema, context)), own],
+    schemas: [...(await readSchemaInput(schema, context)), ...schemas],
     libraries: await Promise.all(rules.map((name) => readFile(name, folder, ['.md']))),
     confirmedKeys: await findConfirmedKeys(source ? dirname(source) : folder),
   };

@@ -51,6 +51,13 @@ describe('folders', () => {
   });
 });
 
+test("an application's log is read, and a long slow log is pointed to the workload command", async () => {
+  const { json } = await optimize(['-', '--json'], `Hibernate: ${ONE_DAY}\nHibernate: ${ONE_DAY}`);
+  expect(json().statements).toMatchObject([{ original_sql: ONE_DAY, applied_rules: ['isolate-column'] }]);
+  const { stderr } = await optimize(['-'], '# Query_time: 1\nSELECT 1;\n'.repeat(21));
+  expect(stderr).toContain('shardwise workload');
+});
+
 describe('the text', () => {
   test('shows a statement that is kept, and ends with a line for each and one next step', async () => {
     const { stdout } = await optimize(['-'], `${ONE_DAY};\n${ONE_PAGE}`);

@@ -15,7 +15,7 @@ function percent(text: string): number {
 export function define(command: Command): void {
   command
     .description('find the fastest equivalent of each statement in a file, and the indexes for it')
-    .argument('[file...]', '.sql files, slow logs, MyBatis mappers or folders; - is standard input');
+    .argument('[file...]', '.sql files, MyBatis mappers, logs or folders; - is standard input');
   addEncodingOption(addSandboxOption(addConnectionOptions(addSchemaOption(command))))
     .option('--twin', 'measure indexes on a throw-away local server with synthetic rows')
     .option('--no-indexes', 'rewrite only: advise and try no index')

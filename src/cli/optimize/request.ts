@@ -9,6 +9,7 @@ import { UserError } from '../../support/errors.js';
 import type { Language } from '../../support/language.js';
 import { readStored } from '../../support/stored-json.js';
 import { readTextFile } from '../../support/text-file.js';
+import { workIn } from '../../workload/app-log.js';
 import { readProjectFiles, readSchemas } from '../../workload/project-files.js';
 import { budgetSecondsFrom, connectionFrom, type ConnectionOptions } from '../connection-options.js';
 import { modelConfigFrom, type ModelOptions } from '../model-options.js';
@@ -41,6 +42,9 @@ export interface OptimizeOptions extends ConnectionOptions, ModelOptions {
   json?: boolean;
 }
 
+/** A slow log with more is better ranked first. */
+const FEW_STATEMENTS = 20;
+
 /** `file` is there when there are several. */
 type FileRequest = OptimizeRequest & { readonly file?: string };
 
@@ -62,16 +66,22 @@ export async function requestsFrom(
     throw new UserError(
       'A pasted plan or a rewrite of your own belongs to one statement, not to several files.',
     );
+  for (const { name, text, statements } of files) {
+    if (statements.length > FEW_STATEMENTS && /^# Query_time:/m.test(text))
+      warn(
+        `${name} holds ${statements.length} statements. "shardwise workload" groups them, and takes the costliest.`,
+      );
+  }
   const params = paramsFrom(options.param);
   return Promise.all(
-    files.map(async ({ name, text, work }) => {
+    files.map(async ({ name, statements, schemas }) => {
       const source = name === '-' ? undefined : resolve(name);
       return {
         ...shared,
         file: files.length > 1 ? name : undefined,
         source,
-        statements: work.map((statement) => ({ ...statement, params })),
-        schemas: [...shared.schemas, { name, text }],
+        statements: statements.map((each) => ({ ...each, params: { ...each.params, ...params } })),
+        schemas: [...shared.schemas, ...schemas],
         confirmedKeys: await findConfirmedKeys(source ? dirname(source) : '.'),
       };
     }),
@@ -80,8 +90,8 @@ export async function requestsFrom(
 
 async function statementFiles(paths: readonly string[], encoding: string | undefined) {
   const files = (await readProjectFiles(paths.map(statementPath), '**/*.{sql,xml}', encoding))
-    .map((file) => ({ ...file, work: workOfFile(file.text) }))
-    .filter(({ work }) => work.length > 0);
+    .map((file) => ({ ...file, ...workIn(file) }))
+    .filter(({ statements }) => statements.length > 0);
   if (files.length === 0) throw holdsNoWork(paths.join(', '));
   return files;
 }
