@@ -1,10 +1,11 @@
 import { sameName } from '../catalog/catalog.js';
 import type { Expression, Node, Select } from '../sql/tree.js';
-import { childrenOf, findAll, unwrap } from '../sql/walk.js';
+import { childrenOf, contains, findAll, unwrap } from '../sql/walk.js';
 import { isDeterministic } from './deterministic.js';
 import { survivesStorage } from './equal-values.js';
 import { cached, type Facts } from './facts.js';
-import { aggregatesOf, isGrouped, isStored, leavesOf, picksRows } from './shape.js';
+import { storesNull } from './nulls.js';
+import { aggregatesOf, filtersOf, isGrouped, isStored, leavesOf, picksRows } from './shape.js';
 import type { SourceColumn } from './sources.js';
 import { columnType, hasDate, typeOf, type ValueType } from './types.js';
 import { hasLooseColumns } from './unique.js';
@@ -53,12 +54,19 @@ function* convertedLiterals(facts: Facts) {
   }
 }
 
-/** In a filter of WHERE or ON, and nowhere else, IS NULL is also true of a zero date in a NOT NULL column. */
+/**
+ * In a filter of WHERE or of an inner join, and nowhere else, IS NULL is also true of a zero date in a NOT NULL column.
+ * A stored source's copy of the column counts as one, and a merged source's does not.
+ */
 function* zeroDateTests(facts: Facts) {
   for (const node of facts.all('is')) {
-    const stored = node.test === 'NULL' && !node.negated ? facts.columnOf(node.operand)?.stored : undefined;
-    if (!stored || stored.nullable || !['date', 'datetime'].includes(stored.type.family)) continue;
-    yield `${stored.name} IS NULL ${picksRows(facts, node) && facts.placeOf(node) !== 'having' ? 'or zero' : 'alone'}`;
+    const column = node.test === 'NULL' && !node.negated ? facts.columnOf(node.operand) : undefined;
+    if (!column || storesNull(column) || !['date', 'datetime'].includes(columnType(column).family)) continue;
+    const { body } = column.source;
+    const isFilter =
+      picksRows(facts, node) && filtersOf(facts, facts.blockOf(node)!).some((term) => contains(term, node));
+    const holder = !body ? 'table' : isStored(unwrap(body.query)) ? 'stored source' : 'merged source';
+    yield `${column.name} of a ${holder} IS NULL ${isFilter ? 'or zero' : 'alone'}`;
   }
 }
 

@@ -10,6 +10,7 @@ import { extremesToProbes } from '../../src/rules/aggregates/extremes-to-probes.
 import { groupByParentFirst } from '../../src/rules/aggregates/group-by-parent-first.js';
 import { havingToWhere } from '../../src/rules/aggregates/having-to-where.js';
 import { narrowByHaving } from '../../src/rules/aggregates/narrow-by-having.js';
+import { reorderGroupKeys } from '../../src/rules/aggregates/reorder-group-keys.js';
 import { shareOnePass } from '../../src/rules/aggregates/share-one-pass.js';
 import { windowToAggregate } from '../../src/rules/aggregates/window-to-aggregate.js';
 import { checkRule, random } from './check-rule.js';
@@ -64,6 +65,7 @@ checkRule(dropSingleRowGroups, {
 
 checkRule(extremesToProbes, {
   fires: [
+    'SELECT (SELECT MAX(o.id) FROM orders o WHERE o.customer_id = c.id) FROM customers c',
     'SELECT MIN(DATE(paid_at)) AS first_day, DATEDIFF(MAX(paid_at), MIN(paid_at)) FROM payments',
     `SELECT COALESCE(MAX(1 - o.customer_id), 0) FROM ${ORDERS} WHERE c.tier = 'vip'`,
     "SELECT MIN(customer_id) FROM events WHERE type = 'a'",
@@ -85,6 +87,7 @@ checkRule(extremesToProbes, {
 
 checkRule(aggregateBeforeJoin, {
   fires: [
+    'SELECT p.category_id, p.active, COUNT(*), AVG(i.quantity) FROM order_items i JOIN products p ON p.id = i.product_id GROUP BY p.category_id, p.active WITH ROLLUP',
     `SELECT p.name, COUNT(*), AVG(i.quantity), SUM(i.quantity * p.price), SUM(p.stock), MAX(p.price) FROM ${LINES} WHERE i.unit_price > 0 GROUP BY p.name HAVING COUNT(*) > 0`,
     `SELECT COUNT(*), MIN(o.total) FROM ${ORDERS} WHERE c.tier = 'vip'`,
     `SELECT c.country, YEAR(o.created_at) AS year, COUNT(DISTINCT o.customer_id), COUNT(o.shipped_at) FROM ${ORDERS} GROUP BY 1, year`,
@@ -163,6 +166,7 @@ checkRule(distinctFromParent, {
 
 checkRule(windowToAggregate, {
   fires: [
+    'SELECT id, ROW_NUMBER() OVER (ORDER BY id), SUM(total) OVER (ORDER BY id), COUNT(*) OVER () FROM orders',
     'SELECT *, total / SUM(total) OVER (PARTITION BY coupon_code) AS share, MAX(id) OVER (PARTITION BY customer_id), COUNT(*) OVER () FROM orders WHERE id > 1',
   ],
   blockedBy: {
@@ -205,4 +209,28 @@ checkRule(groupByParentFirst, {
       `SELECT COUNT(DISTINCT o.id), COUNT(DISTINCT e.id) FROM ${FAMILY} WHERE RAND() < 0.5 GROUP BY c.tier`,
     ),
   },
+});
+
+checkRule(reorderGroupKeys, {
+  schema: reorderGroupKeys.example.schema,
+  fires: [
+    {
+      sql: 'SELECT hits, day, COUNT(*) FROM visits WHERE site = 1 GROUP BY 1, site, 2',
+      want: 'SELECT hits, day, COUNT(*) FROM visits WHERE site = 1 GROUP BY site, 2, 1',
+    },
+  ],
+  blockedBy: {
+    keyOrderCannotShow: [
+      'SELECT day, site, COUNT(*) FROM visits GROUP BY day, site WITH ROLLUP',
+      {
+        engine: 'mariadb',
+        sql: 'SELECT day, site FROM visits GROUP BY day, site',
+        unseen: 'rows are compared in any order',
+      },
+    ],
+  },
+  leavesAlone: [
+    'SELECT COUNT(*) FROM visits GROUP BY site, day',
+    'SELECT COUNT(*) FROM visits GROUP BY hits, day',
+  ],
 });

@@ -3,6 +3,7 @@ import { groupedJoinToSubqueries } from '../../src/rules/joins/grouped-join-to-s
 import { joinToExists } from '../../src/rules/joins/join-to-exists.js';
 import { noBetterRowToExtreme } from '../../src/rules/joins/no-better-row-to-extreme.js';
 import { optionalJoinToExists } from '../../src/rules/joins/optional-join-to-exists.js';
+import { outerOrToKeys } from '../../src/rules/joins/outer-or-to-keys.js';
 import { removeParentJoin } from '../../src/rules/joins/remove-parent-join.js';
 import { removeSelfJoin } from '../../src/rules/joins/remove-self-join.js';
 import { removeUnusedJoin } from '../../src/rules/joins/remove-unused-join.js';
@@ -151,4 +152,23 @@ checkRule(groupedJoinToSubqueries, {
     queryIsDeterministic: random(`SELECT c.id, MAX(o.id + RAND()) FROM ${CUSTOMERS_ORDERS} GROUP BY c.id`),
   },
   leavesAlone: [`SELECT c.name, MAX(o.total) FROM ${CUSTOMERS_ORDERS} GROUP BY c.name`],
+});
+
+checkRule(outerOrToKeys, {
+  fires: [
+    "SELECT * FROM payments p RIGHT JOIN orders o ON (p.order_id = o.id AND p.amount > 1 OR p.id = o.id) AND p.status <> 'failed' AND o.total > 0",
+    'SELECT c.id, COUNT(e.id) FROM customers c LEFT JOIN events e ON e.customer_id IN (c.id, c.referrer_id) GROUP BY c.id',
+  ],
+  blockedBy: {
+    joinIsDeterministic: random(
+      'SELECT p.id FROM orders o LEFT JOIN payments p ON (p.order_id = o.id OR p.id = o.id) AND RAND() < 0.5',
+    ),
+  },
+  leavesAlone: [
+    'SELECT p.id FROM orders o LEFT JOIN payments p ON p.order_id = o.id OR p.amount > o.total',
+    'SELECT p.id FROM orders o LEFT JOIN payments p ON p.order_id = o.id AND (p.id = o.id OR p.txn_ref = o.order_no)',
+    // The list is compared as numbers, and a text alone would not be.
+    'SELECT p.id FROM orders o LEFT JOIN payments p ON p.txn_ref IN (o.order_no, o.id)',
+    { engine: 'mariadb', sql: outerOrToKeys.example.before },
+  ],
 });

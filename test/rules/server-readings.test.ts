@@ -44,6 +44,9 @@ const ON_ANY_SERVER = [
   `SELECT p.id, MAX(c.d) AS last ${family} GROUP BY p.id HAVING last < '2024-01-03'`,
   'SELECT id, d = MIN(d) OVER () FROM children',
   "SELECT MIN(d) < '2024-01-01' FROM children WHERE n > 0",
+  'SELECT COUNT(*) FROM (SELECT DISTINCT id, d FROM children) t WHERE d IS NULL',
+  `SELECT p.id ${family} AND c.d IS NULL WHERE c.id IS NULL`,
+  `SELECT p.n, COUNT(*) ${family} WHERE c.d IS NULL GROUP BY p.n`,
   // Quotients.
   'SELECT e FROM children GROUP BY e HAVING MIN(m / 3) <= 0.003333',
   // Types that a union, a CASE or a subquery changes.

@@ -11,6 +11,7 @@ import { narrowPartitions } from '../../src/rules/sources/narrow-partitions.js';
 import { pruneUnusedColumns } from '../../src/rules/sources/prune-unused-columns.js';
 import { pushFilterIntoSource } from '../../src/rules/sources/push-filter-into-source.js';
 import { rankEachPartition } from '../../src/rules/sources/rank-each-partition.js';
+import { rankToCount } from '../../src/rules/sources/rank-to-count.js';
 import { rankToLimit } from '../../src/rules/sources/rank-to-limit.js';
 import { restrictSourceToKeys } from '../../src/rules/sources/restrict-source-to-keys.js';
 import { sourceToLateral } from '../../src/rules/sources/source-to-lateral.js';
@@ -264,4 +265,29 @@ checkRule(boundWindowRows, {
     sourceIsDeterministic: random(`SELECT rn FROM ${numbered('ORDER BY id', 'SUM(RAND())')} t WHERE id < 3`),
   },
   leavesAlone: [`SELECT rn FROM ${numbered('ORDER BY id')} t WHERE id > 1`],
+});
+
+const placeOf = (window: string, filter = 'id = 2') =>
+  `SELECT * FROM (SELECT id, ${window} AS place FROM orders) t WHERE ${filter}`;
+
+checkRule(rankToCount, {
+  fires: [
+    placeOf('DENSE_RANK() OVER (PARTITION BY coupon_code ORDER BY total DESC, customer_id)', 'id IN (1, 2)'),
+    'SELECT place FROM (SELECT id AS k, ROW_NUMBER() OVER w AS place FROM orders WHERE total > 0 WINDOW w AS (ORDER BY created_at, id DESC)) t WHERE k = 1',
+  ],
+  blockedBy: {
+    sortKeysAreNeverNull: placeOf('RANK() OVER (ORDER BY shipped_at)'),
+    rowNumberHasNoTies: {
+      sql: placeOf('ROW_NUMBER() OVER (ORDER BY total)'),
+      unseen: 'the plan decides the numbers of tied rows',
+    },
+    sourceIsDeterministic: random(
+      'SELECT * FROM (SELECT id, RANK() OVER (ORDER BY total) FROM orders WHERE RAND() < 0.5) t WHERE id = 2',
+    ),
+  },
+  leavesAlone: [
+    placeOf('RANK() OVER (ORDER BY total)', 'id > 2'),
+    placeOf('RANK() OVER (ORDER BY status)'),
+    placeOf('SUM(total) OVER (ORDER BY id)'),
+  ],
 });

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
-import { steeringsOf } from '../../src/rules/search.js';
+import { searchRewrites, steeringsOf } from '../../src/rules/search.js';
 import { chooseIndex } from '../../src/rules/steering/choose-index.js';
+import { dropIndexHints } from '../../src/rules/steering/drop-index-hints.js';
 import { hashJoin } from '../../src/rules/steering/hash-join.js';
 import { joinOrder } from '../../src/rules/steering/join-order.js';
 import { moreMemory } from '../../src/rules/steering/more-memory.js';
@@ -80,4 +81,23 @@ it('writes only hints that the server takes without a warning', async () => {
       sql,
     ).toEqual([]);
   }
+});
+
+checkRule(dropIndexHints, {
+  fires: [
+    {
+      sql: 'SELECT o.id FROM orders o USE INDEX (PRIMARY) IGNORE INDEX FOR JOIN (idx_orders_no) JOIN payments p FORCE INDEX (PRIMARY) ON p.order_id = o.id',
+      want: 'SELECT o.id FROM orders o JOIN payments p ON p.order_id = o.id',
+    },
+  ],
+  blockedBy: {
+    writeIgnoresRowOrder: orderedWrite(
+      'UPDATE orders FORCE INDEX (PRIMARY) SET id = id - 1 WHERE customer_id > 1',
+    ),
+  },
+});
+
+it('never bets on dropping a hint', () => {
+  const { rewrites } = searchRewrites(factsOf(dropIndexHints.example.before));
+  expect(rewrites).toMatchObject([{ rules: ['drop-index-hints'], steering: true, safeBet: false }]);
 });

@@ -93,7 +93,13 @@ export function finish(
 
   const sortKeys = sortKeysOf(facts, block);
   const { needed, returned } = limitsOf(block);
-  if (block.orderBy.length > 0 && !(streams && sortKeys && delivers(joined, sortKeys))) {
+  // MySQL reads past a column that the outer row fixes only when ORDER BY names it too.
+  const linked =
+    facts.context.target.engine.name === 'mysql'
+      ? (first?.access.seeks ?? []).filter(({ kind, correlated }) => correlated && kind === 'equal')
+      : [];
+  const namesLinks = linked.every((seek) => sortKeys?.some(({ column }) => column === seek.column));
+  if (block.orderBy.length > 0 && !(streams && sortKeys && namesLinks && delivers(joined, sortKeys))) {
     [running, streams] = [running + rows * (needed < 1000 ? 0.5 : COST.sortRow), false];
   }
   const share = streams ? Math.min(1, Math.min(needed, wanted) / rows) : 1;

@@ -8,6 +8,7 @@ import type { Select } from '../../sql/tree.js';
 import { unwrap } from '../../sql/walk.js';
 import { bodyOf, bodySql, NewTable, restated } from '../restate.js';
 import { defineRule } from '../rule.js';
+import { groupedColumns } from './groups.js';
 import { combining, keysOfSplit, readsOnly, SPLIT_GUARDS } from './partial.js';
 
 /** The sets of members that are worth grouping first: one table of facts, or all but the tables that name the groups. */
@@ -30,10 +31,19 @@ function candidatesOf(facts: Facts, graph: JoinGraph<Select>): (readonly Member[
   return [...wider, ...singles.map((member) => [member])].filter((some) => some.length < members.length);
 }
 
+/** ROLLUP makes its keys NULL wherever they are read, so each must be a column that no aggregate reads. */
+function rollsUpPlainly(facts: Facts, select: Select): boolean {
+  const keys = new Set(groupedColumns(facts, select));
+  return (
+    keys.size === select.groupBy.length &&
+    !aggregatesOf(select).some((call) => facts.columnsIn(call).some((column) => keys.has(column)))
+  );
+}
+
 function* groupedJoins(facts: Facts) {
   for (const graph of selectGraphs(facts)) {
     const { block: select, terms } = graph;
-    if (aggregatesOf(select).length === 0 || select.rollup) continue;
+    if (aggregatesOf(select).length === 0 || (select.rollup && !rollsUpPlainly(facts, select))) continue;
     for (const members of candidatesOf(facts, graph)) {
       const inside = sourcesIn(members);
       const { on } = members[0]!;

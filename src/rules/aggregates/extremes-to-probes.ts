@@ -80,9 +80,9 @@ export const extremesToProbes = defineRule({
           ),
         ),
       );
-    // The server finds the ends of a bare column by itself.
-    if (servesAll) return isBare ? undefined : 'sure';
     const isCorrelated = facts.sourcesUsedBy(block).length > 0;
+    // The server finds the ends of a bare column by itself, but not anew for each outer row.
+    if (servesAll) return !isBare ? 'sure' : isCorrelated ? 'possible' : undefined;
     return !isCorrelated && (!isBare || indexes.every((some) => some.length > 0)) ? 'possible' : undefined;
   },
   edits({ graph, extremes, areAlone }, facts) {

@@ -11,6 +11,7 @@ import { extremesToProbes } from './extremes-to-probes.js';
 import { groupByParentFirst } from './group-by-parent-first.js';
 import { havingToWhere } from './having-to-where.js';
 import { narrowByHaving } from './narrow-by-having.js';
+import { reorderGroupKeys } from './reorder-group-keys.js';
 import { shareOnePass } from './share-one-pass.js';
 import { windowToAggregate } from './window-to-aggregate.js';
 
@@ -27,6 +28,7 @@ export const AGGREGATE_RULES: readonly Rule[] = [
   aggregateEachBranch,
   shareOnePass,
   dropDependentKeys,
+  reorderGroupKeys,
   distinctFromParent,
   windowToAggregate,
 ];

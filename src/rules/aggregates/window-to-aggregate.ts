@@ -14,6 +14,8 @@ import { canonical } from '../../facts/same.js';
 import { isRejoinableKey } from '../../facts/equal-values.js';
 import { ignoresOrder, survivesAsSubquery } from './calls.js';
 
+const isWhole = ({ over }: Call) => over!.orderBy.length === 0 && !over!.frame;
+
 function* windowedTotals(facts: Facts) {
   for (const graph of selectGraphs(facts)) {
     const { block } = graph;
@@ -31,7 +33,9 @@ function* windowedTotals(facts: Facts) {
       !hasSubquery(call) &&
       !call.over!.base &&
       call.over!.partitionBy.every((key) => isRejoinableKey(facts, key));
-    if (calls.every(isTotal)) yield { node: calls[0]!, graph, calls };
+    const totals = calls.filter(isTotal);
+    const chosen = totals.some(isWhole) ? totals.filter(isWhole) : totals;
+    if (chosen[0]) yield { node: chosen[0], graph, calls: chosen, areAlone: chosen.length === calls.length };
   }
 }
 
@@ -49,12 +53,12 @@ export const windowToAggregate = defineRule({
   },
   match: windowedTotals,
   guards: {
-    windowIsWholePartition: ({ calls }) =>
-      calls.every(({ over }) => over!.orderBy.length === 0 && !over!.frame),
+    windowIsWholePartition: ({ calls }) => calls.every(isWhole),
     queryIsDeterministic: ({ graph, calls }, facts) =>
       isRepeatable(facts, graph) && calls.every((call) => isDeterministic(facts, call)),
   },
-  gain: 'possible',
+  // The windows that stay still buffer every row, until another rule cuts them.
+  gain: ({ areAlone }) => (areAlone ? 'possible' : 'enabling'),
   edits({ graph, calls }, facts) {
     const rows = bodySql(facts, bodyOf(facts, graph.block, graph));
     const aggregate = ({ name, args: [arg] }: Call) => `${name}(${arg ? movedSql(facts, arg) : '*'})`;

@@ -1,17 +1,18 @@
 import type { Facts } from '../../facts/facts.js';
 import { selectGraphs } from '../../facts/join-graph.js';
 import { mayPassAsNull } from '../../facts/nulls.js';
-import { isPlainSelect, windowCallsOf } from '../../facts/shape.js';
+import { isGrouped, isPlainSelect, windowCallsOf } from '../../facts/shape.js';
+import type { SourceColumn } from '../../facts/sources.js';
 import { hasDate, typeOf } from '../../facts/types.js';
 import { identifiesRows } from '../../facts/unique.js';
 import type { Expression, Select } from '../../sql/tree.js';
+import { groupedColumns } from '../aggregates/groups.js';
 import { changeTerms } from '../edit.js';
 import { isRepeatable } from '../joins/probes.js';
 import { defineRule } from '../rule.js';
 import { hasOnePartition, rankingsOf } from '../sources/ranking.js';
 import { reachAlong } from '../sources/windows.js';
-import { columnSql } from '../text.js';
-import { edgeSql, hasEdge, sortsAsItCompares } from './edge.js';
+import { boundSql, edgeSql, hasEdge, sortsAsItCompares } from './edge.js';
 import { indexesSorting, isNearTheTop, isSortedByIndex, rowsReadSql } from './page.js';
 import { dayColumnOf } from './trend.js';
 
@@ -31,23 +32,37 @@ function topOf(facts: Facts, select: Select) {
     return isTop ? { first: ranking.orderBy[0], rows: String(ranking.top) } : {};
   }
   const isSorted =
-    orderBy.length > 1 || orderBy[0]?.expression.kind === 'cast' || windowCallsOf(select).length > 0;
+    orderBy.length > 1 ||
+    folds(select) ||
+    orderBy[0]?.expression.kind === 'cast' ||
+    windowCallsOf(select).length > 0;
   return isSorted && isNearTheTop(limit) && facts.sourcesUsedBy(select).length === 0
     ? { first: orderBy[0], rows: rowsReadSql(facts, limit) }
     : {};
 }
 
+const folds = (select: Select) => isGrouped(select) || select.distinct;
+
+/** Whether rows that differ in a column are never folded into one, and none is then dropped. */
+const givesARowForEach = (facts: Facts, select: Select, column: SourceColumn) =>
+  !select.having &&
+  (!isGrouped(select) || groupedColumns(facts, select).includes(column)) &&
+  (!select.distinct || facts.outputsOf(select).some((output) => output.column === column));
+
 function* partlyIndexedOrders(facts: Facts) {
   for (const graph of selectGraphs(facts)) {
-    const { first, rows } = isPlainSelect(graph.block, 'with', 'window', 'orderBy', 'limit')
-      ? topOf(facts, graph.block)
-      : {};
-    const day = first && dayColumnOf(facts, first.expression);
+    const { block } = graph;
+    const isPlain = folds(block)
+      ? !!block.limit &&
+        isPlainSelect(block, 'with', 'distinct', 'groupBy', 'aggregate', 'having', 'orderBy', 'limit')
+      : isPlainSelect(block, 'with', 'window', 'orderBy', 'limit');
+    const { first, rows } = isPlain ? topOf(facts, block) : {};
+    const day = first && !folds(block) ? dayColumnOf(facts, first.expression) : undefined;
     const column = day ?? (first && timeColumnOf(facts, first.expression));
     if (
       first &&
       rows &&
-      column?.source.block === graph.block &&
+      column?.source.block === block &&
       sortsAsItCompares(column) &&
       !hasEdge(facts, graph, column)
     )
@@ -55,7 +70,7 @@ function* partlyIndexedOrders(facts: Facts) {
   }
 }
 
-/** The page's rows lie within the first n by the first sort key, ties included. A NULL would pass no bound. */
+/** The page's rows lie within the first n by the first sort key, ties included. Groups lie within its first n values. */
 export const boundByFirstKey = defineRule({
   id: 'bound-by-first-key',
   summary: {
@@ -71,23 +86,35 @@ export const boundByFirstKey = defineRule({
   },
   match: partlyIndexedOrders,
   guards: {
-    firstKeyIsNeverNull: ({ column }, facts) => !mayPassAsNull(facts, column),
+    everyValueGivesARow: ({ graph: { block }, column }, facts) =>
+      !folds(block) || givesARowForEach(facts, block, column),
     windowsReadNoLaterRow: ({ node, graph, column }, facts) =>
       reachAlong(facts, graph.block, column)[node.descending ? 'below' : 'above'] === 0,
     pageIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
   },
-  gain: ({ graph: { block }, column }, facts) =>
-    indexesSorting(facts, block, [column]).length > 0 &&
-    (windowCallsOf(block).length > 0 || !isSortedByIndex(facts, block)) &&
-    !identifiesRows(facts, block, [])
-      ? 'possible'
-      : undefined,
+  gain({ graph: { block }, column }, facts) {
+    const keys = isGrouped(block)
+      ? block.groupBy.map((key) => facts.columnOf(key))
+      : facts.outputsOf(block).map((output) => output.column);
+    const streams =
+      windowCallsOf(block).length === 0 &&
+      isSortedByIndex(facts, block) &&
+      (!folds(block) || (keys[0] === column && indexesSorting(facts, block, keys).length > 0));
+    const isIndexed =
+      indexesSorting(facts, block, [column]).length > 0 &&
+      !(column.source.nullExtended && mayPassAsNull(facts, column));
+    return isIndexed && !streams && !identifiesRows(facts, block, []) ? 'possible' : undefined;
+  },
   edits({ node: { descending }, graph, column, byDay, rows }, facts) {
     const wholeDay = (last: string) =>
       descending ? `LEFT(${last}, 10)` : `CONCAT(LEFT(${last}, 10), ' 23:59:59.999999')`;
-    const edge = edgeSql(facts, graph, { column, descending, rows, widened: byDay ? wholeDay : undefined });
-    return changeTerms(facts, graph.block, {
-      add: [`${columnSql(facts, column)} ${descending ? '>=' : '<='} ${edge}`],
+    const edge = edgeSql(facts, graph, {
+      column,
+      descending,
+      rows,
+      distinct: folds(graph.block),
+      widened: byDay ? wholeDay : undefined,
     });
+    return changeTerms(facts, graph.block, { add: [boundSql(facts, column, descending, edge)] });
   },
 });

@@ -1,6 +1,5 @@
 import type { Facts } from '../../facts/facts.js';
 import { selectGraphs } from '../../facts/join-graph.js';
-import { mayPassAsNull } from '../../facts/nulls.js';
 import { isGrouped, isPlainSelect } from '../../facts/shape.js';
 import { columnType } from '../../facts/types.js';
 import { isAmong } from '../aggregates/groups.js';
@@ -9,7 +8,7 @@ import { isRepeatable } from '../joins/probes.js';
 import { bodyOf, bodySql, movedSql, NewTable } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { columnSql } from '../text.js';
-import { comparableSql, hasEdge } from './edge.js';
+import { boundSql, comparableSql, hasEdge } from './edge.js';
 import { indexesSorting, isNearTheTop, rowsReadSql } from './page.js';
 import { dayColumnOf } from './trend.js';
 
@@ -62,7 +61,7 @@ export const boundByLastDays = defineRule({
   match: latestDays,
   guards: {
     everyDayGivesAGroup: ({ graph }) => !graph.block.having,
-    dateIsNeverNull: ({ column }, facts) => !mayPassAsNull(facts, column),
+
     queryIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
   },
   gain: ({ graph, column }, facts) =>
@@ -78,8 +77,9 @@ export const boundByLastDays = defineRule({
       where: [...where, `${key} >= ${end(`MAX(${key})`)} - INTERVAL ${days * DAYS_SEARCHED} DAY`],
     });
     const edge = `(SELECT ${day} FROM (SELECT DISTINCT ${last.items} ${recent}) ${last.alias} ORDER BY 1 DESC LIMIT ${days - 1}, 1)`;
+    const first = end(comparableSql(columnType(column), `MIN(${key})`));
     return changeTerms(facts, graph.block, {
-      add: [`${key} >= COALESCE(${edge}, ${end(comparableSql(columnType(column), `MIN(${key})`))})`],
+      add: [boundSql(facts, column, true, `COALESCE(${edge}, ${first})`)],
     });
   },
 });

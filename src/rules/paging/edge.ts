@@ -1,5 +1,6 @@
 import type { Facts } from '../../facts/facts.js';
 import type { JoinGraph } from '../../facts/join-graph.js';
+import { mayPassAsNull } from '../../facts/nulls.js';
 import { sidesOf } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
 import { columnType, hasDate, type ValueType } from '../../facts/types.js';
@@ -24,10 +25,18 @@ export const hasEdge = (facts: Facts, { terms }: JoinGraph, column: SourceColumn
 export const comparableSql = (type: ValueType, sql: string): string =>
   hasDate(type) ? `CAST(${sql} AS CHAR)` : sql;
 
+/** A bound on a column that also keeps its NULLs, which sort at one end but pass no comparison. */
+export function boundSql(facts: Facts, column: SourceColumn, descending: boolean, edge: string): string {
+  const key = columnSql(facts, column);
+  return `${key} ${descending ? '>=' : '<='} ${edge}${mayPassAsNull(facts, column) ? ` OR ${key} IS NULL` : ''}`;
+}
+
 interface Edge {
   readonly column: SourceColumn;
   readonly descending: boolean;
   readonly rows: string;
+  /** Values are counted instead of rows. */
+  readonly distinct?: boolean;
   /** More conditions on the rows that count. */
   readonly only?: readonly string[];
   /** Makes text of the value, for a wider bound. */
@@ -38,12 +47,12 @@ interface Edge {
 export function edgeSql(
   facts: Facts,
   graph: JoinGraph,
-  { column, descending, rows, only = [], widened }: Edge,
+  { column, descending, rows, distinct, only = [], widened }: Edge,
 ): string {
   const first = new NewTable(facts, 'first_rows');
   const value = `${descending ? 'MIN' : 'MAX'}(${first.column(column)})`;
   const { from, where } = bodyOf(facts, graph.block, graph);
   const order = `ORDER BY ${columnSql(facts, column)}${descending ? ' DESC' : ''}`;
-  const top = `SELECT ${first.items} ${bodySql(facts, { from, where: [...where, ...only] })} ${order} LIMIT ${rows}`;
+  const top = `SELECT ${distinct ? 'DISTINCT ' : ''}${first.items} ${bodySql(facts, { from, where: [...where, ...only] })} ${order} LIMIT ${rows}`;
   return `(SELECT ${widened?.(value) ?? comparableSql(columnType(column), value)} FROM (${top}) ${first.alias})`;
 }

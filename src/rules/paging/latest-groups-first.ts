@@ -13,7 +13,7 @@ import { bodySql, movedSql } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { amongKeysSql, isNarrowed, matchesItsOwnKey } from '../sources/key-list.js';
 import { columnSql, nameMaker } from '../text.js';
-import { edgeSql, sortsAsItCompares } from './edge.js';
+import { boundSql, edgeSql, sortsAsItCompares } from './edge.js';
 import { indexesSorting, isNearTheTop, rowsReadSql } from './page.js';
 
 function* groupsByExtreme(facts: Facts) {
@@ -75,8 +75,10 @@ export const latestGroupsFirst = defineRule({
   },
   match: groupsByExtreme,
   guards: {
-    keysAndValueAreNeverNull: ({ graph: { block }, column }, facts) =>
-      !mayPassAsNull(facts, column) && block.groupBy.every((key) => matchesItsOwnKey(facts, block, key)),
+    keysAreNeverNull: ({ graph: { block } }, facts) =>
+      block.groupBy.every((key) => matchesItsOwnKey(facts, block, key)),
+    // A NULL would lead its group in rising order, though MIN skips it.
+    nullLeadsNoGroup: ({ node, column }, facts) => node.descending || !mayPassAsNull(facts, column),
     queryIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
   },
   gain: ({ graph: { block }, column, keys }, facts) =>
@@ -97,7 +99,7 @@ export const latestGroupsFirst = defineRule({
     const order = [...new Set([column, id])].map((each) => peer(each) + direction).join(', ');
     const leads = `${columnSql(facts, id)} = (SELECT ${peer(id)} ${peers} ORDER BY ${order} LIMIT 1)`;
     const edge = edgeSql(facts, graph, { column, descending, rows, only: [leads] });
-    const reaches = `${columnSql(facts, column)} ${descending ? '>=' : '<='} ${edge}`;
+    const reaches = boundSql(facts, column, descending, edge);
     return changeTerms(facts, graph.block, {
       add: [amongKeysSql(facts, graph, graph.block.groupBy, [reaches])],
     });

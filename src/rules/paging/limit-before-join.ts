@@ -2,11 +2,19 @@ import { neededColumns } from '../../facts/cost/access.js';
 import type { Facts } from '../../facts/facts.js';
 import { isLookup, needsOf, partsOf, selectGraphs, sourcesIn, tablesReadBy } from '../../facts/join-graph.js';
 import type { JoinGraph, Part } from '../../facts/join-graph.js';
-import { aggregatesOf, hasSubquery, isGrouped, isPlainSelect, leavesOf, limitOf } from '../../facts/shape.js';
+import {
+  aggregatesOf,
+  hasSubquery,
+  isGrouped,
+  isPlainSelect,
+  isStored,
+  leavesOf,
+  limitOf,
+} from '../../facts/shape.js';
 import type { Source } from '../../facts/sources.js';
 import { fixedBy, identifiesResult, isTotalOrder } from '../../facts/unique.js';
 import type { Select } from '../../sql/tree.js';
-import { contains, findAll } from '../../sql/walk.js';
+import { contains, findAll, unwrap } from '../../sql/walk.js';
 import { groupedColumns } from '../aggregates/groups.js';
 import { setClause } from '../edit.js';
 import { foreignKeyTo } from '../joins/equalities.js';
@@ -113,12 +121,14 @@ export const limitBeforeJoin = defineRule({
     if (folds && tests.length === 0 && !isKeyOrder && isShortPage(node) && isTotalOrder(facts, block))
       return 'sure';
     // The server reads the first table of a chain of indexed outer joins in order, and stops by itself.
-    const stopsEarly = parts.every(
-      (part) =>
-        part.members[0]!.on &&
-        isReachedByIndex(facts, part) &&
-        sourcesIn(part.members).every(({ table }) => table),
-    );
+    const stopsEarly =
+      !(driver.query && isStored(unwrap(driver.query))) &&
+      parts.every(
+        (part) =>
+          part.members[0]!.on &&
+          isReachedByIndex(facts, part) &&
+          sourcesIn(part.members).every(({ table }) => table),
+      );
     return stopsEarly && !folds && !skips && !facts.context.target.engine.sharded ? undefined : 'possible';
   },
   edits({ graph: { block, members, terms }, member, driver, parts, tests, exact, inner }, facts) {

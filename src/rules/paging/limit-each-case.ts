@@ -1,15 +1,18 @@
 import { isConstant } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
-import { mayBeNull } from '../../facts/nulls.js';
+import { mayBeNull, storesNull } from '../../facts/nulls.js';
 import { hasSubquery } from '../../facts/shape.js';
-import { fits, typeOf } from '../../facts/types.js';
+import type { SourceColumn } from '../../facts/sources.js';
+import { columnType, hasDate, sameType } from '../../facts/types.js';
 import type { Expression } from '../../sql/tree.js';
 import { conditionalOf } from '../aggregates/calls.js';
 import { movedSql } from '../restate.js';
 import { defineRule } from '../rule.js';
-import { allOf, comparand, operand } from '../text.js';
-import { BUCKET_GUARDS, joiningBuckets, keyedPages, MOST_BUCKETS } from './buckets.js';
-import { indexesSorting } from './page.js';
+import { allOf, columnSql, comparand, operand } from '../text.js';
+import { BUCKET_GUARDS, choiceOf, joiningBuckets, keyedPages, MOST_BUCKETS } from './buckets.js';
+import { sortsAsItCompares } from './edge.js';
+import { indexesSorting, orderSql } from './page.js';
+import { isSteadyDate } from './trend.js';
 
 /** Conditions that cover all rows, within each of which a sort key has one value. */
 function casesOf(facts: Facts, key: Expression): string[] | undefined {
@@ -20,34 +23,45 @@ function casesOf(facts: Facts, key: Expression): string[] | undefined {
     const test = operand(facts, movedSql(facts, key));
     return [movedSql(facts, key), `NOT ${test}`, ...(mayBeNull(facts, key) ? [`${test} IS NULL`] : [])];
   }
-  const { branches, otherwise } = (key.kind === 'case' ? key : conditionalOf(key)) ?? {};
-  if (
-    !branches ||
-    ![...branches.map(({ result }) => result), otherwise].every((value) => !value || isConstant(facts, value))
-  )
-    return undefined;
-  const subject = key.kind === 'case' && key.operand;
-  // CASE compares in one type for all its values.
-  if (subject && !branches.every(({ when }) => fits(facts, when, typeOf(facts, subject)))) return undefined;
-  const tests = branches.map(({ when }) =>
-    subject ? `${sql(subject)} = ${sql(when)}` : movedSql(facts, when),
-  );
+  const conditional = conditionalOf(key);
+  const { branches = [], otherwise } = (key.kind === 'case' ? key : conditional) ?? {};
+  const choice = choiceOf(facts, key);
+  const tests =
+    choice?.values.map((value) => `${sql(choice.subject)} = ${sql(value)}`) ??
+    conditional?.branches.map(({ when }) => movedSql(facts, when));
+  const results = [...branches.map(({ result }) => result), otherwise];
+  if (!tests || !results.every((value) => !value || isConstant(facts, value))) return undefined;
   const failed = tests.map((test) => `${operand(facts, test)} IS NOT TRUE`);
   return [...tests.map((test, at) => allOf(facts, [test, ...failed.slice(0, at)])), allOf(facts, failed)];
+}
+
+/** COALESCE of two columns of one type is the first where that is there, and else the second. */
+function fallbacksOf(facts: Facts, key: Expression) {
+  const args = key.kind === 'call' && /^(COALESCE|IFNULL)$/.test(key.name) ? key.args : [];
+  const [first, second] = args.map((arg) => facts.columnOf(arg));
+  if (!first || !second || args.length > 2 || !storesNull(first) || !sortsAsItCompares(first))
+    return undefined;
+  const types = [columnType(first), columnType(second)] as const;
+  // COALESCE of a TIMESTAMP is a local time.
+  if (!sameType(...types) || (hasDate(types[0]) && !isSteadyDate(facts, args[0]))) return undefined;
+  return [first, second].map((by) => ({
+    by,
+    when: `${columnSql(facts, first)} IS ${by === first ? 'NOT ' : ''}NULL`,
+  }));
 }
 
 function* pagesSortedByCase(facts: Facts) {
   for (const page of keyedPages(facts)) {
     const [node, ...rest] = page.graph.block.orderBy;
-    const cases =
-      rest.length > 0 &&
-      !hasSubquery(facts.meaningOf(node!.expression)) &&
-      casesOf(facts, facts.meaningOf(node!.expression));
+    const key = facts.meaningOf(node!.expression);
+    const constants = rest.length > 0 && !hasSubquery(key) ? casesOf(facts, key) : undefined;
+    const cases: { when: string; by?: SourceColumn }[] | undefined =
+      constants?.map((when) => ({ when })) ?? fallbacksOf(facts, key);
     if (cases && cases.length <= MOST_BUCKETS) yield { ...page, node: node!, cases, rest };
   }
 }
 
-/** Within one case the first sort key is constant, so the other keys give the order there. */
+/** Within one case the first sort key is a constant or a bare column, so an index can give the order there. */
 export const limitEachCase = defineRule({
   id: 'limit-each-case',
   summary: {
@@ -63,9 +77,22 @@ export const limitEachCase = defineRule({
   },
   match: pagesSortedByCase,
   guards: BUCKET_GUARDS,
-  gain: ({ graph, rest: [next] }, facts) =>
-    indexesSorting(facts, graph.block, [facts.columnOf(next!.expression)]).length > 0
-      ? 'possible'
-      : undefined,
-  edits: (match, facts) => joiningBuckets(facts, match, match.cases, match.rest),
+  gain({ graph: { block }, cases, rest: [next] }, facts) {
+    const isIndexed = cases.some(
+      ({ by }) => indexesSorting(facts, block, [by ?? facts.columnOf(next!.expression)]).length > 0,
+    );
+    return isIndexed ? 'possible' : undefined;
+  },
+  edits(match, facts) {
+    const { node, cases, rest } = match;
+    const buckets = cases.map(({ when, by }) => ({
+      when,
+      order: by
+        ? orderSql(facts, [node, ...rest], {
+            node: (each) => (each === facts.meaningOf(node.expression) ? columnSql(facts, by) : undefined),
+          })
+        : orderSql(facts, rest),
+    }));
+    return joiningBuckets(facts, match, buckets);
+  },
 });

@@ -5,7 +5,7 @@ import { identifiesRows } from '../../facts/unique.js';
 import { defineRule } from '../rule.js';
 import { columnSql, comparand } from '../text.js';
 import { BUCKET_GUARDS, joiningBuckets, keyedPages, MOST_BUCKETS } from './buckets.js';
-import { indexesSorting } from './page.js';
+import { indexesSorting, orderSql } from './page.js';
 
 function* pagesOfLists(facts: Facts) {
   for (const page of keyedPages(facts)) {
@@ -48,9 +48,10 @@ export const limitEachValue = defineRule({
   },
   edits(match, facts) {
     const { node, graph, column } = match;
-    const buckets = node.items.map(
-      (item) => `${columnSql(facts, column)} = ${comparand(facts, facts.text(item))}`,
-    );
-    return joiningBuckets(facts, match, buckets, graph.block.orderBy, node);
+    const buckets = node.items.map((item) => ({
+      when: `${columnSql(facts, column)} = ${comparand(facts, facts.text(item))}`,
+      order: orderSql(facts, graph.block.orderBy),
+    }));
+    return joiningBuckets(facts, match, buckets, { replaced: node });
   },
 });

@@ -5,14 +5,17 @@ import { deferredJoin } from './deferred-join.js';
 import { latestGroupsFirst } from './latest-groups-first.js';
 import { limitBeforeJoin } from './limit-before-join.js';
 import { limitEachCase } from './limit-each-case.js';
+import { limitEachStoredValue } from './limit-each-stored-value.js';
 import { limitEachValue } from './limit-each-value.js';
 import { limitIntoSource } from './limit-into-source.js';
 import { limitIntoUnion } from './limit-into-union.js';
 import { sortByColumn } from './sort-by-column.js';
+import { sortByLinkFirst } from './sort-by-link-first.js';
 import { subqueriesAfterLimit } from './subqueries-after-limit.js';
 
 export const PAGING_RULES: readonly Rule[] = [
   sortByColumn,
+  sortByLinkFirst,
   limitIntoSource,
   limitIntoUnion,
   limitBeforeJoin,
@@ -22,5 +25,6 @@ export const PAGING_RULES: readonly Rule[] = [
   boundByLastDays,
   limitEachValue,
   limitEachCase,
+  limitEachStoredValue,
   latestGroupsFirst,
 ];

@@ -37,7 +37,7 @@ export const sortsSteadily = (facts: Facts, items: readonly OrderItem[]): boolea
   items.every((item) => isDeterministic(facts, item));
 
 /** The columns of each index of a table, followed by those of the primary key, which InnoDB keeps in it. */
-function indexColumnsOf(source: Source): SourceColumn[][] {
+export function indexColumnsOf(source: Source): SourceColumn[][] {
   const { table } = source;
   return (table?.indexes.filter(isBtree) ?? []).map((index) => {
     const parts = [...index.parts, ...(primaryOf(table!)?.parts ?? [])];

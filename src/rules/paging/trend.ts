@@ -104,11 +104,18 @@ export function trendOf(facts: Facts, value: Expression): Trend | undefined {
   );
 }
 
+/** What a value is the day of, as a date or as text that sorts like one. */
+function dayOperandOf(key: Expression): Expression | undefined {
+  if (key.kind === 'cast') return key.type === 'DATE' ? key.operand : undefined;
+  if (key.kind !== 'call') return undefined;
+  const [operand, format] = key.args;
+  const isDayText =
+    key.name === 'DATE_FORMAT' && format?.kind === 'literal' && /^%Y[-/.]?%m[-/.]?%d$/.test(format.value);
+  return key.name === 'DATE' || isDayText ? operand : undefined;
+}
+
 /** The column whose day a value is. */
 export function dayColumnOf(facts: Facts, value: Expression): SourceColumn | undefined {
-  const key = facts.meaningOf(value);
-  const operand =
-    key.kind === 'cast' ? key.operand : key.kind === 'call' && key.name === 'DATE' ? key.args[0] : undefined;
-  const isDay = operand && hasDate(typeOf(facts, operand)) && (key.kind !== 'cast' || key.type === 'DATE');
-  return isDay ? facts.columnOf(operand) : undefined;
+  const operand = dayOperandOf(facts.meaningOf(value));
+  return operand && hasDate(typeOf(facts, operand)) ? facts.columnOf(operand) : undefined;
 }

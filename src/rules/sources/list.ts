@@ -1,4 +1,5 @@
 import type { Rule } from '../rule.js';
+import { dropIndexHints } from '../steering/drop-index-hints.js';
 import { boundWindowRows } from './bound-window-rows.js';
 import { copyFilterIntoSource } from './copy-filter-into-source.js';
 import { dropUnusedOrder } from './drop-unused-order.js';
@@ -12,6 +13,7 @@ import { narrowPartitions } from './narrow-partitions.js';
 import { pruneUnusedColumns } from './prune-unused-columns.js';
 import { pushFilterIntoSource } from './push-filter-into-source.js';
 import { rankEachPartition } from './rank-each-partition.js';
+import { rankToCount } from './rank-to-count.js';
 import { rankToLimit } from './rank-to-limit.js';
 import { restrictSourceToKeys } from './restrict-source-to-keys.js';
 import { setOperationToExists } from './set-operation-to-exists.js';
@@ -33,8 +35,11 @@ export const SOURCE_RULES: readonly Rule[] = [
   narrowPartitions,
   boundWindowRows,
   rankToLimit,
+  rankToCount,
   firstRankToExtreme,
   rankEachPartition,
   setOperationToExists,
   mergeUnionBranches,
+  // Unlike the other steering rules, it is searched with the rewrites, which may need the freedom.
+  dropIndexHints,
 ];

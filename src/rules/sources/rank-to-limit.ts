@@ -6,6 +6,7 @@ import { quoteName } from '../../sql/quote.js';
 import { contains } from '../../sql/walk.js';
 import { remove, replaceSpan, setClause } from '../edit.js';
 import { orderSql } from '../paging/page.js';
+import { linkedSortKeys } from '../paging/sort-by-link-first.js';
 import { movedSql, named, NewTable, outputSql } from '../restate.js';
 import { defineRule } from '../rule.js';
 import { removingTerm } from './inner.js';
@@ -32,8 +33,15 @@ function* numberedFromTheTop(facts: Facts) {
   }
 }
 
+/** The window's order as the body of an ORDER BY. */
+const sortKeysSql = (facts: Facts, { select, orderBy }: Ranking) =>
+  [...linkedSortKeys(facts, select, orderBy).keys, orderSql(facts, orderBy).replace(' ORDER BY ', '')].join(
+    ', ',
+  );
+
 /** The source with its first rows taken before they are numbered. */
-function numberingAfterwards(facts: Facts, { select, call, orderBy, top }: Ranking): string {
+function numberingAfterwards(facts: Facts, ranking: Ranking): string {
+  const { select, call, orderBy, top } = ranking;
   const first = new NewTable(facts, 'first_rows');
   const keys = orderBy.map(
     ({ expression, descending }) =>
@@ -48,7 +56,7 @@ function numberingAfterwards(facts: Facts, { select, call, orderBy, top }: Ranki
   });
   const { from, where } = select.clauses;
   const rows = facts.text({ start: from!.start, end: (where ?? from!).end });
-  return `SELECT ${items.join(', ')} FROM (SELECT ${first.items} ${rows}${orderSql(facts, orderBy)} LIMIT ${top}) ${first.alias}`;
+  return `SELECT ${items.join(', ')} FROM (SELECT ${first.items} ${rows} ORDER BY ${sortKeysSql(facts, ranking)} LIMIT ${top}) ${first.alias}`;
 }
 
 /** Within one partition, the rows numbered up to n are the first n. RANK is different: it keeps every tie. */
@@ -75,12 +83,12 @@ export const rankToLimit = defineRule({
       ? 'sure'
       : 'possible',
   edits(match, facts) {
-    const { node, host, select, call, orderBy, top, needsNumbers } = match;
+    const { node, host, select, call, top, needsNumbers } = match;
     if (needsNumbers) return [replaceSpan(select, numberingAfterwards(facts, match))];
     return [
       replaceSpan(call, '1'),
       ...(select.clauses.window ? [remove(facts, select.clauses.window)] : []),
-      ...setClause(facts, select, 'orderBy', orderSql(facts, orderBy).replace(' ORDER BY ', '')),
+      ...setClause(facts, select, 'orderBy', sortKeysSql(facts, match)),
       ...setClause(facts, select, 'limit', String(top)),
       ...(match.keepsAll ? removingTerm(facts, host, node) : []),
     ];
