@@ -88,7 +88,8 @@ function confirmedLayout(
 function distributionOf(layout: Layout, table: DescribedTable): Distribution {
   if (layout.kind !== 'sharded') {
     const shard_key_source = layout.kind === 'broadcast' ? 'broadcast' : 'no_shard_key';
-    return { shard_keys: [], shard_key_source, distribution_marker: layout.marker };
+    const colocation_group = layout.kind === 'unkeyed' ? layout.group : undefined;
+    return { shard_keys: [], shard_key_source, distribution_marker: layout.marker, colocation_group };
   }
   const shard_keys = layout.keys.flatMap((key) => columnNamed(table, key) ?? []);
   // A rule file that names a column which the table lacks describes some other table.

@@ -116,6 +116,8 @@ export interface Sharding {
   readonly coordinator: 'router' | 'optimizer' | 'server';
   /** The coordinator runs a join as one remote statement for each outer row. */
   readonly probesPerRow: boolean;
+  /** All tables that are not split live on the same shard. */
+  readonly keepsSinglesTogether?: boolean;
   /** Index DDL is not forwarded: it must run on every shard, then on the coordinator. */
   readonly indexesEachShard?: boolean;
 }

@@ -19,13 +19,13 @@ export type Layout =
   | ShardedLayout
   | { readonly kind: 'broadcast'; readonly marker?: string }
   /** Not split by a key. `single` is set only when the table is known to live on one shard. */
-  | { readonly kind: 'unkeyed'; readonly marker: string; readonly single: boolean };
+  | { readonly kind: 'unkeyed'; readonly marker: string; readonly single: boolean; readonly group?: string };
 
 /** Layouts by lower-case table name. */
 export type Layouts = ReadonlyMap<string, Layout>;
 
 /** A table that lives whole on one shard. */
-export const SINGLE: Layout = { kind: 'unkeyed', marker: 'single', single: true };
+export const SINGLE = { kind: 'unkeyed', marker: 'single', single: true } as const satisfies Layout;
 
 export interface ShardedLayout {
   readonly kind: 'sharded';

@@ -102,5 +102,6 @@ export const polardbx: Engine = {
     globalLookup: 'global_index',
     coordinator: 'optimizer',
     probesPerRow: false,
+    keepsSinglesTogether: true,
   },
 };

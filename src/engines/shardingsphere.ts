@@ -30,7 +30,7 @@ function layoutsOf({ tables, bindings, broadcast }: Rules): Layouts {
   for (const { name, nodes, databaseColumns, tableColumns } of tables) {
     const keys = namesIn(databaseColumns ?? tableColumns);
     const dataSources = nodes === undefined ? undefined : expand(nodes).map((node) => node.split('.', 1)[0]);
-    if (dataSources?.length === 1) layouts.set(name.toLowerCase(), SINGLE);
+    if (dataSources?.length === 1) layouts.set(name.toLowerCase(), { ...SINGLE, group: dataSources[0] });
     else if (keys.length > 0)
       layouts.set(name.toLowerCase(), {
         kind: 'sharded',

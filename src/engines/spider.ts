@@ -30,8 +30,12 @@ function layoutOf(createTable: string): Layout | undefined {
   const { definitions, options } = tableParts(createTable);
   if (optionOf(options, 'ENGINE')?.toUpperCase() !== 'SPIDER') return undefined;
   const partitioning = partitioningAfter(options, 'PARTITION BY');
-  if (!partitioning) return serversIn(options).length > 1 ? { kind: 'broadcast' } : SINGLE;
-  const servers = partitioning.definitions.map((definition) => serversIn(definition).join('+'));
+  const own = serversIn(options);
+  if (!partitioning)
+    return own.length > 1 ? { kind: 'broadcast' } : { ...SINGLE, group: own[0] && groupOf('whole', own) };
+  const servers = partitioning.definitions.map(
+    (definition) => serversIn(definition).join('+') || own.join('+'),
+  );
   return { ...layoutOfPartitions(partitioning, definitions), group: groupOf(partitioning.shape, servers) };
 }
 

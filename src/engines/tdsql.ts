@@ -201,5 +201,6 @@ export const tdsql: Engine = {
     globalLookup: 'global_index',
     coordinator: 'router',
     probesPerRow: false,
+    keepsSinglesTogether: true,
   },
 };

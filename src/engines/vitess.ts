@@ -14,6 +14,8 @@ interface Vindex {
   readonly columns: readonly string[];
 }
 
+const singleIn = (keyspace: string): Layout => ({ ...SINGLE, group: `${keyspace} unsharded`.trim() });
+
 /** The first vindex places the rows. Any other finds a row's shard from another column. */
 function layoutOfVindexes(keyspace: string, [primary, ...others]: readonly Vindex[]): Layout | undefined {
   if (!primary) return undefined;
@@ -69,9 +71,9 @@ function readRules(text: string): Layouts | undefined {
           ? { kind: 'broadcast' }
           : sharded
             ? layoutOfVindexes(keyspace, used)
-            : SINGLE;
+            : singleIn(keyspace);
       // The source of a reference table is listed too, in an unsharded keyspace.
-      if (layout && (layout !== SINGLE || !layouts.has(name.toLowerCase())))
+      if (layout && (layout.kind !== 'unkeyed' || !layouts.has(name.toLowerCase())))
         layouts.set(name.toLowerCase(), layout);
     }
   }
@@ -91,7 +93,8 @@ async function discover(query: Query, tables: readonly string[]): Promise<Layout
       type: cell(row, 'type') ?? '',
       columns: cell(row, 'columns')?.split(/,\s*/) ?? [],
     }));
-    const layout = layoutOfVindexes(keyspace ?? '', vindexes) ?? (isUnsharded ? SINGLE : undefined);
+    const layout =
+      layoutOfVindexes(keyspace ?? '', vindexes) ?? (isUnsharded ? singleIn(keyspace ?? '') : undefined);
     if (layout?.kind === 'sharded')
       layouts.set(table.toLowerCase(), { ...layout, shardCount: shards.length || undefined });
     else if (layout) layouts.set(table.toLowerCase(), layout);

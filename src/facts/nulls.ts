@@ -1,7 +1,7 @@
 import type * as tree from '../sql/tree.js';
 import { childrenOf } from '../sql/walk.js';
 import { cached, type Facts } from './facts.js';
-import { CLOCKS, isAggregate, STRICT_FUNCTIONS } from './functions.js';
+import { CLOCKS, isAggregate, strictArgumentsOf } from './functions.js';
 import { filtersOf, isGrouped, isRecursive, leavesOf } from './shape.js';
 import type { Output, SourceColumn } from './sources.js';
 
@@ -29,7 +29,7 @@ export function becomesNull(facts: Facts, node: tree.Node, isNull: IsNull): bool
       return childrenOf(node).some(nulls);
     case 'call':
       if (node.name === 'COALESCE' || node.name === 'IFNULL') return node.args.every(nulls);
-      return STRICT_FUNCTIONS.has(node.name) && node.args.some(nulls);
+      return strictArgumentsOf(node).some(nulls);
     default:
       return false;
   }

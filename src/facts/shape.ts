@@ -67,8 +67,11 @@ export const filtersOf = cached((_, block: tree.Block): readonly tree.Expression
   ...bindingJoins(block).flatMap(({ on }) => conjuncts(on)),
 ]);
 
-/** The nearest outer join that may fill a source with NULLs. */
-export function outerJoinOf(facts: Facts, { node, block }: Source): tree.Join | undefined {
+/** The nearest outer join that may fill a source, or a part of a FROM clause, with NULLs. */
+export function outerJoinOf(
+  facts: Facts,
+  { node, block }: { node: tree.From; block: Source['block'] },
+): tree.Join | undefined {
   const around = facts.ancestorsOf(node);
   return around.slice(0, around.indexOf(block)).find((each): each is tree.Join => {
     const side = each.kind === 'join' && optionalSide(each);

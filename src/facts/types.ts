@@ -36,7 +36,8 @@ export const typeOf = cached((facts, node: tree.Expression): ValueType => {
     case 'collate':
       return { family: 'text', collation: node.collation };
     case 'cast':
-      return CAST_TYPES[node.type.split(' ')[0]!] ?? UNKNOWN;
+      // A character set after CHAR brings a collation of its own.
+      return (!/^CHAR .*[A-Za-z]/.test(node.type) && CAST_TYPES[node.type.split(' ')[0]!]) || UNKNOWN;
     case 'case':
       return commonType(facts, [
         ...node.branches.map(({ result }) => result),

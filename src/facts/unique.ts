@@ -4,9 +4,9 @@ import type * as tree from '../sql/tree.js';
 import { childrenOf, conjuncts, descendants, isQuery, joinsOf } from '../sql/walk.js';
 import { cached, type Facts } from './facts.js';
 import { isAggregate, isSteadyFunction } from './functions.js';
-import { mayPassAsNull, storesNull } from './nulls.js';
+import { mayPassAsNull, rejectsNull, storesNull } from './nulls.js';
 import { same } from './same.js';
-import { bindingJoins, filtersOf, isGrouped, isRecursive, limitOf, sidesOf } from './shape.js';
+import { bindingJoins, filtersOf, isGrouped, isRecursive, limitOf, outerJoinOf, sidesOf } from './shape.js';
 import type { Source, SourceColumn } from './sources.js';
 import { columnType, equalMeansIdentical, fits, sameType } from './types.js';
 import { optionalSide } from './visible.js';
@@ -14,6 +14,8 @@ import { optionalSide } from './visible.js';
 /** A stored table's enforced unique keys, the primary first. Those with a nullable column may repeat NULL. */
 export const keysOf = cached((facts, source: Source): SourceColumn[][] => {
   const { table } = source;
+  // A MERGE table checks a key only within each of its parts.
+  if (/^(merge|mrg_myisam)$/.test(table?.engine ?? '')) return [];
   const unique = table?.indexes.filter(({ kind }) => kind === 'primary' || kind === 'unique') ?? [];
   return unique
     .toSorted((one, other) => Number(other.kind === 'primary') - Number(one.kind === 'primary'))
@@ -126,6 +128,11 @@ export function fixedBy(facts: Facts, block: tree.Block, given: readonly (Source
     if (!join || !matchesAtMostOnce(facts, source, conjuncts(join.on), join)) return false;
     const read = [...(join.on ? facts.columnsIn(join.on) : []), ...facts.sharedColumns(join).flat()];
     const others = read.filter((column) => column.source !== source && column.source.block === block);
+    // A further outer join may put NULLs in place of a row that this one finds whatever the others hold.
+    const needsOthers =
+      facts.sharedColumns(join).length > 0 ||
+      others.some((other) => rejectsNull(facts, join.on!, (column) => column === other));
+    if (!needsOthers && outerJoinOf(facts, { node: join, block })) return false;
     return others.every(
       (column) => sources.has(column.source) || (has(column) && equalMeansIdentical(columnType(column))),
     );

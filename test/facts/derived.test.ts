@@ -8,7 +8,8 @@ import { factsOf } from '../support/facts.js';
 
 const schema = `
   CREATE TABLE p (id INT PRIMARY KEY, code VARCHAR(9) UNIQUE, name VARCHAR(9) NOT NULL, at DATETIME NOT NULL);
-  CREATE TABLE c (id INT PRIMARY KEY, p_id INT NOT NULL, n INT, code VARCHAR(9) COLLATE utf8mb4_bin);`;
+  CREATE TABLE c (id INT PRIMARY KEY, p_id INT NOT NULL, n INT, code VARCHAR(9) COLLATE utf8mb4_bin);
+  CREATE TABLE parts (id INT PRIMARY KEY) ENGINE=MRG_MyISAM UNION=(one, two);`;
 
 function read(sql: string, engine?: string) {
   const facts = factsOf(sql, engine ? { engine } : { schema });
@@ -17,6 +18,9 @@ function read(sql: string, engine?: string) {
 
 it.each([
   ['SELECT id FROM p', true],
+  ['SELECT id FROM parts', false],
+  ['SELECT 1 FROM c LEFT JOIN p ON p.id = 1 GROUP BY p.id', true],
+  ['SELECT 1 FROM c LEFT JOIN p ON p.id = 1 RIGHT JOIN c d ON d.id = c.n GROUP BY p.id', false],
   ['SELECT code FROM p', false],
   ["SELECT code FROM p WHERE code > 'a'", true],
   ['SELECT c.id FROM c JOIN p ON p.id = c.p_id', true],
@@ -57,6 +61,8 @@ it.each([
 
 it.each([
   ['SELECT n / 2 FROM c', 'decimal'],
+  ['SELECT CAST(n AS CHAR(9)) FROM c', 'text'],
+  ['SELECT CAST(n AS CHAR CHARSET binary) FROM c', 'other'],
   ['SELECT at - INTERVAL 1 DAY FROM p', 'datetime'],
   ["SELECT COALESCE(code, '') FROM p", 'text'],
   ["SELECT COALESCE(n, '') FROM c", 'other'],

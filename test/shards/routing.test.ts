@@ -6,7 +6,8 @@ import { SHOP_SPIDER_SCHEMA } from '../support/shop.js';
 
 const SPIDER = {
   engine: 'spider',
-  schema: `${SHOP_SPIDER_SCHEMA}; CREATE VIEW big AS SELECT id, customer_id AS who FROM orders WHERE total > 9`,
+  schema: `${SHOP_SPIDER_SCHEMA}; CREATE VIEW big AS SELECT id, customer_id AS who FROM orders WHERE total > 9;
+    ${['s0', 's0', 's1'].map((server, n) => `CREATE TABLE whole${n} (id INT) ENGINE=SPIDER COMMENT 'srv "${server}"'`).join(';')}`,
 };
 const TDSQL = {
   engine: 'tdsql',
@@ -17,6 +18,7 @@ const TDSQL = {
     CREATE TABLE job (code VARCHAR(9) PRIMARY KEY) shardkey=code;
     CREATE TABLE log (id INT PRIMARY KEY) TDSQL_DISTRIBUTED BY RANGE(id) (s1 VALUES LESS THAN (100), s2 VALUES LESS THAN (200), s3 VALUES LESS THAN (300));
     CREATE TABLE zone (id INT PRIMARY KEY) TDSQL_DISTRIBUTED BY LIST(id) (s1 VALUES IN (1, 2), s2 VALUES IN (3), s3 VALUES IN (4));
+    CREATE VIEW jobs AS SELECT code FROM job;
     CREATE TABLE loose (id INT PRIMARY KEY)`,
 };
 const TIDB = {
@@ -79,6 +81,22 @@ describe('routing', () => {
       'WITH RECURSIVE r AS (SELECT id FROM customers WHERE id = 1 UNION SELECT c.id FROM customers c JOIN r ON c.referrer_id = r.id) SELECT * FROM r',
       'customers one key_equality; c all no_key_filter; c-customers moved',
     ],
+    [
+      'SELECT 1 FROM products p WHERE NOT EXISTS (SELECT 1 FROM reviews r WHERE r.product_id = p.id)',
+      'p one broadcast_table; r all no_key_filter; p-r moved',
+    ],
+    [
+      'SELECT 1 FROM products p LEFT JOIN (SELECT product_id FROM reviews) r ON r.product_id = p.id',
+      'p one broadcast_table; reviews all no_key_filter; p-reviews moved',
+    ],
+    [
+      'SELECT 1 FROM reviews r WHERE product_id NOT IN (SELECT id FROM products)',
+      'r all no_key_filter; products one broadcast_table; r-products broadcast',
+    ],
+    [
+      'SELECT 1 FROM whole0 a JOIN whole1 b ON b.id = a.id JOIN whole2 c ON c.id = a.id',
+      'a one single_table; b one single_table; c one single_table; a-b colocated; a-c moved',
+    ],
   ])('on Spider: %s', (sql, want) => expect(routes(sql, SPIDER)).toBe(want));
 
   it.each([
@@ -96,6 +114,12 @@ describe('routing', () => {
     ],
     ['/*sets:set_1,set_2*/ SELECT 1 FROM job', 'job 2 routing_comment'],
     ["/*sets:allsets*/ SELECT 1 FROM job WHERE code = 'a'", 'job all routing_comment'],
+    ['/*sets:set_1*/ SELECT 1 FROM jobs', 'job one routing_comment'],
+    ['SELECT 1 FROM bill WHERE (id, tenant) = (1, 2)', 'bill all key_hidden'],
+    [
+      'SELECT 1 FROM bill WHERE tenant = (SELECT MAX(id) FROM city)',
+      'bill all no_key_filter; city all no_key_filter',
+    ],
     ['SELECT 1 FROM job WHERE code = 7', 'job all key_hidden'],
     ['SELECT 1 FROM log WHERE id BETWEEN 150 AND 200', 'log 2 key_range'],
     ['SELECT 1 FROM log WHERE id < 100', 'log one key_range'],

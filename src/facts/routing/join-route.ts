@@ -1,9 +1,10 @@
 import type { Node } from '../../sql/tree.js';
-import { ownNodes } from '../../sql/walk.js';
+import { isExpression, isQuery, ownNodes } from '../../sql/walk.js';
 import type { Facts } from '../facts.js';
-import { outerJoinOf, sidesOf } from '../shape.js';
+import { sidesOf } from '../shape.js';
 import type { Source, SourceColumn } from '../sources.js';
 import { columnType, sameType } from '../types.js';
+import { optionalSide } from '../visible.js';
 import { onlyValueOf, type Text } from './key-values.js';
 import { comparedBy, equalTo, originsOf } from './links.js';
 import type { JoinRoute } from './routing.js';
@@ -65,6 +66,24 @@ export function sharePlacement(one: Source, other: Source): boolean {
   );
 }
 
+/** No shard can tell alone that a copied row has no partner, as an outer join or a subquery on the split table asks. */
+function needsEveryShard(facts: Facts, copied: Source, split: Source): boolean {
+  const path = [split.node, ...facts.ancestorsOf(split.node)];
+  const aroundCopied = new Set(facts.ancestorsOf(copied.node));
+  return path.some((node, at) => {
+    const parent = path[at + 1];
+    const isOptional = parent?.kind === 'join' && optionalSide(parent) === node;
+    return !aroundCopied.has(node) && (isOptional || (isExpression(node) && isQuery(path[at - 1]!)));
+  });
+}
+
+function movementOfSingles(facts: Facts, left: Source, right: Source): JoinRoute['movement'] {
+  const [one, other] = [left, right].map(({ table }) => table!.shards!.colocation_group);
+  if (one && other) return one === other ? 'colocated' : 'moved';
+  const together = left.table === right.table || facts.context.target.engine.sharding?.keepsSinglesTogether;
+  return together ? 'colocated' : 'unknown';
+}
+
 /** Where the rows of two linked tables meet. */
 export function movementOf(text: Text, { left, right, columns }: Link): JoinRoute['movement'] {
   const { facts } = text;
@@ -77,12 +96,11 @@ export function movementOf(text: Text, { left, right, columns }: Link): JoinRout
   if (kinds.includes('missing')) return 'unknown';
   if (kinds.includes('coordinator')) return kinds[0] === kinds[1] ? 'colocated' : 'moved';
   if (kinds.includes('broadcast')) {
-    // No shard can tell alone that a copied row has no partner.
     const [copied, split] = kinds[0] === 'broadcast' ? [left, right] : [right, left];
-    const outer = copied.block === split.block && !copied.nullExtended && outerJoinOf(facts, split);
-    return outer && kinds.includes('sharded') ? 'moved' : 'broadcast';
+    return kinds.includes('sharded') && needsEveryShard(facts, copied, split) ? 'moved' : 'broadcast';
   }
-  if (kinds.includes('single')) return kinds[0] === kinds[1] ? 'colocated' : 'moved';
+  if (kinds.includes('single'))
+    return kinds[0] === kinds[1] ? movementOfSingles(facts, left, right) : 'moved';
 
   const only = (column: SourceColumn) => onlyValueOf(text, column)?.text;
   const meet = (key: SourceColumn, other?: SourceColumn) =>

@@ -1,16 +1,18 @@
 import type * as tree from '../../sql/tree.js';
-import { conjuncts, contains, isQuery } from '../../sql/walk.js';
+import { childrenOf, conjuncts, contains, isQuery } from '../../sql/walk.js';
 import type { Facts } from '../facts.js';
 import { canonical } from '../same.js';
-import { leavesOf, sidesOf, windowCallsOf } from '../shape.js';
+import { hasSubquery, leavesOf, sidesOf, windowCallsOf } from '../shape.js';
 import type { SourceColumn } from '../sources.js';
 import { columnType, fits } from '../types.js';
 import { comparedBy, equatedWith, termsOn } from './links.js';
 import { compareValues, type Value, type Values } from './placement.js';
+import { coordinatorOf, probesPerRow } from './probes.js';
 
-/** Whether a value is the same for every row, and is compared in the column's own terms. */
+/** Whether a value is the same for every row, is known in time to pick a shard, and is compared in the column's own terms. */
 export const isConstantFor = (facts: Facts, value: tree.Expression, column: SourceColumn): boolean =>
   facts.sourcesUsedBy(value).length === 0 &&
+  (coordinatorOf(facts) !== 'router' || probesPerRow(facts) || !hasSubquery(value)) &&
   (value.kind === 'variable' || fits(facts, value, columnType(column)));
 
 /** What one term lets a column be. Undefined when the term does not tell. */
@@ -20,7 +22,7 @@ export function valuesLetBy(facts: Facts, term: tree.Expression, column: SourceC
   const constant = (...values: tree.Expression[]) =>
     values.every((each) => isConstantFor(facts, each, column));
   const list = (values: readonly tree.Expression[]): Values | undefined =>
-    values.every((each) => constant(each))
+    values.every((each) => constant(each)) && !mixesTextAndNumbers(values)
       ? {
           kind: 'list',
           values: values.map((each) => ({
@@ -36,10 +38,11 @@ export function valuesLetBy(facts: Facts, term: tree.Expression, column: SourceC
       if (!side || side.operator === '<>') return undefined;
       if (side.operator === '=' || side.operator === '<=>') return list([side.other]);
       const below = side.operator.startsWith('<');
-      let end = known(side.other);
-      if (side.operator.length === 1 && columnType(column).family === 'integer' && /^-?\d+$/.test(end ?? ''))
-        end = String(BigInt(end!) + (below ? -1n : 1n));
-      return { kind: 'range', [below ? 'high' : 'low']: end };
+      const strict = side.operator.length === 1;
+      const end = known(side.other);
+      if (strict && columnType(column).family === 'integer' && /^-?\d+$/.test(end ?? ''))
+        return { kind: 'range', [below ? 'high' : 'low']: String(BigInt(end!) + (below ? -1n : 1n)) };
+      return below ? { kind: 'range', high: end, below: strict } : { kind: 'range', low: end };
     }
     case 'between':
       return !term.negated && isColumn(term.operand) && constant(term.low, term.high)
@@ -60,6 +63,31 @@ export function valuesLetBy(facts: Facts, term: tree.Expression, column: SourceC
   }
 }
 
+/** MariaDB picks no partition by such a list. */
+function mixesTextAndNumbers(values: readonly tree.Expression[]): boolean {
+  const types = new Set(values.map((each) => each.kind === 'literal' && each.type));
+  return types.has('string') && types.has('integer');
+}
+
+/** What `(a, b) = (…)` or `(a, b) IN (…)` lets a column be. A router does not look inside rows. */
+function valuesInRows(facts: Facts, term: tree.Expression, column: SourceColumn): Values | undefined {
+  const compares =
+    term.kind === 'comparison' ? term.operator === '=' : term.kind === 'inList' && !term.negated;
+  const [subject, ...rows] = compares && coordinatorOf(facts) !== 'router' ? childrenOf(term) : [];
+  const position =
+    subject?.kind === 'row' ? subject.items.findIndex((each) => facts.columnOf(each) === column) : -1;
+  if (position < 0) return undefined;
+  const items = rows.flatMap((row) => (row.kind === 'row' && row.items[position]) || []);
+  const operand = (subject as tree.Row).items[position]!;
+  return items.length === rows.length
+    ? valuesLetBy(
+        facts,
+        { kind: 'inList', operand, items, negated: false, start: term.start, end: term.end },
+        column,
+      )
+    : undefined;
+}
+
 function joinedLists(all: readonly (Values | undefined)[]): Values | undefined {
   const lists = all.flatMap((each) => (each?.kind === 'list' ? [each.values] : []));
   return lists.length > 0 && lists.length === all.length ? { kind: 'list', values: lists.flat() } : undefined;
@@ -73,7 +101,9 @@ function narrowest(all: readonly (Values | undefined)[]): Values | undefined {
   const ranges = all.filter((each) => each?.kind === 'range');
   const ends = (end: 'low' | 'high') =>
     ranges.flatMap((range) => range[end] ?? []).sort((one, other) => compareValues(one, other) ?? 0);
-  return ranges.length > 0 ? { kind: 'range', low: ends('low').at(-1), high: ends('high')[0] } : undefined;
+  const [high] = ends('high');
+  const below = ranges.some((range) => range.high === high && range.below);
+  return ranges.length > 0 ? { kind: 'range', low: ends('low').at(-1), high, below } : undefined;
 }
 
 /** The statement, or one of the views that it reads, with the source that reads that view. */
@@ -101,7 +131,7 @@ export function valuesOf(text: Text, start: SourceColumn, carriesAll: boolean): 
       return joinedLists(inner.flatMap(([outer, each]) => (outer === column ? [visit(at, each)] : [])));
     });
     const values = narrowest([
-      ...terms.map((term) => valuesLetBy(facts, term, column)),
+      ...terms.map((term) => valuesLetBy(facts, term, column) ?? valuesInRows(facts, term, column)),
       ...[...equatedWith(facts, column).map((other) => visit(at, other)), ...members].map(carried),
       fromBody(at, column),
       fromReaders(at, column),

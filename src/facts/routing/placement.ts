@@ -10,17 +10,19 @@ export interface Value {
 /** The values that a column can have. */
 export type Values =
   | { readonly kind: 'list'; readonly values: readonly Value[] }
-  /** Both ends are included. */
-  | { readonly kind: 'range'; readonly low?: string; readonly high?: string };
+  /** Both ends are included, unless `below` says that the values stop short of `high`. */
+  | { readonly kind: 'range'; readonly low?: string; readonly high?: string; readonly below?: boolean };
 
 const isWhole = (value: string | undefined): value is string => /^-?\d+$/.test(value ?? '');
 const isDate = (value: string) => /^\d{4}-\d\d-\d\d/.test(value);
 
-/** Undefined for text, whose order only the server knows. */
+/** Undefined unless both are whole numbers or both are dates. */
 export function compareValues(one: string, other: string): number | undefined {
   if (isWhole(one) && isWhole(other)) return Number(BigInt(one) - BigInt(other));
   if (!isDate(one) || !isDate(other)) return undefined;
-  const [first = '', second = ''] = [one, other].map((date) => date + ' 00:00:00'.slice(date.length - 10));
+  const [first = '', second = ''] = [one, other].map(
+    (date) => date.replace('T', ' ') + ' 00:00:00.000000'.slice(date.length - 10),
+  );
   return Number(first > second) - Number(first < second);
 }
 
@@ -46,14 +48,17 @@ export function shardsHolding(evidence: ShardEvidence, allowed: Values): number 
     const shards = allowed.values.map(({ text, literal }) => shardOf(evidence, literal) ?? text);
     return new Set(shards).size;
   }
-  const { low, high } = allowed;
+  const { low, high, below } = allowed;
   if (placement?.kind === 'range') {
     const [first = 0, last = placement.bounds.length - 1] = [low, high].map((end) => shardOf(evidence, end));
-    return Math.max(last - first + 1, 1);
+    const start = placement.bounds[last - 1];
+    const stopsBefore = below && !!high && !!start && compareValues(high, start) === 0;
+    return Math.max(last - first + (stopsBefore ? 0 : 1), 1);
   }
   if (placement?.kind === 'list') {
     const inOrder = (one?: string, other?: string) => !one || !other || !(compareValues(one, other)! > 0);
-    const holds = (values: string[]) => values.some((value) => inOrder(low, value) && inOrder(value, high));
+    const holds = (values: string[]) =>
+      values.some((value) => !/^null$/i.test(value) && inOrder(low, value) && inOrder(value, high));
     return Math.max(placement.values.filter(holds).length, 1);
   }
   const width = isWhole(low) && isWhole(high) ? compareValues(high, low)! + 1 : Infinity;

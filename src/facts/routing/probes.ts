@@ -6,6 +6,9 @@ import type { Source } from '../sources.js';
 
 export const coordinatorOf = (facts: Facts) => facts.context.target.engine.sharding?.coordinator;
 
+/** Whether the coordinator reads a joined table by one remote statement for each outer row. */
+export const probesPerRow = (facts: Facts): boolean => !!facts.context.target.engine.sharding?.probesPerRow;
+
 /** Whether a coordinator may read the source once for each row of another table. */
 export function isProbed(facts: Facts, { block }: Source): boolean {
   if (!isBlock(block)) return false;

@@ -1,12 +1,16 @@
 import { sameName } from '../../catalog/catalog.js';
+import type { ShardEvidence } from '../../catalog/shard-evidence.js';
 import { isBlock } from '../../sql/walk.js';
 import type { Facts } from '../facts.js';
 import { hasSubquery } from '../shape.js';
 import type { Source, SourceColumn } from '../sources.js';
+import { columnType } from '../types.js';
 import { fixedBy } from '../unique.js';
+import { isWritten } from '../write-target.js';
 import { valuesOf, type Text } from './key-values.js';
 import { comparedBy, equatedWith, termsOn } from './links.js';
-import { shardsHolding } from './placement.js';
+import { shardsHolding, type Values } from './placement.js';
+import { probesPerRow } from './probes.js';
 import type { TableRoute } from './routing.js';
 
 type Route = Pick<TableRoute, 'reach' | 'shards_touched' | 'reason'>;
@@ -18,8 +22,7 @@ const named = ({ columns }: Source, names: readonly string[]) =>
 export const shardKeysOf = (source: Source): SourceColumn[] =>
   named(source, source.table?.shards?.shard_keys ?? []);
 
-/** Whether the coordinator reads a joined table by one remote statement for each outer row. */
-const probesPerRow = (facts: Facts): boolean => !!facts.context.target.engine.sharding?.probesPerRow;
+const outermost = (text: Text): Text => (text.reader ? outermost(text.reader.text) : text);
 
 /** The shards that the statement reads one stored table on. */
 export function routeOf(text: Text, source: Source): Route {
@@ -33,7 +36,7 @@ export function routeOf(text: Text, source: Source): Route {
       ? all(reason)
       : { reach: touched > 1 ? 'some' : 'one', shards_touched: touched, reason };
 
-  const { context, statement } = text.facts;
+  const { context, statement } = outermost(text).facts;
   const told = context.target.engine.sharding?.shardsNamedBy?.(statement.text);
   if (told) return upTo(told, 'routing_comment');
   if (shard_key_source === 'broadcast')
@@ -47,8 +50,10 @@ export function routeOf(text: Text, source: Source): Route {
   const values = keys.map((key) => valuesOf(text, key, probesPerRow(text.facts)));
   const [first] = values;
   if (values.every((each) => each?.kind === 'list')) {
-    const placed = keys.length > 1 ? { ...evidence, placement: undefined } : evidence;
-    const touched = values.reduce((product, each) => product * shardsHolding(placed, each), 1);
+    const touched = values.reduce(
+      (product, each) => product * shardsHolding(placementFor(evidence, keys, each), each),
+      1,
+    );
     return upTo(touched, values.every((each) => each.values.length === 1) ? 'key_equality' : 'key_list');
   }
 
@@ -56,8 +61,9 @@ export function routeOf(text: Text, source: Source): Route {
   if (looked)
     return looked.unique ? upTo(looked.count, 'global_index') : { reach: 'some', reason: 'global_index' };
   if (first && keys.length === 1) {
-    if (evidence.placement?.kind === 'ordered') return { reach: 'some', reason: 'key_range' };
-    const route = upTo(shardsHolding(evidence, first), 'key_range');
+    const placed = placementFor(evidence, keys, first);
+    if (placed.placement?.kind === 'ordered') return { reach: 'some', reason: 'key_range' };
+    const route = upTo(shardsHolding(placed, first), 'key_range');
     if (route.reach !== 'all' || !isJoined(text.facts, keys[0]!)) return route;
   }
   const joined = keys.every((key) => isJoined(text.facts, key));
@@ -69,12 +75,17 @@ export function routeOf(text: Text, source: Source): Route {
 export const isSingle = (marker: string | undefined): boolean =>
   marker === 'single' || marker === 'coordinator';
 
-export function isWritten(facts: Facts, source: Source): boolean {
-  const { block } = source;
-  if (block.kind === 'update')
-    return block.assignments.some(({ column }) => facts.columnOf(column)?.source === source);
-  if (block.kind !== 'delete') return block.kind === 'insert';
-  return block.targets.length === 0 || block.targets.some(({ key }) => key === source.name.key);
+/** Text sorts by its collation, which only the server knows: '10' may come before '9'. */
+function placementFor(
+  evidence: ShardEvidence,
+  keys: readonly SourceColumn[],
+  allowed: Values,
+): ShardEvidence {
+  if (keys.length > 1) return { ...evidence, placement: undefined };
+  if (columnType(keys[0]!).family !== 'text') return evidence;
+  const { kind } = evidence.placement ?? {};
+  if (kind === 'range') return { ...evidence, placement: { kind: 'ordered' } };
+  return kind === 'list' && allowed.kind === 'range' ? { ...evidence, placement: undefined } : evidence;
 }
 
 /** How many values a global index or a lookup table is asked for, when one serves the statement. */
