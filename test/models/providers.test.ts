@@ -112,6 +112,12 @@ describe('OpenAI-compatible servers', () => {
     await expect(model.call({ ...request, prompt: 'word '.repeat(4500) })).rejects.toThrow(/read only 2048/);
   });
 
+  it('says what a base URL with no path lacks', async () => {
+    const { server } = await open([{ status: 404 }]);
+    const model = await openModel({ ...server.config, base_url: new URL(server.url).origin });
+    await expect(model.call(request)).rejects.toThrow('usually ends in /v1');
+  });
+
   it('sends nothing that cannot fit', async () => {
     const { server, model } = await open(['ok'], { context_tokens: 1000 });
     await expect(model.call({ ...request, prompt: 'word '.repeat(950) })).rejects.toThrow(/Nothing was sent/);

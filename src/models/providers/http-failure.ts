@@ -19,7 +19,8 @@ interface HttpError {
 export function httpFailure(error: unknown, url: string): ModelError {
   if (error instanceof ModelError) return error;
   const { status, headers, error: body } = error as HttpError;
-  const message = messageOf(error);
+  // The clients put the status before the body, which may start with it too.
+  const message = messageOf(error).replace(/^(\d{3}) \1 /, '$1 ');
   const evidence = `${message} ${JSON.stringify(body)}`;
 
   if (status === 429) {

@@ -1,7 +1,7 @@
 import OpenAI from 'openai';
 import { messageOf, UserError } from '../../support/errors.js';
 import type { ModelConfig } from '../config.js';
-import type { Usage } from '../model.js';
+import { ModelError, type Usage } from '../model.js';
 import type { Answer, Exchange, Provider } from '../provider.js';
 import { httpFailure } from './http-failure.js';
 import { OPENAI, serviceAt } from './services.js';
@@ -43,6 +43,8 @@ export function connect(config: ModelConfig): Provider {
     try {
       return await complete(client, model, exchange, tried);
     } catch (error) {
+      if (error instanceof OpenAI.NotFoundError && new URL(baseURL).pathname === '/')
+        throw new ModelError('failed', `${baseURL} answered 404. The base URL usually ends in /v1.`);
       const refused = refusedField(error, tried);
       if (!refused) throw httpFailure(error, baseURL);
       dialect[refused] = false;
