@@ -20,7 +20,7 @@ const OTHER_NOUNS = ['PROCEDURE', 'FUNCTION', 'EVENT', 'TEMPORARY'];
 
 /** Migration tools keep the way back in a file of its own, or after a marker. It is not the schema. */
 const UNDO_FILE =
-  /(?:^|[\\/._-])(?:down|rollback|undo|revert)(?:\.sql$|[\\/][^\\/]+$)|[\\/]U\d[^\\/]*__[^\\/]*$/;
+  /(?:^|[\\/._-])(?:down|rollback|undo|revert)\.sql$|[\\/](?:down|rollback|undo|revert)[\\/][^\\/]+$|[\\/]U\d[^\\/]*__[^\\/]*$/;
 const UNDO_SECTION = /^--\s*(?:\+goose Down|\+migrate Down|migrate:down|\/\/@UNDO)[^]*/im;
 
 /** What one of a project's files adds to its schema. */

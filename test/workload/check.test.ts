@@ -96,3 +96,12 @@ test('one spot has one finding, and findings come in the order of the text', asy
   const { findings } = (await check({ 'a.sql': sql }, 'a.sql', '--json')).json();
   expect(findings.map(({ rule }) => rule)).toEqual(['leading-wildcard', 'calendar-parts-to-range']);
 });
+
+test('a folder named rollback is no part of the schema, and one named drill-down is', async () => {
+  const files = {
+    'drill-down/fact.sql': 'CREATE TABLE fact (id INT PRIMARY KEY)',
+    'rollback/fact.sql': 'ALTER TABLE fact RENAME COLUMN id TO old',
+    'clean.sql': 'SELECT id FROM fact WHERE id = 1',
+  };
+  expect((await check(files, '.')).stdout).toBe('0 findings in 1 statement of 1 file.\n');
+});
