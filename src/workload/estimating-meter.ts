@@ -1,4 +1,5 @@
-import { sumBy } from 'es-toolkit';
+import { memoize, sumBy } from 'es-toolkit';
+import type { Index, Table } from '../catalog/catalog.js';
 import { sameTable } from '../database/table-names.js';
 import type { IndexDefinition } from '../engines/engine.js';
 import { Estimator } from '../facts/cost/estimate.js';
@@ -13,30 +14,35 @@ import type { Meter } from './index-set.js';
  * which pass the other conditions come early. Where the index is another group's, that bet is counted as lost.
  */
 export function estimatingMeter(context: Context, own: readonly IndexDefinition[]): Meter<IndexDefinition> {
-  const analysed = new Map<string, Facts>();
+  const factsOf = memoize((sql: string) => analyse(sql, context));
+  const known = new Map<string, number>();
   return {
     cost(sql, indexes) {
-      const facts = analysed.get(sql) ?? analyse(sql, context);
-      analysed.set(sql, facts);
+      const facts = factsOf(sql);
       const supposed = indexes.flatMap((definition) =>
         facts.tables
           .filter((table) => sameTable({ schema: definition.schema, name: definition.table }, table))
           .map((table) => ({ table, index: asIndex(definition), isOwn: own.includes(definition) })),
       );
-      const estimator = new Estimator();
-      const expected = estimator.statement(facts, supposed);
-      const lostBets = sumBy([...estimator.orders], ([block, { cost, orders }]) => {
-        const access = orders[0]?.[0]?.access;
-        const isForeign = supposed.some(({ index, isOwn }) => index === access?.index && !isOwn);
-        // The blocks of a view belong to other facts.
-        if (!access || !isForeign || block.orderBy.length === 0 || !facts.nodes.includes(block)) return 0;
-        const filters = conditionsOf(facts, block).conditions.some(
-          ({ term, sources }) =>
-            sources.length === 1 && !access.seeks.some(({ terms }) => terms.includes(term)),
-        );
-        return filters ? Math.max(0, access.cost - cost) : 0;
-      });
-      return Promise.resolve(expected + lostBets);
+      const key = JSON.stringify([sql, supposed.map(({ table, index }) => [table.name, index])]);
+      if (!known.has(key)) known.set(key, costWith(facts, supposed));
+      return Promise.resolve(known.get(key)!);
     },
   };
+}
+
+function costWith(facts: Facts, supposed: readonly { table: Table; index: Index; isOwn: boolean }[]): number {
+  const estimator = new Estimator();
+  const expected = estimator.statement(facts, supposed);
+  const lostBets = sumBy([...estimator.orders], ([block, { cost, orders }]) => {
+    const access = orders[0]?.[0]?.access;
+    const isForeign = supposed.some(({ index, isOwn }) => index === access?.index && !isOwn);
+    // The blocks of a view belong to other facts.
+    if (!access || !isForeign || block.orderBy.length === 0 || !facts.nodes.includes(block)) return 0;
+    const filters = conditionsOf(facts, block).conditions.some(
+      ({ term, sources }) => sources.length === 1 && !access.seeks.some(({ terms }) => terms.includes(term)),
+    );
+    return filters ? Math.max(0, access.cost - cost) : 0;
+  });
+  return expected + lostBets;
 }

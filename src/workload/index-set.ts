@@ -14,7 +14,7 @@ export interface Meter<Index> {
   /** Any unit. Infinity when it cannot run, and the same number again for the same plan. */
   cost(sql: string, indexes: readonly Index[]): Promise<number>;
   /** Whether a cost that came out higher with these indexes really is. An estimate cannot tell, and lacks this. */
-  slows?(sql: string, indexes: readonly Index[]): Promise<boolean>;
+  readonly slows?: (sql: string, indexes: readonly Index[]) => Promise<boolean>;
 }
 
 interface Pick<Index> {

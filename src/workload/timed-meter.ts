@@ -1,9 +1,9 @@
-import { median } from 'es-toolkit';
+import { median, memoize } from 'es-toolkit';
 import type { Definition } from '../database/definitions.js';
 import { TimeLimitError, unlessRefused } from '../database/failures.js';
 import type { TrialIndexes } from '../database/sandbox/trial-indexes.js';
 import type { Session } from '../database/session.js';
-import { nameOf, sameTable, storedTableRefs } from '../database/table-names.js';
+import { nameOf, sameTable, storedTableRefs, type TableName } from '../database/table-names.js';
 import type { IndexDefinition } from '../engines/engine.js';
 import { stepsOf } from '../engines/plan.js';
 import { chooseSubject, readShapes } from '../gate/subjects/choose.js';
@@ -22,6 +22,7 @@ export class TimedMeter implements Meter<IndexDefinition> {
   readonly #subjects = new Map<string, Subject>();
   readonly #bySet = new Map<string, number>();
   readonly #byPlan = new Map<string, number>();
+  readonly #tablesOf = memoize((sql: string) => storedTableRefs(this.#parse(sql).root).map(nameOf));
 
   constructor(
     private readonly session: Session,
@@ -91,10 +92,11 @@ export class TimedMeter implements Meter<IndexDefinition> {
   }
 
   /** Through a view, a statement may read any table. */
-  #reads(sql: string, table: { schema?: string | undefined; name: string }): boolean {
-    const named = storedTableRefs(this.#parse(sql).root).map(nameOf);
+  #reads(sql: string, table: TableName): boolean {
     const views = this.definitions.filter(({ kind }) => kind === 'view');
-    return named.some((each) => sameTable(each, table) || views.some((view) => sameTable(each, view)));
+    return this.#tablesOf(sql).some(
+      (each) => sameTable(each, table) || views.some((view) => sameTable(each, view)),
+    );
   }
 
   #parse(sql: string) {
