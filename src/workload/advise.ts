@@ -8,7 +8,7 @@ import type { OptimizeRequest } from '../optimizer/request.js';
 import type { TableContext } from '../optimizer/table-context.js';
 import { OptionError, UserError } from '../support/errors.js';
 import { adviseIndexSet } from './advise-indexes.js';
-import { duplicateIndexes, unreadIndexes } from './existing-indexes.js';
+import { needlessIndexes } from './existing-indexes.js';
 import { inOneDatabase, parseGroups, resolveGroups, type Member } from './members.js';
 import type { WorkloadReport } from './report.js';
 import { DEFAULT_TOP, type WorkloadHost, type WorkloadRequest } from './request.js';
@@ -67,14 +67,11 @@ async function advise(
 
   const known = resolveGroups(here, context, language);
   // Before any statement of ours adds to the counters.
-  const unread =
-    session &&
-    (await unreadIndexes(
-      session,
-      context,
-      known.map(({ facts }) => facts),
-    ));
-  const duplicates = duplicateIndexes(context);
+  const needless = await needlessIndexes(
+    context,
+    known.map(({ facts }) => facts),
+    session,
+  );
 
   const tableContext = session && (await sampleTables(session, known.slice(0, top)));
   const sampled = withStatistics(context, tableContext?.tables ?? []);
@@ -90,11 +87,7 @@ async function advise(
     ...ranked,
     groups,
     ...set,
-    duplicate_indexes: duplicates,
-    unused_indexes:
-      unread?.indexes.filter(({ drop_ddl }) => !duplicates.some((each) => each.drop_ddl === drop_ddl)) ??
-      null,
-    uptime_seconds: unread?.uptimeSeconds,
+    ...needless,
     shard_keys: shardKeyShares(members),
     warnings: [
       ...[ranked, schema, tableContext, set].flatMap((part) => part?.warnings ?? []),

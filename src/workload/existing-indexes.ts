@@ -3,22 +3,59 @@ import { unlessRefused } from '../database/failures.js';
 import type { Session } from '../database/session.js';
 import type { Context, Facts } from '../facts/facts.js';
 import { serves } from '../indexes/definition.js';
+import { tokenize, valueOf } from '../sql/lexer.js';
 import type { Node } from '../sql/tree.js';
-import type { NeedlessIndex } from './report.js';
+import type { NeedlessIndex, WorkloadReport } from './report.js';
+
+/** The duplicate and the unused indexes that can all be dropped together. Only a server knows which are unused. */
+export async function needlessIndexes(
+  context: Context,
+  workload: readonly Facts[],
+  session?: Session,
+): Promise<Pick<WorkloadReport, 'duplicate_indexes' | 'unused_indexes' | 'uptime_seconds'>> {
+  // A statement fails once an index that its hint names is gone.
+  const hinted = new Set(workload.flatMap(hintedNames));
+  const isFree = ({ index }: NeedlessIndex) => !hinted.has(index.toLowerCase());
+  const duplicates = duplicateIndexes(context).filter(isFree);
+  const { indexes: unread, uptimeSeconds } =
+    (session && (await unreadIndexes(session, context, workload))) ?? {};
+  const isIn = (list: readonly NeedlessIndex[], { drop_ddl }: NeedlessIndex) =>
+    list.some((each) => each.drop_ddl === drop_ddl);
+  const takesOverReads = ({ table, index }: NeedlessIndex) =>
+    duplicates.some((each) => each.table === table && each.covered_by === index && !isIn(unread ?? [], each));
+  return {
+    duplicate_indexes: duplicates,
+    unused_indexes:
+      unread?.filter((each) => isFree(each) && !isIn(duplicates, each) && !takesOverReads(each)) ?? null,
+    uptime_seconds: uptimeSeconds,
+  };
+}
+
+function hintedNames(facts: Facts): string[] {
+  const hints = facts.all('table').flatMap(({ indexHints }) => indexHints);
+  return hints.flatMap(({ start, end }) =>
+    tokenize(facts.statement.text.slice(start, end), facts.mode).map((token) => valueOf(token).toLowerCase()),
+  );
+}
 
 /** Indexes whose every lookup another index of the table does as well. Of two that are the same, the later. */
 export function duplicateIndexes({ catalog, target }: Context): NeedlessIndex[] {
   return catalog.tables.flatMap((table) => {
     const kept = new Set(table.indexes);
-    return table.indexes
-      .toReversed()
-      .flatMap((index) => {
-        const other = [...kept].find((each) => each !== index && standsIn(table, each, index));
-        if (!other) return [];
-        kept.delete(index);
-        return { ...described(table, index, { catalog, target }), covered_by: other.name };
-      })
-      .reverse();
+    return (
+      table.indexes
+        .toReversed()
+        .filter((index) => {
+          const isCovered = [...kept].some((each) => each !== index && standsIn(table, each, index));
+          return isCovered && kept.delete(index);
+        })
+        .reverse()
+        // What covered an index may have gone since, in favour of a wider one.
+        .map((index) => ({
+          ...described(table, index, { catalog, target }),
+          covered_by: [...kept].find((each) => standsIn(table, each, index))?.name,
+        }))
+    );
   });
 }
 
@@ -41,7 +78,7 @@ function described(table: Table, { name, parts }: Index, { catalog, target }: Co
  * The plain indexes that the server has not read since it started and that the workload has no use for, or undefined
  * when the server does not count. A slow log alone cannot tell: it lacks the statements that an index serves.
  */
-export async function unreadIndexes(session: Session, context: Context, workload: readonly Facts[]) {
+async function unreadIndexes(session: Session, context: Context, workload: readonly Facts[]) {
   const { tables } = context.catalog;
   const searched = new Set(workload.flatMap(searchedColumns));
   // A coordinator's counters say nothing of its shards.

@@ -59,6 +59,16 @@ test('indexes that pay only together are taken together, and displace what they 
   expect((await choose({ p: { c: 40, ab: 1 } }, ['a', 'b', 'c', 'ab'])).chosen).toBe('ab');
 });
 
+test('a duplicate is covered by an index that stays', () => {
+  const { catalog } = readCatalog([
+    'CREATE TABLE t (a INT, b INT, KEY a (a), KEY a_again (a), KEY ab (a, b))',
+  ]);
+  expect(duplicateIndexes({ catalog, target: assumedTarget(mysql) })).toMatchObject([
+    { covered_by: 'ab' },
+    { covered_by: 'ab' },
+  ]);
+});
+
 test('a duplicate is an index that enforces nothing more and leads another', () => {
   const { catalog } = readCatalog([
     `CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT, s VARCHAR(99),

@@ -11,7 +11,7 @@ const PARCEL = `CREATE TABLE parcel (id INT PRIMARY KEY, depot INT NOT NULL, lan
   weight INT NOT NULL, note VARCHAR(200), KEY by_weight (weight), KEY by_weight_again (weight));`;
 const parcels = () =>
   scratchDatabase(`${PARCEL}
-    INSERT INTO parcel SELECT n, n % 997, n % 7, n * 7 % 59999, n % 50, REPEAT('x', 99) FROM (${numbers(60_000)}) x;
+    INSERT INTO parcel SELECT n, n % 997, n % 7, n * 7 % 59999, n % 50, SHA2(n, 384) FROM (${numbers(60_000)}) x;
     ANALYZE TABLE parcel`);
 
 const LOG = tempFile(
@@ -62,6 +62,18 @@ test('a sandbox measures the set within its budget, and is left as it was', asyn
   expect((await workload(byWeight, '--db', database.url, '--top=0')).unused_indexes).toEqual([]);
 });
 
+test('an index stays if a hint names it, or if it takes over the reads of a duplicate', async () => {
+  const database = await scratchDatabase(`
+    CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT, c INT, d INT, KEY a (a), KEY ab (a, b), KEY c (c), KEY c_again (c), KEY d (d));
+    INSERT INTO t VALUES (1, 1, 1, 1, 1);
+    SELECT * FROM t FORCE INDEX (a) WHERE a = 1`);
+  const log = tempFile(entry('SELECT id FROM t IGNORE INDEX (c, C_AGAIN)'));
+  expect(await workload(log, '--db', database.url, '--top=0')).toMatchObject({
+    duplicate_indexes: [{ index: 'a' }],
+    unused_indexes: [{ index: 'd' }],
+  });
+});
+
 test("an index that tempts another statement's plan astray is left out", async () => {
   // With an index on made, the second statement reads the whole table in that order to find its few, late rows.
   const database = await scratchDatabase(`
@@ -103,6 +115,44 @@ test.each(['--schema', '--db'])('with %s, a twin times the set', async (flag) =>
   expect(report.indexes[0]).toMatchObject({ columns: expect.arrayContaining(['depot']), measured: true });
   expect(report.indexes[0].serves[0].speedup).toBeGreaterThan(1);
   expect(report.warnings).toContainEqual(expect.stringContaining('Measured on a twin'));
+});
+
+test('--max-index-mb keeps a large index out, by its measured or its estimated size', async () => {
+  const database = await parcels();
+  const log = tempFile(
+    entry("SELECT weight FROM parcel WHERE note = 'y'", 5) + entry('SELECT * FROM parcel WHERE code = 7'),
+  );
+  for (const sandbox of [[], ['--sandbox']]) {
+    expect(await workload(log, '--db', database.url, ...sandbox, '--max-index-mb=3')).toMatchObject({
+      indexes: [{ columns: ['code'] }],
+      left_out: [{ ddl: expect.stringContaining('note'), reason: 'budget' }],
+    });
+  }
+  const { code, stderr } = await runCli(['workload', log, '--schema', tempFile(PARCEL), '--max-index-mb=3']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('needs a database')]);
+});
+
+test('a table with a Chinese name gets its index', async () => {
+  const ddl = tempFile('CREATE TABLE 处方 (编号 INT PRIMARY KEY, 药品 INT, 备注 TEXT)');
+  const report = await workload(tempFile(entry('SELECT * FROM 处方 WHERE 药品 = 5')), '--schema', ddl);
+  expect(report.indexes).toMatchObject([{ columns: ['药品'] }]);
+});
+
+test.each(['--schema', '--db'])('with %s, --shards names the shard key', async (flag) => {
+  const source = flag === '--db' ? (await scratchDatabase(PARCEL)).url : tempFile(PARCEL);
+  const tables = { parcel: { column_vindexes: [{ column: 'lane', name: 'hash' }] } };
+  const vschema = tempFile(
+    JSON.stringify({ sharded: true, vindexes: { hash: { type: 'hash' } }, tables }),
+    'v.json',
+  );
+  const { shard_keys } = await workload(LOG, flag, source, '--shards', vschema);
+  expect(
+    shard_keys[0].keys.map(({ columns, current, calls_share }) => [columns[0], current, 3 * calls_share]),
+  ).toEqual([
+    ['depot', false, 2],
+    ['lane', true, 1],
+    ['code', false, 1],
+  ]);
 });
 
 test('on shards, each possible key gets its share of the workload', async () => {
