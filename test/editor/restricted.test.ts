@@ -13,7 +13,7 @@ beforeAll(async () => {
     trusted: false,
     files: {
       'schema.sql': SHOP_SCHEMA,
-      'unknown.sql': 'SELECT id FROM nowhere;',
+      'unknown.sql': 'SELECT 1 FROM orders JOIN nowhere;',
       'query.sql': "SELECT id FROM orders WHERE DATE(created_at) = '2024-06-15';",
     },
     settings: {
