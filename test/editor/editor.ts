@@ -44,13 +44,12 @@ export async function startEditor({ files, extensions = [], env, ...options }: E
 
   const read = (file: string) => JSON.parse(readFileSync(file, 'utf8'));
   const userSettings = () => Object.assign({}, ...server.settingsFiles.map(read));
-  /** Changes the user's settings. Each file gets a part of the window's title, which shows when both have been read. */
+  /** Changes the user's settings, and with them the window's title, which shows when they have been read. */
   async function configure(settings: Record<string, unknown>) {
-    const mark = randomUUID();
-    const marks = [{ 'window.titleSeparator': mark }, { 'window.title': `${mark}\${separator}${mark}` }];
-    for (const [at, file] of server.settingsFiles.entries())
-      writeFileSync(file, JSON.stringify({ ...read(file), ...settings, ...marks[at] }));
-    await page.waitForFunction((title) => document.title.includes(title), mark.repeat(3));
+    const title = randomUUID();
+    for (const file of server.settingsFiles)
+      writeFileSync(file, JSON.stringify({ ...read(file), ...settings, 'window.title': title }));
+    await page.waitForFunction((wanted) => document.title.includes(wanted), title);
   }
 
   return { ...workbench(page), page, folder, home, vsix, pageErrors, userSettings, configure, stop };

@@ -45,15 +45,9 @@ afterEach(async () => {
 });
 afterAll(() => editor?.stop());
 
-test('the package is under 3 MB, and its walkthrough reaches a result with no database', async () => {
+test('the package is under 3 MB, and its example reaches a result with no database', async () => {
   expect(statSync(editor.vsix).size).toBeLessThan(3_000_000);
-  const start = editor.page.getByRole('button', { name: 'Open the Example' });
-  // Just after start-up, VS Code shows its own walkthrough in place of one that it has not read yet.
-  await eventually(async () => {
-    await editor.command('Shardwise: Get Started');
-    await start.click({ timeout: 5000 });
-    return true;
-  }).toBe(true);
+  await editor.command('Shardwise: Get Started');
   await editor.lens('Optimize').first().click();
   await eventually(headline).toContain('Rewrite it');
   expect(await editor.view.locator('#answer ins').first().innerText()).toContain('>=');
@@ -181,4 +175,11 @@ test('confirming a missing shard key saves it for the team, and redraws the rout
   await eventually(visits).toContain('one shard');
   const saved = JSON.parse(readFileSync(join(editor.folder, 'shardwise.keys.json'), 'utf8'));
   expect(saved.tables).toEqual({ visits: { shard_keys: ['user_id'] } });
+});
+
+test('the walkthrough leads to the example', async () => {
+  await editor.command('Welcome: Open Walkthrough...');
+  await editor.pick('Get started with Shardwise');
+  await editor.page.getByRole('button', { name: 'Open the Example' }).last().click();
+  await eventually(activeText).toContain('No database is needed');
 });

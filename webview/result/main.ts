@@ -19,7 +19,7 @@ const send = connect<State, Intent>(({ result, analysis, page, error }, changed)
       about,
       error && h('p', { class: 'notice bad', role: 'alert' }, error),
       result && [
-        h('h1', {}, analysis?.instruction ?? result.source),
+        h('h1', {}, analysis?.instruction ?? text.title),
         h(
           'p',
           { class: 'muted' },

@@ -1,6 +1,7 @@
 import { localize } from '../shared/language.js';
 
 export const text = localize({
+  title: { en: 'Query result', zh: '查询结果' },
   rowCount: {
     en: (rows: string) => (rows === '1' ? '1 row' : `${rows} rows`),
     zh: (rows: string) => `${rows} 行`,

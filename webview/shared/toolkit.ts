@@ -78,6 +78,8 @@ export function tabs(list: readonly Tab[], active: string, onChange: (id: string
       control('panel-view', { id: `view-${id}` }, h('div', { class: 'tab-content' }, content)),
     ),
   );
+  // The theme hides it, and its animation lays the page out again.
+  panels.activeindicator = false;
   return panels;
 }
 

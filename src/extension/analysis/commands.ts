@@ -56,6 +56,8 @@ export async function importResult({ shell, open }: Context, clicked?: unknown):
 export async function analyzeResult({ shell, open }: Context, given?: unknown): Promise<void> {
   shell.requireTrust();
   const { resultRef, analysisRef: resumed } = await targetOf(shell, given);
+  if (!(await currentModel(shell))) await vscode.commands.executeCommand('shardwise.chooseModel');
+  const config = await answered(currentModel(shell));
   const request = resumed
     ? await tasksOf(shell).resumption(resumed)
     : {
@@ -64,8 +66,6 @@ export async function analyzeResult({ shell, open }: Context, given?: unknown): 
           vscode.window.showInputBox({ prompt: text.instruction, ignoreFocusOut: true }),
         ),
       };
-  if (!(await currentModel(shell))) await vscode.commands.executeCommand('shardwise.chooseModel');
-  const config = await answered(currentModel(shell));
 
   let declined = false;
   async function confirm(estimate: Estimate): Promise<boolean> {

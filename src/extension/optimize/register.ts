@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import { messageOf } from '../../support/errors.js';
 import type { Shell } from '../shell/shell.js';
 import { onFirstSql, showNew } from '../statements/documents.js';
@@ -31,11 +31,9 @@ export function register(shell: Shell): void {
   shell.command('applyPreview', async (uri?: vscode.Uri) =>
     (await import('./apply.js')).applyPreview(shell, uri),
   );
-  shell.command('openExample', async () =>
+  // Not the walkthrough: just after start-up, VS Code shows its own in place of one that it has not read yet.
+  shell.command('getStarted', async () =>
     showNew('sql', await readFile(shell.context.asAbsolutePath('media/example.sql'), 'utf8')),
-  );
-  shell.command('getStarted', () =>
-    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${shell.context.extension.id}#start`),
   );
 
   async function warmUp() {
