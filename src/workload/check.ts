@@ -9,7 +9,7 @@ import type { Finding } from '../rules/findings.js';
 import { workOfFile } from '../sql/file.js';
 import type { ScriptStatement } from '../sql/script.js';
 import { SqlError } from '../sql/sql-error.js';
-import { OptionError, UserError } from '../support/errors.js';
+import { UserError } from '../support/errors.js';
 import { groupsOf } from '../support/groups.js';
 import type { Language, Localized } from '../support/language.js';
 import { checkStatement, factsOf, placedIn } from './check-statement.js';
@@ -89,9 +89,8 @@ export async function checkFiles(request: CheckRequest, signal?: AbortSignal): P
     report.files++;
     await checkFile(file, statements, context, report, { language: request.language, signal });
   }
-  // Such a run would pass for ever.
   if (!hasTables && report.skipped.length > 0)
-    throw new OptionError('No table is defined, so nothing can be checked. Name the DDL.', '--schema');
+    report.warnings.push('No table is defined, so only the syntax was checked. Name the DDL as the schema.');
   return report;
 }
 

@@ -83,10 +83,10 @@ test('a path that is not there is an error, not a pass', async () => {
   });
 });
 
-test('a project with no DDL is an error, not a pass', async () => {
+test('a project with no DDL is told that only its syntax was checked', async () => {
   expect(await check({}, 'clean.sql')).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('--schema'),
+    code: 0,
+    stdout: expect.stringContaining('only the syntax'),
   });
 });
 
