@@ -1,9 +1,10 @@
 import type { Facts } from '../facts/facts.js';
 import { outputMayBeNull } from '../facts/nulls.js';
+import { same } from '../facts/same.js';
 import { limitOf, sidesOf } from '../facts/shape.js';
 import { columnType, isNumeric, sameType, typeOf } from '../facts/types.js';
 import { hasLooseColumns } from '../facts/unique.js';
-import type { Expression, Node } from '../sql/tree.js';
+import type { Call, Expression, Node } from '../sql/tree.js';
 import type { Localized } from '../support/language.js';
 
 /** What would help but changes the result or the schema, so that only a person can decide on it. */
@@ -90,6 +91,8 @@ const ADVISERS: Record<string, Adviser> = {
       const { operator, negated, pattern } = node;
       if (operator !== 'LIKE' || negated || pattern.kind !== 'literal' || !/^%./.test(pattern.value))
         continue;
+      const isByEnding = (call: Call) => call.name === 'RIGHT' && same(facts, call.args[0]!, node.operand);
+      if (facts.all('call').some(isByEnding)) continue;
       yield {
         node,
         en: 'No index can find a pattern that starts with %. A FULLTEXT index finds whole words, and an index on a reversed copy finds endings.',

@@ -42,6 +42,8 @@ it.each([
   'DATEDIFF(left_at, born) BETWEEN 7 AND 8',
   'TIMESTAMPDIFF(DAY, born, left_at) = 7',
   'team % 1024 = 7',
+  'EXTRACT(MONTH FROM born) = 3 AND EXTRACT(DAY FROM born) = 14',
+  `JSON_EXTRACT(prefs, '$."lang"') = JSON_EXTRACT('"l7"', '$')`,
   "MD5(bio) = 'x'",
   "phone LIKE '%0539'",
   "prefs->>'$.lang' = 'l7'",

@@ -10,6 +10,7 @@ const schema = `
 checkRule(jsonKey, {
   schema,
   fires: [
+    `SELECT id FROM docs WHERE JSON_EXTRACT(body, '$."a"') = JSON_EXTRACT('"cy"', '$')`,
     "SELECT id FROM docs WHERE JSON_UNQUOTE(JSON_EXTRACT(body, '$.a.b[0]')) IN ('x', 'null')",
     "SELECT d.id FROM people p JOIN docs d ON 'x' = JSON_EXTRACT(d.body, '$.\"a\"')",
     {
@@ -24,6 +25,8 @@ checkRule(jsonKey, {
     },
   },
   leavesAlone: [
+    "SELECT id FROM docs WHERE body->'$.a' IN ('x', 'y')",
+    `SELECT id FROM docs WHERE body->>'$.a' = JSON_EXTRACT('"cy"', '$')`,
     "SELECT id FROM docs WHERE body->>'$.n' = 7",
     "SELECT id FROM docs WHERE body->>'$.a' = ?",
     "SELECT id FROM docs WHERE body->>'$[*]' = 'x'",

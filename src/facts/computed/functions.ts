@@ -69,6 +69,7 @@ export const INDEXABLE: Partial<Record<string, Signature>> = {
     gives: ([, divisor]) =>
       Number(divisor!.value) > 0 ? { ...INTEGER, distinct: Number(divisor!.value) } : undefined,
   },
+  EXTRACT: { takes: /^d (MONTH|DAY|HOUR)$/, gives: () => ({ ...INTEGER, distinct: 20 }) },
   DATEDIFF: { takes: /^dd$/, gives: () => INTEGER },
   TIMESTAMPDIFF: { takes: /^dd (SECOND|MINUTE|HOUR|DAY|MONTH|YEAR)$/, gives: () => INTEGER },
   DATE_FORMAT: {

@@ -19,6 +19,9 @@ type Written = Operand & { readonly sql: string };
 /** The server makes a longer string a TEXT, which it does not index. */
 const LONGEST_TEXT = 512;
 
+/** What parts a unit from the arguments that it stands before. */
+const BEFORE_ARGUMENTS: Partial<Record<string, string>> = { TIMESTAMPDIFF: ', ', EXTRACT: ' FROM ' };
+
 const TYPES: Partial<Record<Sort, ColumnType>> = {
   t: { family: 'text', name: 'varchar' },
   i: { family: 'integer', name: 'bigint' },
@@ -41,7 +44,7 @@ function called(written: string, args: readonly (Written | undefined)[], words =
   const sorts = `${args.map(({ sort }) => sort).join('')} ${words}`.trim();
   const result = signature?.takes.test(sorts) ? signature.gives(args) : undefined;
   const list = args.map(({ sql }) => sql).join(', ');
-  const inside = name === 'TIMESTAMPDIFF' ? `${words}, ${list}` : `${list} ${words}`.trim();
+  const inside = BEFORE_ARGUMENTS[name] ? words + BEFORE_ARGUMENTS[name] + list : `${list} ${words}`.trim();
   return result && { ...result, sql: `${name}(${inside})` };
 }
 

@@ -1,12 +1,15 @@
 import type { Facts } from '../../facts/facts.js';
 import { filtersOf, sidesOf } from '../../facts/shape.js';
+import { quoteString } from '../../sql/quote.js';
 import type { Expression, Literal } from '../../sql/tree.js';
 import { defineRule } from '../rule.js';
 import { addingKeyTest, gainOfKeyTest, type KeyTest } from './key-test.js';
 
 interface JsonTest extends KeyTest {
-  readonly values: readonly Literal[];
+  readonly values: readonly Sought[];
 }
+
+type Sought = Pick<Literal, 'type' | 'value'> & { readonly sql: string };
 
 const KEY_LENGTH = 64;
 /** A path to one value: no wildcard, range or `last`. */
@@ -28,14 +31,28 @@ function equalitiesOf(term: Expression): { subject: Expression; values: readonly
   );
 }
 
+/** Django writes a value as JSON_EXTRACT('"cy"', '$'). Compared with JSON, the plain literal means the same. */
+function literalOf(facts: Facts, node: Expression, unquoted: boolean): Sought | undefined {
+  if (node.kind === 'literal') return node.charset ? undefined : { ...node, sql: facts.text(node) };
+  const [document, path, more] = node.kind === 'call' && node.name === 'JSON_EXTRACT' ? node.args : [];
+  const isWhole = document?.kind === 'literal' && path?.kind === 'literal' && path.value === '$' && !more;
+  const [, text, number] =
+    (isWhole && !unquoted && /^(?:"([ !#-[\]-~]*)"|(-?\d+))$/.exec(document.value)) || [];
+  if (text !== undefined) return { type: 'string', value: text, sql: quoteString(text, facts.mode) };
+  return number ? { type: 'integer', value: number, sql: number } : undefined;
+}
+
 function* testsOfJsonValues(facts: Facts): Iterable<JsonTest> {
   for (const node of facts.blocks.flatMap((block) => filtersOf(facts, block))) {
-    for (const { subject: extracted, values } of equalitiesOf(node)) {
+    for (const { subject: extracted, values: written } of equalitiesOf(node)) {
       const { args: [subject, path, more] = [], unquoted } = extractionOf(extracted) ?? {};
       const column = subject && facts.columnOf(subject);
       if (column?.stored?.type.family !== 'json' || path?.kind !== 'literal' || more) continue;
-      if (!PLAIN_PATH.test(path.value) || !values.every((each) => each.kind === 'literal')) continue;
-      const isText = values.every(({ type, charset }) => type === 'string' && !charset);
+      // IN does not compare JSON as JSON on every version.
+      if (node.kind === 'inList' && !unquoted) continue;
+      const values = written.map((each) => literalOf(facts, each, !!unquoted));
+      if (!PLAIN_PATH.test(path.value) || !values.every((each) => each !== undefined)) continue;
+      const isText = values.every(({ type }) => type === 'string');
       // Unquoted text is compared with a number by its first digits, which JSON_VALUE does not do.
       const isNumber =
         !unquoted && values.every(({ type, value }) => type === 'integer' && value.length < 16);
@@ -44,7 +61,7 @@ function* testsOfJsonValues(facts: Facts): Iterable<JsonTest> {
         isText
           ? `LEFT(${name}->>${facts.text(path)}, ${KEY_LENGTH})`
           : `JSON_VALUE(${name}, ${facts.text(path)} RETURNING DOUBLE)`;
-      const sought = values.map((each) => (isText ? facts.text(each) : `${each.value}e0`));
+      const sought = values.map((each) => (isText ? each.sql : `${each.value}e0`));
       const test = sought.length === 1 ? `= ${sought[0]}` : `IN (${sought.join(', ')})`;
       yield { node, subject: subject!, column, key, test, values };
     }
