@@ -14,6 +14,7 @@ test.each([
   [['optimize', tempFile(Buffer.from('SELECT caf\xe9 a', 'latin1'))], /not UTF-8 text.* See --encoding\.$/],
   [['results', 'import', tempFile('a;b,c\n1;2,3\n', 'a.csv')], /See --delimiter\.$/],
   [['query', 'select 1'], /^That is a statement, not a file/],
+  [['results', 'shwo', 'qr_1'], /^unknown command 'shwo'/],
   [['verify', file], /^missing required argument/],
   [['opencode'], /^Name a command/],
 ])('%j gives one JSON object, one message and no password', async (args, message) => {

@@ -3,6 +3,7 @@ import { deleteStored, listLibrary } from '../../analysis/library.js';
 import type { ImportOptions } from '../../analysis/results/import-file.js';
 import { readPage } from '../../analysis/results/page.js';
 import { openResult } from '../../analysis/results/store.js';
+import { UserError } from '../../support/errors.js';
 import { addSizeOption } from '../analysis-options.js';
 import { addEncodingOption } from '../options.js';
 import { libraryText, pageText, storedOutcome } from '../results-text.js';
@@ -16,8 +17,11 @@ export function define(command: Command): void {
   command
     .command('list', { isDefault: true })
     .description('list results and analyses')
-    .action(() =>
+    .allowExcessArguments()
+    .action((_, { args: [stray] }: Command) =>
       run(async () => {
+        if (stray !== undefined)
+          throw new UserError(`unknown command '${stray}'. Give list, show, import or delete.`);
         const library = await listLibrary();
         return { json: library, text: () => libraryText(library) };
       }),

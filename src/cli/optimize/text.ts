@@ -151,7 +151,9 @@ function candidateText(candidate: Candidate, { language, original_sql, best_rewr
   ];
   const statements = [...create_index_ddl, ...(sql === original_sql ? [] : [sql])];
   return lines([
-    `${colors.bold(label.filter(Boolean).join(' · '))}: ${strategy} ${isBestRewrite ? '' : (reason ?? '')}`.trim(),
+    [`${colors.bold(label.filter(Boolean).join(' · '))}:`, strategy, !isBestRewrite && reason]
+      .filter(Boolean)
+      .join(' '),
     indented(
       lines([
         ...statements.map((statement) => colors.cyan(`${statement};`)),
