@@ -1,3 +1,4 @@
+import { likelyCause } from '../sql/diagnose.js';
 import { lineBreaksIn } from '../sql/line-breaks.js';
 import type { SqlMode } from '../sql/mode.js';
 import { Cursor } from '../sql/parser/cursor.js';
@@ -39,9 +40,9 @@ export function readCatalog(
       } catch (error) {
         if (!(error instanceof SqlError)) throw error;
         const line = statement.line + lineBreaksIn(statement.text.slice(0, error.offset ?? 0));
-        warnings.push(
-          `${sources.length > 1 ? `Schema ${position + 1}, line` : 'Line'} ${line}: ${error.message}`,
-        );
+        const place = `${sources.length > 1 ? `Schema ${position + 1}, line` : 'Line'} ${line}`;
+        const cause = error.message.includes('Syntax error') && likelyCause(statement.text, statement.mode);
+        warnings.push(`${place}: ${error.message}${cause ? ` ${cause.en}` : ''}`);
       }
     }
   });

@@ -1,5 +1,6 @@
 import type { Engine } from '../engines/engine.js';
-import { operatorsOf, type Plan } from '../engines/plan.js';
+import { operatorsOf } from '../engines/plan-steps.js';
+import type { Plan } from '../engines/plan.js';
 import type { Localized } from '../support/language.js';
 import type { DistributedContext, ShardEvidence } from './shard-evidence.js';
 

@@ -1,7 +1,7 @@
 import { skillsOf, type Routing } from '../agents/contracts.js';
 import { missingContextOf } from '../catalog/shard-context.js';
 import type { DistributedContext } from '../catalog/shard-evidence.js';
-import { stepsOf } from '../engines/plan.js';
+import { stepsOf } from '../engines/plan-steps.js';
 import type { Localized } from '../support/language.js';
 import type { Case } from './case.js';
 import type { Proposal } from './entry.js';

@@ -16,8 +16,9 @@ const PASSED_OVER = [
   /(?:source|tee|pager|charset|prompt|system|connect)[ \t][^\n;]*/,
   /(?:notee|nopager|pager|warnings|nowarning|status|exit|quit)(?=[ \t\r]*$)/,
   /\\[^g\n][^\n;]*/,
-  // Its output, copied along with the statement.
+  // Its output and its warnings, copied along with the SQL.
   /(?:\+-[-+]*\+|\| |\d+ rows? in set|Empty set|Query OK,|Rows matched:|Database changed|ERROR \d+ \()[^\n]*/,
+  /(?:mysql|mariadb)[\w-]*(?:\.exe)?: [^\n]*/,
   /\*{5,} \d+\. row [^]*?(?=^\d+ rows? in set|\n\r?\n|(?![^]))/,
 ];
 const ANY_PASSED_OVER = new RegExp(PASSED_OVER.map(({ source }) => source).join('|'), 'imy');

@@ -1,3 +1,4 @@
+import { clientCommandAt } from './client-commands.js';
 import { Scanner } from './lexer.js';
 import { withLineFeeds } from './line-breaks.js';
 
@@ -14,7 +15,7 @@ const CONTINUATION = /^[ \t]*(?:->|'>|">|`>|\/\*>) ?/;
 const LONE_ARROW = /^ {4}-> (?![ \t]*['"]\$)/;
 const FIRST_SIGN = new RegExp(`${PROMPT.source}|${LONE_ARROW.source}`, 'm');
 const STATEMENT_ENDED = /(?:;|\\[gGc])\s*(?:(?:--|#).*)?$|^\s*use\s+\S+\s*$/i;
-const STATEMENT_STARTS = /^\s*(?:SELECT|WITH|UPDATE|DELETE|INSERT|CREATE)\s/i;
+const STATEMENT_STARTS = /^\s*(?:SELECT|WITH|UPDATE|DELETE|INSERT|CREATE(?! \w+:))\s/i;
 const SLOW_LOG_BANNER =
   /^(?:.{1,300}, Version: .{1,300} started with:|(?:Tcp|TCP) [Pp]ort: .*|Time\s+Id\s+Command\s+Argument)$/gm;
 const CODE_FENCE = /^```\w*[ \t]*$/gm;
@@ -40,7 +41,9 @@ export function blankClientText(source: string): string {
     const prompt = (PROMPT.exec(line) ?? (state === 'typing' ? CONTINUATION : LONE_ARROW).exec(line))?.[0];
     if (state === 'output' && !PROMPT.test(line) && !STATEMENT_STARTS.test(line)) return blank(line);
     const typed = line.slice(prompt?.length);
-    if (PROMPT.test(line) || state !== 'script') state = STATEMENT_ENDED.test(typed) ? 'output' : 'typing';
+    const isCommand = state !== 'typing' && clientCommandAt(typed.trim(), 0);
+    if (PROMPT.test(line) || state !== 'script')
+      state = isCommand || STATEMENT_ENDED.test(typed) ? 'output' : 'typing';
     return blank(prompt ?? '') + typed;
   });
 }

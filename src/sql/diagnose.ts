@@ -36,9 +36,8 @@ const fullWidth = (found: string, wanted: string): Localized => ({
   zh: `字符串之外出现了全角或排版字符“${found}”，请改为半角的“${wanted}”。`,
 });
 
-/** Faults that show in the tokens alone. A server would read full-width punctuation as part of a name. */
+/** Faults that show in the tokens alone. */
 export function checkTokens(tokens: readonly Token[]): void {
-  const aliases = new Set<string>();
   tokens.forEach(({ kind, text, start }, position) => {
     if (kind === 'unclosed') {
       const [en, zh] = text.startsWith('/') ? ['comment', '注释'] : ['quote', '引号'];
@@ -54,18 +53,28 @@ export function checkTokens(tokens: readonly Token[]): void {
     if (tokens[position - 1]?.key === ';' && kind !== 'end') {
       throw new SqlError({ en: 'There is more than one statement.', zh: '这里有不止一条语句。' }, start);
     }
+  });
+  checkPunctuation(tokens);
+}
+
+/** A server would read full-width punctuation as part of a name. */
+export function checkPunctuation(tokens: readonly Token[], defining = false): void {
+  const labels = new Set<string>();
+  tokens.forEach(({ kind, text, start }, position) => {
     const found = kind === 'word' && ANY_FULL_WIDTH.exec(text);
     if (!found) return;
     // Chinese column labels such as 金额（元） are meant as written.
-    if (tokens[position - 1]?.key === 'AS' && /^[^，；]+（[^，；]+）$/.test(text)) aliases.add(text);
-    if (aliases.has(text)) return;
-    throw new SqlError(fullWidth(found[0], FULL_WIDTH[found[0]]!), start + found.index);
+    const names = defining ? /^\p{Script=Han}/u.test(text) : tokens[position - 1]?.key === 'AS';
+    if (names && /^[^，；]+（[^，；]+）$/.test(text)) labels.add(text);
+    if (!labels.has(text))
+      throw new SqlError(fullWidth(found[0], FULL_WIDTH[found[0]]!), start + found.index);
   });
 }
 
 /** The syntax, whose it is, its name, and what MySQL has in its place. */
 const FOREIGN_SYNTAX: readonly (readonly [RegExp, string, string, string?])[] = [
   [/: :/, 'PostgreSQL', 'x::type', 'CAST(x AS type)'],
+  [/\b(WITH|WITHOUT) TIME ZONE\b/, 'PostgreSQL or Oracle', 'WITH or WITHOUT TIME ZONE'],
   [/\bILIKE\b/, 'PostgreSQL', 'ILIKE', 'LIKE'],
   [/\bDISTINCT ON \(/, 'PostgreSQL', 'DISTINCT ON'],
   [/\) FILTER \( WHERE\b/, 'PostgreSQL', 'SUM(x) FILTER (WHERE …)', 'SUM(CASE WHEN … THEN x END)'],
@@ -113,6 +122,13 @@ const FOREIGN_SYNTAX: readonly (readonly [RegExp, string, string, string?])[] = 
 ];
 
 const SLIPS: readonly (readonly [RegExp, Localized])[] = [
+  [
+    /\{ [{%]/,
+    {
+      en: '{{…}} and {%…%} belong to a template: fill them in.',
+      zh: '{{…}} 和 {%…%} 属于模板语法，请先填入实际内容。',
+    },
+  ],
   [
     /< INCLUDE REFID\b/,
     {

@@ -10,7 +10,7 @@ export type TokenKind =
   | 'hex'
   | 'bit'
   | 'variable'
-  /** `?`, `#{name}` or `${name}`. The parser finds `:name` and `%s`, which depend on their place. */
+  /** `?`, `?1`, `#{name}` or `${name}`. The parser finds `:name` and `%s`, which depend on their place. */
   | 'placeholder'
   | 'symbol'
   | 'comment'
@@ -40,6 +40,7 @@ const WORD = sticky(`${NAME_CHARACTER}+`);
 const ODD_SPACE = sticky(`[${ODD_SPACES}]+`);
 const EXPONENT_OR_POINT = /(?:\d+\.?\d*|\.\d+)[eE][+-]?\d+|\d+\.\d*|\.\d+/y;
 const VARIABLE = sticky(`@@?(?:${NAME_CHARACTER}|\\.)*`);
+const QUESTION_MARK = /\?\d*/y;
 const TEMPLATE = /[#$]\{[^}\n]{1,200}\}/y;
 // For a server, only a line feed ends a comment.
 const LINE = /[^\n]*(?<!\r)/y;
@@ -78,7 +79,7 @@ export class Scanner {
       case '`':
         return this.quoted('quoted', start);
       case '?':
-        return this.take('placeholder', start + 1);
+        return this.match('placeholder', QUESTION_MARK)!;
       case '#':
         return this.match('placeholder', TEMPLATE) ?? this.match('comment', LINE)!;
       case '$':

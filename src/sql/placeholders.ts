@@ -6,7 +6,9 @@ import type { Placeholder, Statement } from './tree.js';
 /** What each placeholder is called: its own name, or its position from 1 when it has none. */
 export function placeholderNames({ placeholders }: Statement): string[] {
   let position = 0;
-  return placeholders.map(({ text }) => /^(?::|%\(|#\{\s*)([^\s,)}]+)/.exec(text)?.[1] ?? String(++position));
+  return placeholders.map(
+    ({ text }) => /^(?:[:?]|%\(|#\{\s*)([^\s,)}]+)/.exec(text)?.[1] ?? String(++position),
+  );
 }
 
 export function replacePlaceholders(

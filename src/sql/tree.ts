@@ -43,7 +43,7 @@ export interface Literal extends Value<'literal'> {
 }
 
 export interface Placeholder extends Value<'placeholder'> {
-  /** As written: `?`, `:name`, `%s`, `%(name)s` or `#{name}`. */
+  /** As written: `?`, `?1`, `:name`, `%s`, `%(name)s` or `#{name}`. */
   readonly text: string;
   /** The span without any parentheses. */
   readonly token: Span;

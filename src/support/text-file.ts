@@ -42,15 +42,21 @@ export function encodingOf(bytes: Uint8Array, encoding = 'utf-8'): string {
   return marks[Buffer.from(bytes.subarray(0, 2)).toString('hex')] ?? encoding;
 }
 
-function decodeText(bytes: Uint8Array, encoding?: string): string {
-  const decoder = new TextDecoder(encodingOf(bytes, encoding), { fatal: true });
+/** A dump in UTF-8 holds binary columns as raw bytes, so only its other lines must decode. */
+const UTF8_DUMP = /^\/\*!\d+ SET NAMES utf8/m;
+const UNDECODED_OUTSIDE_ROWS = /(?:^|\n)(?!INSERT |REPLACE |\()[^\n\ufffd]*\ufffd/;
+
+function decodeText(bytes: Buffer, encoding?: string): string {
+  const isDump = UTF8_DUMP.test(bytes.toString('latin1', 0, 2000));
+  const decoder = new TextDecoder(encodingOf(bytes, encoding), { fatal: !isDump });
   let text: string;
   try {
     text = decoder.decode(bytes);
   } catch {
     throw wrongEncoding(decoder.encoding);
   }
-  if (text.slice(0, 100).includes('\0')) throw wrongEncoding(decoder.encoding);
+  if (text.slice(0, 100).includes('\0') || (isDump && UNDECODED_OUTSIDE_ROWS.test(text)))
+    throw wrongEncoding(decoder.encoding);
   return text;
 }
 

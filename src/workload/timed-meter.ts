@@ -5,7 +5,7 @@ import type { TrialIndexes } from '../database/sandbox/trial-indexes.js';
 import type { Session } from '../database/session.js';
 import { nameOf, sameTable, storedTableRefs, type TableName } from '../database/table-names.js';
 import type { IndexDefinition } from '../engines/engine.js';
-import { stepsOf } from '../engines/plan.js';
+import { stepsOf } from '../engines/plan-steps.js';
 import { chooseSubject, readShapes } from '../gate/subjects/choose.js';
 import type { Subject } from '../gate/subjects/subject.js';
 import { parseStatement } from '../sql/parse.js';

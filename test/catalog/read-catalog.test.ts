@@ -4,6 +4,8 @@ import { describe, expect, it } from 'vitest';
 import type { Table } from '../../src/catalog/catalog.js';
 import { printDefinitions } from '../../src/catalog/print-table.js';
 import { readCatalog } from '../../src/catalog/read-catalog.js';
+import { readTextFile } from '../../src/support/text-file.js';
+import { tempFile } from '../support/cli.js';
 import { scratchDatabase } from '../support/database.js';
 import type { Scratch } from '../support/scratch.js';
 import { SHOP_SCHEMA } from '../support/shop.js';
@@ -162,6 +164,7 @@ describe.each(['mysql', 'mariadb'] as const)('against the information_schema of 
 it('reads what mysqldump writes, with its rows, views, triggers and routines', async () => {
   const database = await scratchDatabase(`${KEYS}
     INSERT INTO parent VALUES (1, 1, 'x''); DROP TABLE c;');
+    CREATE TABLE bytes (id BINARY(2)); INSERT INTO bytes VALUES (x'ff80');
     CREATE VIEW b_view AS SELECT id, a FROM parent WHERE a > 0 WITH CHECK OPTION;
     CREATE VIEW a_view (n) AS SELECT COUNT(*) FROM b_view;
     CREATE TRIGGER fill BEFORE INSERT ON child FOR EACH ROW BEGIN SET NEW.a = 1; SET NEW.other = 2; END;
@@ -177,13 +180,14 @@ it('reads what mysqldump writes, with its rows, views, triggers and routines', a
     '--databases',
     database.name,
   ]);
-  const { catalog, warnings } = readCatalog([dump.toString()]);
+  const { catalog, warnings } = readCatalog([await readTextFile(tempFile(dump))]);
 
   expect(warnings).toEqual([]);
   expect(catalog.database).toBe(database.name);
   expect(catalog.relations.map(({ name }) => name).sort()).toEqual([
     'a_view',
     'b_view',
+    'bytes',
     'child',
     'copy',
     'loose',
@@ -197,6 +201,9 @@ it('reads what mysqldump writes, with its rows, views, triggers and routines', a
     query: expect.stringMatching(/^select count.*`b_view`$/),
   });
   expect(catalog.find({ name: 'b_view' })).toMatchObject({ query: expect.stringMatching(/> 0\)$/) });
+
+  const inGbk = Buffer.concat([dump, Buffer.from('CREATE TABLE \xb1\xed (id INT);', 'latin1')]);
+  await expect(readTextFile(tempFile(inGbk))).rejects.toThrow('not UTF-8');
 });
 
 it('a column inherits from its database, and tables of two databases stay apart', () => {
@@ -238,4 +245,20 @@ it.each([
   const { catalog, warnings } = readCatalog([`CREATE TABLE kept (id INT);\n${ddl}`]);
   expect(catalog.tables.map(({ name }) => name)).toEqual(['kept']);
   expect(warnings).toEqual([expect.stringMatching(new RegExp(`^Line ${line}: The table t is left out`))]);
+});
+
+it.each([
+  ['CREATE TABLE t (a INT，b INT)', 'Type , instead'],
+  ['CREATE TABLE t (a VARCHAR（9）)', 'Type ( instead'],
+  ['CREATE TABLE t (a TIMESTAMP WITHOUT TIME ZONE)', 'PostgreSQL'],
+  ['CREATE TABLE [t] ([a] INT)', 'SQL Server'],
+])('names what is wrong with %s', (ddl, cause) => {
+  expect(readCatalog([ddl])).toMatchObject({
+    catalog: { relations: [] },
+    warnings: [expect.stringContaining(cause)],
+  });
+});
+
+it('takes full-width brackets in a Chinese name as written', () => {
+  expect(tablesOf('CREATE TABLE t (金额（元） INT)')).toMatchObject([{ columns: [{ name: '金额（元）' }] }]);
 });

@@ -3,7 +3,7 @@ import { cleanUp } from '../../src/database/sandbox/cleanup.js';
 import { ManualInterventionError } from '../../src/database/sandbox/journal.js';
 import { parseConnectionUrl } from '../../src/database/settings.js';
 import type { IndexDefinition } from '../../src/engines/engine.js';
-import { stepsOf } from '../../src/engines/plan.js';
+import { stepsOf } from '../../src/engines/plan-steps.js';
 import type { Gate } from '../../src/gate/gate.js';
 import { connectClient } from '../support/client.js';
 import { scratchDatabase, shopDatabase } from '../support/database.js';

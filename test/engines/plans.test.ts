@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { readPastedPlan } from '../../src/engines/pasted-plan.js';
-import { operatorsOf, shardsTouchedBy, stepsOf, type Plan, type PlanStep } from '../../src/engines/plan.js';
+import { operatorsOf, shardsTouchedBy, stepsOf } from '../../src/engines/plan-steps.js';
+import type { Plan, PlanStep } from '../../src/engines/plan.js';
 import { engineNamed } from '../../src/engines/registry.js';
 import { shopDatabase } from '../support/database.js';
 import { openSession } from '../support/session.js';

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { TimeLimitError } from '../../src/database/failures.js';
 import { refusedSyntax } from '../../src/engines/accepts.js';
 import { discoverLayouts } from '../../src/engines/discover.js';
-import { operatorsOf, shardsTouchedBy } from '../../src/engines/plan.js';
+import { operatorsOf, shardsTouchedBy } from '../../src/engines/plan-steps.js';
 import { assumedTarget } from '../../src/engines/registry.js';
 import { tdsql } from '../../src/engines/tdsql.js';
 import { scratchDatabase } from '../support/database.js';

@@ -34,6 +34,13 @@ describe('each file gives the clean statement, on its line', () => {
       5,
     ],
     ['a custom prompt', `root@db1 [shop]> ${CLEAN};\n+---+\n| 名 |\n+---+\n`, 1],
+    ['a session that ends', `mysql> ${CLEAN};\nmysql> exit\nBye\n`, 1],
+    [
+      'SHOW CREATE TABLE before it',
+      `mysql> show create table t\\G\nCreate Table: CREATE TABLE t (\n a INT)\nmysql> ${CLEAN};`,
+      4,
+    ],
+    ["mysqldump's warning", `mysqldump: [Warning] Using a password is insecure.\n${CLEAN}`, 2],
     ['MySQL Shell', ` MySQL  db1:3306 ssl  shop  SQL > SELECT 名\n      -> FROM t WHERE a = ';';\n`, 1],
     ['mycli', `mysql root@db1:shop> ${CLEAN};\n1 row in set\nTime: 0.004s\n`, 1],
     ['a cancelled statement', `mysql> selec 1\n    -> \\c\nmysql> ${CLEAN};`, 3],

@@ -119,6 +119,7 @@ test('keeps what a rewrite must not lose', () => {
 test('names placeholders of every style', () => {
   const sql = 'SELECT a % s FROM t WHERE b IN (?, :b, %s, %(c)s, #{d,jdbcType=INTEGER}) LIMIT ?';
   expect(placeholderNames(parseStatement(sql))).toEqual(['1', 'b', '2', 'c', 'd', '3']);
+  expect(placeholderNames(parseStatement('SELECT ?2 + ?1 + ?2'))).toEqual(['2', '1', '2']);
 });
 
 describe('refuses, and names the cause and the place', () => {
@@ -139,6 +140,7 @@ describe('refuses, and names the cause and the place', () => {
     ['SELECT a FROM t WHERE b IN :ids', 'in parentheses', ':ids'],
     ["SELECT {ts '2024-01-01'}", '23:59:59', '{ts'],
     ['SELECT a ％ 2 FROM t', 'Type % instead', '2'],
+    ['SELECT a FROM t [[WHERE b = {{b}}]]', 'template', '[['],
     ['SHOW TABLES', 'expected SELECT', 'SHOW'],
   ])('%s', (sql, message, at) => {
     const refused = refusal(sql);

@@ -1,5 +1,6 @@
 import type { ShardEvidence } from '../../src/catalog/shard-evidence.js';
-import { type PlanStep, shardsTouchedBy } from '../../src/engines/plan.js';
+import { shardsTouchedBy } from '../../src/engines/plan-steps.js';
+import type { PlanStep } from '../../src/engines/plan.js';
 import { changedSteps } from '../../src/extension/inspector/plan-diff.js';
 import type { Send } from '../../src/extension/inspector/protocol.js';
 import type { Report } from '../../src/optimizer/report.js';

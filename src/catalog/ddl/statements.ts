@@ -1,3 +1,4 @@
+import { checkPunctuation } from '../../sql/diagnose.js';
 import type { Cursor } from '../../sql/parser/cursor.js';
 import { qualified } from '../../sql/quote.js';
 import { SqlError } from '../../sql/sql-error.js';
@@ -28,9 +29,15 @@ export function applyDefinition(cursor: Cursor, definitions: Definitions): void 
 }
 
 /** A table that a statement failed on is forgotten, since the statement may have taken a constraint away. */
-function forgettingOnError(name: RelationName, definitions: Definitions, read: () => void): void {
+function forgettingOnError(
+  cursor: Cursor,
+  name: RelationName,
+  definitions: Definitions,
+  read: () => void,
+): void {
   const existing = definitions.find(name);
   try {
+    checkPunctuation(cursor.tokens, true);
     read();
   } catch (error) {
     if (!(error instanceof SqlError)) throw error;
@@ -42,7 +49,7 @@ function forgettingOnError(name: RelationName, definitions: Definitions, read: (
 function changeTable(cursor: Cursor, definitions: Definitions, change: (draft: Draft) => void): void {
   const name = relationAt(cursor, definitions.database);
   const draft = definitions.table(name);
-  forgettingOnError(name, definitions, () => change(draft));
+  forgettingOnError(cursor, name, definitions, () => change(draft));
 }
 
 const view: Reader = (cursor, definitions) => {
@@ -87,7 +94,9 @@ const READERS: Record<string, Reader | undefined> = {
     const unlessPresent = cursor.accept('IF', 'NOT', 'EXISTS');
     const name = relationAt(cursor, definitions.database);
     if (unlessPresent && definitions.exactly(name)) return;
-    forgettingOnError(name, definitions, () => definitions.add(createTable(cursor, name, definitions)));
+    forgettingOnError(cursor, name, definitions, () =>
+      definitions.add(createTable(cursor, name, definitions)),
+    );
   },
   'ALTER TABLE': (cursor, definitions) => {
     cursor.accept('IF', 'EXISTS');

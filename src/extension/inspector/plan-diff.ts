@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import { sum } from 'es-toolkit';
-import { type Plan, type PlanStep, stepsOf } from '../../engines/plan.js';
+import { stepsOf } from '../../engines/plan-steps.js';
+import type { Plan, PlanStep } from '../../engines/plan.js';
 
 /** Steps of either plan that the other lacks, or has in another place. Numbers alone are no change. */
 export function changedSteps(before: Plan, after: Plan): Set<PlanStep> {

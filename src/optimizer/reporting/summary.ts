@@ -1,4 +1,5 @@
-import { stepsOf, type PlanStep } from '../../engines/plan.js';
+import { stepsOf } from '../../engines/plan-steps.js';
+import type { PlanStep } from '../../engines/plan.js';
 import type { Localized } from '../../support/language.js';
 import type { Case } from '../case.js';
 import { isOut } from '../entry.js';

@@ -1,4 +1,5 @@
-import { stepsOf, type Plan } from '../../engines/plan.js';
+import { stepsOf } from '../../engines/plan-steps.js';
+import type { Plan } from '../../engines/plan.js';
 import type { PlannedIndex, Proposal } from '../entry.js';
 import type { Proposer } from '../proposer.js';
 import type { Trials } from './trials.js';

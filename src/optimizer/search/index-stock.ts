@@ -1,4 +1,4 @@
-import { stepsOf } from '../../engines/plan.js';
+import { stepsOf } from '../../engines/plan-steps.js';
 import type { Localized } from '../../support/language.js';
 import type { PlannedIndex } from '../entry.js';
 import type { Parameterized } from '../placeholders.js';
