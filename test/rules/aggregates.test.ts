@@ -122,12 +122,13 @@ checkRule(aggregateEachBranch, {
 
 checkRule(narrowByHaving, {
   fires: [
+    'SELECT coupon_code, status, COUNT(*) FROM orders GROUP BY coupon_code, status HAVING MAX(total) > 0',
     'SELECT customer_id FROM orders GROUP BY customer_id HAVING MAX(total) < 2',
     'SELECT customer_id, COUNT(*), MIN(total) AS lowest FROM orders GROUP BY customer_id HAVING lowest < 2',
     `SELECT c.id, COUNT(*) FROM ${ORDERS} GROUP BY c.id HAVING SUM(o.status = 'paid') > 0`,
   ],
   blockedBy: {
-    keysAreNeverNull: 'SELECT coupon_code, COUNT(*) FROM orders GROUP BY coupon_code HAVING MAX(total) > 0',
+    keysMatchTheirCopies: 'SELECT COUNT(*) FROM orders GROUP BY total / 7 HAVING MAX(id) > 0',
     queryIsDeterministic: random(
       'SELECT status FROM orders WHERE total > RAND() GROUP BY status HAVING MAX(id) > 1',
     ),

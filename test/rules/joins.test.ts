@@ -137,6 +137,7 @@ checkRule(noBetterRowToExtreme, {
 
 checkRule(groupedJoinToSubqueries, {
   fires: [
+    `SELECT c.id, AVG(o.total), GROUP_CONCAT(DISTINCT e.product_id) FROM ${TWO_CHILDREN} GROUP BY c.id`,
     `SELECT c.*, COUNT(DISTINCT o.id) AS n, COUNT(DISTINCT e.type) FROM ${TWO_CHILDREN} GROUP BY c.id HAVING n > 0 ORDER BY n, c.id`,
     `SELECT c.id, COUNT(*), AVG(o.total), SUM(IF(o.status = 'paid', o.total, 0)), SUM(COALESCE(p.amount, 0)) FROM ${CUSTOMERS_ORDERS} LEFT JOIN payments p ON p.order_id = o.id GROUP BY 1`,
     'SELECT a.id, COUNT(*) + 1 AS place FROM orders a JOIN orders b ON b.total > a.total GROUP BY a.id',

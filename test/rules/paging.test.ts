@@ -3,6 +3,7 @@ import { boundByFirstKey } from '../../src/rules/paging/bound-by-first-key.js';
 import { boundByLastDays } from '../../src/rules/paging/bound-by-last-days.js';
 import { deferredJoin } from '../../src/rules/paging/deferred-join.js';
 import { latestGroupsFirst } from '../../src/rules/paging/latest-groups-first.js';
+import { liftSourceOrder } from '../../src/rules/paging/lift-source-order.js';
 import { limitBeforeJoin } from '../../src/rules/paging/limit-before-join.js';
 import { limitEachCase } from '../../src/rules/paging/limit-each-case.js';
 import { limitEachStoredValue } from '../../src/rules/paging/limit-each-stored-value.js';
@@ -102,6 +103,7 @@ checkRule(sortByColumn, {
 
 checkRule(boundByFirstKey, {
   fires: [
+    'SELECT * FROM (SELECT id, DENSE_RANK() OVER (ORDER BY customer_id DESC, type) AS place FROM events) t WHERE place = 2',
     'SELECT id FROM events ORDER BY customer_id, type, id LIMIT 2',
     'SELECT id FROM events ORDER BY customer_id DESC, type, id LIMIT 2',
     'SELECT customer_id, type, COUNT(*) FROM events GROUP BY type, customer_id ORDER BY customer_id DESC, type LIMIT 1, 1',
@@ -159,6 +161,7 @@ const VISITS = {
 
 checkRule(latestGroupsFirst, {
   fires: [
+    'SELECT customer_id FROM events GROUP BY customer_id ORDER BY MAX(id) DESC LIMIT 2',
     { ...VISITS, sql: 'SELECT site FROM visits GROUP BY site ORDER BY MAX(seen_at) DESC, site LIMIT 2' },
     'SELECT customer_id, MIN(created_at) AS earliest, COUNT(*) FROM orders WHERE total > 0 GROUP BY customer_id ORDER BY earliest, customer_id LIMIT 1, 1',
   ],
@@ -168,7 +171,7 @@ checkRule(latestGroupsFirst, {
       sql: 'SELECT site FROM visits GROUP BY site ORDER BY MIN(seen_at), site LIMIT 2',
       unseen: 'it takes three groups, two of which mix dates with NULLs',
     },
-    keysAreNeverNull: 'SELECT customer_id FROM events GROUP BY customer_id ORDER BY MAX(id) DESC LIMIT 2',
+
     queryIsDeterministic: random(
       'SELECT customer_id FROM orders WHERE RAND() < 0.5 GROUP BY 1 ORDER BY MAX(id) DESC LIMIT 2',
     ),
@@ -266,4 +269,16 @@ it('reads one row for each outer row once the link is sorted by', async () => {
     );
   expect(await planOf(sortByLinkFirst.example.before)).toContain('filesort');
   expect(await planOf(sortByLinkFirst.example.after)).not.toContain('filesort');
+});
+
+checkRule(liftSourceOrder, {
+  fires: [
+    'WITH t AS (SELECT total AS paid, id, status FROM orders ORDER BY 1, id DESC) SELECT status FROM t WHERE paid > 0 LIMIT 2',
+  ],
+  blockedBy: {},
+  leavesAlone: [
+    'SELECT * FROM (SELECT id FROM orders ORDER BY total, id) t LIMIT 2',
+    'SELECT DISTINCT status FROM (SELECT id, status FROM orders ORDER BY id) t LIMIT 2',
+    { engine: 'mariadb', sql: liftSourceOrder.example.before },
+  ],
 });

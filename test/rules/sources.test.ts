@@ -229,11 +229,13 @@ checkRule(linkExtremeRow, {
 
 checkRule(narrowPartitions, {
   fires: [
+    `SELECT rn FROM ${numbered('PARTITION BY coupon_code ORDER BY id')} t WHERE id > 1`,
+    'SELECT *, COUNT(*) OVER (PARTITION BY customer_id) FROM events ORDER BY id LIMIT 2',
     `SELECT id FROM ${numbered('PARTITION BY customer_id ORDER BY id DESC')} t WHERE rn = 1 AND status = 'paid'`,
     'SELECT id, SUM(total) OVER (PARTITION BY customer_id) FROM orders ORDER BY id DESC LIMIT 1, 1',
   ],
   blockedBy: {
-    keysAreNeverNull: `SELECT rn FROM ${numbered('PARTITION BY coupon_code ORDER BY id')} t WHERE id > 1`,
+    keysMatchTheirCopies: `SELECT rn FROM ${numbered('PARTITION BY total / 7 ORDER BY id')} t WHERE id > 1`,
     filterIsDeterministic: random(
       `SELECT rn FROM ${numbered('PARTITION BY status ORDER BY id')} t WHERE id > RAND()`,
     ),

@@ -6,9 +6,14 @@ import { hasDate, isExact, typeOf } from '../../facts/types.js';
 import type { Call, Expression, Node } from '../../sql/tree.js';
 
 /** Whether an aggregate gives one value in whatever order its rows come. A sum of floats does not. */
-export function ignoresOrder(facts: Facts, { name, args, orderBy }: Call): boolean {
+export function ignoresOrder(facts: Facts, { name, args, orderBy, distinct }: Call): boolean {
   if (name === 'SUM' || name === 'AVG') return isExact(typeOf(facts, args[0]!));
-  return name === 'GROUP_CONCAT' ? orderBy.length > 0 : /^(COUNT|MIN|MAX|BIT_\w+)$/.test(name);
+  if (name !== 'GROUP_CONCAT') return /^(COUNT|MIN|MAX|BIT_\w+)$/.test(name);
+  // A server that has LATERAL lists distinct values in their own order.
+  return (
+    orderBy.length > 0 ||
+    (distinct && facts.context.target.engine.name === 'mysql' && facts.context.target.features.lateral)
+  );
 }
 
 /** Whether a zero date, and the NULL that MySQL makes of it when a subquery gives it, come to the same here. */

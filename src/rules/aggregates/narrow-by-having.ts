@@ -12,7 +12,7 @@ import { changeTerms } from '../edit.js';
 import { isRepeatable } from '../joins/probes.js';
 import { movedSql } from '../restate.js';
 import { defineRule } from '../rule.js';
-import { amongKeysSql, isNarrowed, matchesItsOwnKey } from '../sources/key-list.js';
+import { isNarrowed, keysMatchTheirCopies, narrowingToPeers } from '../sources/key-list.js';
 import { comparand } from '../text.js';
 import { conditionOf } from './calls.js';
 
@@ -69,22 +69,24 @@ export const narrowByHaving = defineRule({
     zh: '先找出 HAVING 所要求的行，只聚合它们所在的分组',
   },
   trigger: 'has_having && has_aggregate',
+  undoneBy: ['join-to-exists'],
   example: {
     before: "SELECT customer_id FROM orders o GROUP BY customer_id HAVING MAX(created_at) >= '2025-06-01'",
     after: "SELECT customer_id FROM orders o WHERE o.created_at >= '2025-06-01' GROUP BY customer_id",
   },
   match: testedGroups,
   guards: {
-    keysAreNeverNull: ({ graph, isEnough }, facts) =>
-      isEnough || graph.block.groupBy.every((key) => matchesItsOwnKey(facts, graph.block, key)),
+    keysMatchTheirCopies: ({ graph: { block }, isEnough }, facts) =>
+      isEnough || keysMatchTheirCopies(facts, block, block.groupBy),
     queryIsDeterministic: ({ node, graph }, facts) =>
       isRepeatable(facts, { ...graph, terms: [...graph.terms, node] }),
   },
   gain: 'possible',
-  edits: ({ node, graph, sql, isEnough }, facts) => [
-    ...changeTerms(facts, graph.block, {
-      add: [isEnough ? sql : amongKeysSql(facts, graph, graph.block.groupBy, [sql])],
-    }),
-    ...(isEnough ? changeTerms(facts, graph.block, { remove: [node] }, 'having') : []),
-  ],
+  edits: ({ node, graph, sql, isEnough }, facts) =>
+    isEnough
+      ? [
+          ...changeTerms(facts, graph.block, { add: [sql] }),
+          ...changeTerms(facts, graph.block, { remove: [node] }, 'having'),
+        ]
+      : narrowingToPeers(facts, graph, graph.block.groupBy, [sql]),
 });

@@ -86,7 +86,7 @@ function overOwnRows(facts: Facts, call: Call, { members }: Part): string | unde
 
 /**
  * When each group is one parent row, an aggregate over a child is that of the parent's own children. A second
- * child repeats the first one's rows, which changes a plain SUM or COUNT but not MAX or COUNT(DISTINCT).
+ * child repeats all the first one's rows alike, which changes a plain SUM or COUNT but not AVG, MAX or COUNT(DISTINCT).
  */
 export const groupedJoinToSubqueries = defineRule({
   id: 'grouped-join-to-subqueries',
@@ -107,7 +107,9 @@ export const groupedJoinToSubqueries = defineRule({
     otherChildrenDoNotCount: ({ parts, readers }, facts) =>
       readers.every(
         ({ call, part }) =>
-          ignoresRepeats(call) || parts.every((other) => other === part || isLookup(facts, other)),
+          ignoresRepeats(call) ||
+          call.name === 'AVG' ||
+          parts.every((other) => other === part || isLookup(facts, other)),
       ),
     missingChildAddsNothing: ({ readers }, facts) =>
       readers.every(({ call, part }) => overOwnRows(facts, call, part)),

@@ -16,6 +16,8 @@ import { boundSql, edgeSql, hasEdge, sortsAsItCompares } from './edge.js';
 import { indexesSorting, isNearTheTop, isSortedByIndex, rowsReadSql } from './page.js';
 import { dayColumnOf } from './trend.js';
 
+const folds = (select: Select) => isGrouped(select) || select.distinct;
+
 /** A column, or a date column read as a full local time. */
 function timeColumnOf(facts: Facts, key: Expression) {
   const isLocal = key.kind === 'cast' && key.type === 'DATETIME ( 6 )' && hasDate(typeOf(facts, key.operand));
@@ -28,8 +30,10 @@ function topOf(facts: Facts, select: Select) {
   if (!limit) {
     const ranking =
       windowCallsOf(select).length > 0 ? rankingsOf(facts).find((each) => each.select === select) : undefined;
-    const isTop = ranking?.call.name === 'RANK' && hasOnePartition(facts, ranking);
-    return isTop ? { first: ranking.orderBy[0], rows: String(ranking.top) } : {};
+    const isTop = ranking && ranking.call.name !== 'ROW_NUMBER' && hasOnePartition(facts, ranking);
+    return isTop
+      ? { first: ranking.orderBy[0], rows: String(ranking.top), distinct: ranking.call.name === 'DENSE_RANK' }
+      : {};
   }
   const isSorted =
     orderBy.length > 1 ||
@@ -37,11 +41,9 @@ function topOf(facts: Facts, select: Select) {
     orderBy[0]?.expression.kind === 'cast' ||
     windowCallsOf(select).length > 0;
   return isSorted && isNearTheTop(limit) && facts.sourcesUsedBy(select).length === 0
-    ? { first: orderBy[0], rows: rowsReadSql(facts, limit) }
+    ? { first: orderBy[0], rows: rowsReadSql(facts, limit), distinct: folds(select) }
     : {};
 }
-
-const folds = (select: Select) => isGrouped(select) || select.distinct;
 
 /** Whether rows that differ in a column are never folded into one, and none is then dropped. */
 const givesARowForEach = (facts: Facts, select: Select, column: SourceColumn) =>
@@ -56,8 +58,8 @@ function* partlyIndexedOrders(facts: Facts) {
       ? !!block.limit &&
         isPlainSelect(block, 'with', 'distinct', 'groupBy', 'aggregate', 'having', 'orderBy', 'limit')
       : isPlainSelect(block, 'with', 'window', 'orderBy', 'limit');
-    const { first, rows } = isPlain ? topOf(facts, block) : {};
-    const day = first && !folds(block) ? dayColumnOf(facts, first.expression) : undefined;
+    const { first, rows, distinct } = isPlain ? topOf(facts, block) : {};
+    const day = first && !distinct ? dayColumnOf(facts, first.expression) : undefined;
     const column = day ?? (first && timeColumnOf(facts, first.expression));
     if (
       first &&
@@ -66,11 +68,11 @@ function* partlyIndexedOrders(facts: Facts) {
       sortsAsItCompares(column) &&
       !hasEdge(facts, graph, column)
     )
-      yield { node: first, graph, column, byDay: !!day, rows };
+      yield { node: first, graph, column, byDay: !!day, rows, distinct };
   }
 }
 
-/** The page's rows lie within the first n by the first sort key, ties included. Groups lie within its first n values. */
+/** The page's rows lie within the first n by the first sort key, ties included. Groups and dense ranks lie within its first n values. */
 export const boundByFirstKey = defineRule({
   id: 'bound-by-first-key',
   summary: {
@@ -105,14 +107,14 @@ export const boundByFirstKey = defineRule({
       !(column.source.nullExtended && mayPassAsNull(facts, column));
     return isIndexed && !streams && !identifiesRows(facts, block, []) ? 'possible' : undefined;
   },
-  edits({ node: { descending }, graph, column, byDay, rows }, facts) {
+  edits({ node: { descending }, graph, column, byDay, rows, distinct }, facts) {
     const wholeDay = (last: string) =>
       descending ? `LEFT(${last}, 10)` : `CONCAT(LEFT(${last}, 10), ' 23:59:59.999999')`;
     const edge = edgeSql(facts, graph, {
       column,
       descending,
       rows,
-      distinct: folds(graph.block),
+      distinct,
       widened: byDay ? wholeDay : undefined,
     });
     return changeTerms(facts, graph.block, { add: [boundSql(facts, column, descending, edge)] });

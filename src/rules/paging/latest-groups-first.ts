@@ -7,11 +7,10 @@ import type { SourceColumn } from '../../facts/sources.js';
 import { rowKeyOf } from '../../facts/unique.js';
 import { quoteName } from '../../sql/quote.js';
 import { groupedColumns } from '../aggregates/groups.js';
-import { changeTerms } from '../edit.js';
 import { isRepeatable } from '../joins/probes.js';
 import { bodySql, movedSql } from '../restate.js';
 import { defineRule } from '../rule.js';
-import { amongKeysSql, isNarrowed, matchesItsOwnKey } from '../sources/key-list.js';
+import { isNarrowed, keysMatchTheirCopies, narrowingToPeers } from '../sources/key-list.js';
 import { columnSql, nameMaker } from '../text.js';
 import { boundSql, edgeSql, sortsAsItCompares } from './edge.js';
 import { indexesSorting, isNearTheTop, rowsReadSql } from './page.js';
@@ -50,6 +49,7 @@ function* groupsByExtreme(facts: Facts) {
       isPlain &&
       keys.length > 0 &&
       keys.length === groupBy.length &&
+      keysMatchTheirCopies(facts, block, groupBy) &&
       sortsAsItCompares(column!)
     )
       yield { node: first, graph, table: from, column: column!, id: id[0]!, keys, rows };
@@ -67,7 +67,7 @@ export const latestGroupsFirst = defineRule({
     zh: '通过索引找出最大值或最小值所在的分组，只聚合这些分组',
   },
   trigger: 'has_min_max && has_group_by && has_order_limit',
-  undoneBy: ['first-row-to-join', 'membership-to-join'],
+  undoneBy: ['first-row-to-join', 'membership-to-join', 'join-to-exists'],
   example: {
     before: 'SELECT o.customer_id FROM orders o GROUP BY o.customer_id ORDER BY MAX(o.id) DESC LIMIT 2',
     after:
@@ -75,8 +75,6 @@ export const latestGroupsFirst = defineRule({
   },
   match: groupsByExtreme,
   guards: {
-    keysAreNeverNull: ({ graph: { block } }, facts) =>
-      block.groupBy.every((key) => matchesItsOwnKey(facts, block, key)),
     // A NULL would lead its group in rising order, though MIN skips it.
     nullLeadsNoGroup: ({ node, column }, facts) => node.descending || !mayPassAsNull(facts, column),
     queryIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
@@ -92,7 +90,9 @@ export const latestGroupsFirst = defineRule({
     const peers = bodySql(facts, {
       from: `${facts.text({ start: table.start, end: table.name.end })} ${alias}`,
       where: [
-        ...keys.map((key) => `${peer(key)} = ${columnSql(facts, key)}`),
+        ...keys.map(
+          (key) => `${peer(key)} ${mayPassAsNull(facts, key) ? '<=>' : '='} ${columnSql(facts, key)}`,
+        ),
         ...graph.terms.map((term) => movedSql(facts, term, { column: peer })),
       ],
     });
@@ -100,8 +100,6 @@ export const latestGroupsFirst = defineRule({
     const leads = `${columnSql(facts, id)} = (SELECT ${peer(id)} ${peers} ORDER BY ${order} LIMIT 1)`;
     const edge = edgeSql(facts, graph, { column, descending, rows, only: [leads] });
     const reaches = boundSql(facts, column, descending, edge);
-    return changeTerms(facts, graph.block, {
-      add: [amongKeysSql(facts, graph, graph.block.groupBy, [reaches])],
-    });
+    return narrowingToPeers(facts, graph, graph.block.groupBy, [reaches]);
   },
 });

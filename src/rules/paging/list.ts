@@ -3,6 +3,7 @@ import { boundByFirstKey } from './bound-by-first-key.js';
 import { boundByLastDays } from './bound-by-last-days.js';
 import { deferredJoin } from './deferred-join.js';
 import { latestGroupsFirst } from './latest-groups-first.js';
+import { liftSourceOrder } from './lift-source-order.js';
 import { limitBeforeJoin } from './limit-before-join.js';
 import { limitEachCase } from './limit-each-case.js';
 import { limitEachStoredValue } from './limit-each-stored-value.js';
@@ -16,6 +17,7 @@ import { subqueriesAfterLimit } from './subqueries-after-limit.js';
 export const PAGING_RULES: readonly Rule[] = [
   sortByColumn,
   sortByLinkFirst,
+  liftSourceOrder,
   limitIntoSource,
   limitIntoUnion,
   limitBeforeJoin,

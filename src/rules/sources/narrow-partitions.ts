@@ -5,16 +5,15 @@ import { selectGraphs, type JoinGraph } from '../../facts/join-graph.js';
 import { hasSubquery, isPlainSelect, windowCallsOf } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
 import { isTotalOrder } from '../../facts/unique.js';
+import type { TextEdit } from '../../sql/edits.js';
 import type { Expression, Select } from '../../sql/tree.js';
 import { isAmong } from '../aggregates/groups.js';
-import { changeTerms } from '../edit.js';
 import { orderSql, rowsReadSql } from '../paging/page.js';
 import { bodyOf, bodySql, movedSql, NewTable, outputSql } from '../restate.js';
 import { defineRule } from '../rule.js';
-import { comparand } from '../text.js';
 import { innersOf, passesThrough, termsOn, type Inner } from './inner.js';
 import { windowOf } from './windows.js';
-import { amongKeysSql, isNarrowed, matchesItsOwnKey, rowSql } from './key-list.js';
+import { isNarrowed, keysMatchTheirCopies, keysSql, narrowingTo, narrowingToPeers } from './key-list.js';
 
 /** The keys that all the windows of a plain SELECT are partitioned by. */
 function sharedKeys(facts: Facts, select: Select): Expression[] {
@@ -58,14 +57,13 @@ function* filteredWindows(facts: Facts) {
   }
 }
 
-/** That a row shares its keys with one on the page. IN takes no LIMIT, so the page is a derived table. */
-function amongPageSql(facts: Facts, graph: JoinGraph<Select>, keys: readonly Expression[]): string {
+/** Keeps the rows that share their keys with one on the page. IN takes no LIMIT, so the page is a derived table. */
+function narrowingToPage(facts: Facts, graph: JoinGraph<Select>, keys: readonly Expression[]): TextEdit[] {
   const { block } = graph;
   const page = new NewTable(facts, 'page_rows');
-  const values = keys.map((key) => comparand(facts, movedSql(facts, key)));
-  const names = values.map((value) => page.value(value, 'group_key'));
+  const names = keysSql(facts, keys).map((value) => page.value(value, 'group_key'));
   const rows = `SELECT ${page.items} ${bodySql(facts, bodyOf(facts, block, graph))}${orderSql(facts, block.orderBy)} LIMIT ${rowsReadSql(facts, block.limit!)}`;
-  return `${rowSql(values)} IN (SELECT ${names.join(', ')} FROM (${rows}) ${page.alias})`;
+  return narrowingTo(facts, block, keys, names, `FROM (${rows}) ${page.alias}`);
 }
 
 /** A window needs every row of its partition, but only in the partitions that hold a row which is wanted. */
@@ -84,7 +82,7 @@ export const narrowPartitions = defineRule({
   },
   match: filteredWindows,
   guards: {
-    keysAreNeverNull: ({ select, keys }, facts) => keys.every((key) => matchesItsOwnKey(facts, select, key)),
+    keysMatchTheirCopies: ({ select, keys }, facts) => keysMatchTheirCopies(facts, select, keys),
     filterIsDeterministic: ({ select, terms }, facts) =>
       [select, ...terms].every((node) => isDeterministic(facts, node)),
   },
@@ -92,8 +90,8 @@ export const narrowPartitions = defineRule({
   edits({ select, graph, keys, terms }, facts) {
     const column = ({ position }: SourceColumn) => outputSql(facts, facts.outputsOf(select)[position]!);
     const tests = terms.map((term) => movedSql(facts, term, { column }));
-    if (tests.length > 0)
-      return changeTerms(facts, select, { add: [amongKeysSql(facts, graph, keys, tests)] });
-    return changeTerms(facts, select, { add: [amongPageSql(facts, graph, keys)] });
+    return tests.length > 0
+      ? narrowingToPeers(facts, graph, keys, tests)
+      : narrowingToPage(facts, graph, keys);
   },
 });
