@@ -2,7 +2,8 @@ import { decodeWantedText } from '../../src/rules/predicates/decode-wanted-text.
 import { dropTruthTest } from '../../src/rules/predicates/drop-truth-test.js';
 import { narrowExactText } from '../../src/rules/predicates/narrow-exact-text.js';
 import { orToNullSafeEqual } from '../../src/rules/predicates/or-to-null-safe-equal.js';
-import { checkRule } from './check-rule.js';
+import { splitBetween } from '../../src/rules/predicates/split-between.js';
+import { checkRule, random } from './check-rule.js';
 
 // Filters as ORMs and query builders write them.
 
@@ -111,4 +112,13 @@ checkRule(decodeWantedText, {
     "SELECT id FROM devices WHERE BIN_TO_UUID(uuid) = 'none'",
     "SELECT id FROM devices WHERE INET_NTOA(ip) = '10.0.0.256'",
   ],
+});
+
+checkRule(splitBetween, {
+  fires: ['SELECT id FROM events WHERE 2 BETWEEN customer_id - 1 AND product_id'],
+  blockedBy: {
+    termIsDeterministic: random('SELECT id FROM events WHERE (RAND() < 0.5) BETWEEN customer_id - 1 AND id'),
+    valuesHaveOneType: "SELECT id FROM orders WHERE '10' BETWEEN id - 1 AND order_no",
+  },
+  leavesAlone: ['SELECT id FROM orders WHERE 5 BETWEEN id AND customer_id'],
 });

@@ -143,7 +143,11 @@ checkRule(extremeKeyToLookup, {
 });
 
 checkRule(firstRowToExists, {
-  fires: [],
+  fires: [
+    'SELECT id FROM products p WHERE (SELECT 1 FROM reviews r WHERE r.product_id = p.id LIMIT 1) = 1',
+    "SELECT id, (SELECT 'Y' FROM reviews r WHERE r.product_id = p.id LIMIT 1) AS rated FROM products p",
+    'SELECT id, (SELECT 1 FROM reviews r WHERE r.product_id = p.id LIMIT 1) AS rated FROM products p',
+  ],
   blockedBy: {
     valueIsNeverNull:
       'SELECT c.id FROM customers c WHERE (SELECT shipped_at FROM orders WHERE customer_id = c.id ORDER BY id LIMIT 1) IS NULL',

@@ -1,6 +1,7 @@
 import type { Rule } from '../rule.js';
 import { calendarPartsToRange } from './calendar-parts-to-range.js';
 import { decodeWantedText } from './decode-wanted-text.js';
+import { distanceToBand } from './distance-to-band.js';
 import { dropCaseFunction } from './drop-case-function.js';
 import { dropTruthTest } from './drop-truth-test.js';
 import { expandRowComparison } from './expand-row-comparison.js';
@@ -17,6 +18,7 @@ import { orToUnion } from './or-to-union.js';
 import { prefixToRange } from './prefix-to-range.js';
 import { quoteNumber } from './quote-number.js';
 import { setToInList } from './set-to-in-list.js';
+import { splitBetween } from './split-between.js';
 import { splitConcatenation } from './split-concatenation.js';
 import { spreadComparison } from './spread-comparison.js';
 import { unfoldConditional } from './unfold-conditional.js';
@@ -33,6 +35,8 @@ export const PREDICATE_RULES: readonly Rule[] = [
   prefixToRange,
   likeToRange,
   setToInList,
+  distanceToBand,
+  splitBetween,
   quoteNumber,
   numberSpellings,
   expandRowComparison,

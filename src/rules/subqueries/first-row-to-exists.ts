@@ -3,26 +3,23 @@ import type { Facts } from '../../facts/facts.js';
 import { mayBeNull } from '../../facts/nulls.js';
 import { isPlainSelect, limitOf } from '../../facts/shape.js';
 import { replace, replaceSpan, setClause } from '../edit.js';
+import { integerOf, stringOf } from '../predicates/ranges/periods.js';
 import { defineRule } from '../rule.js';
 import { edited } from '../text.js';
 import { scalarsOf } from './scalar.js';
 
-function* firstRowsTestedForNull(facts: Facts) {
-  for (const { node: subquery, select, value } of scalarsOf(facts)) {
-    const node = facts.parentOf(subquery)!;
+function* firstRowsAsFlags(facts: Facts) {
+  for (const { node: subquery, select, value, links } of scalarsOf(facts)) {
+    const parent = facts.parentOf(subquery)!;
     const limit = select.limit && limitOf(select.limit);
-    if (
-      node.kind === 'is' &&
-      node.test === 'NULL' &&
-      limit?.count === 1 &&
-      limit.offset === 0 &&
-      isPlainSelect(select, 'orderBy', 'limit')
-    )
-      yield { node, select, value };
+    if (limit?.count !== 1 || limit.offset > 0 || !isPlainSelect(select, 'orderBy', 'limit')) continue;
+    if (parent.kind === 'is' && parent.test === 'NULL') yield { node: parent, select, value };
+    else if (links.length > 0 && (integerOf(value) ?? stringOf(value)) !== undefined)
+      yield { node: subquery, select, value };
   }
 }
 
-/** A value that is never NULL is missing only when there is no row, whichever row comes first. */
+/** A value that is never NULL is missing only when there is no row, whichever row comes first. A literal tells no more. */
 export const firstRowToExists = defineRule({
   id: 'first-row-to-exists',
   summary: {
@@ -35,19 +32,21 @@ export const firstRowToExists = defineRule({
       'SELECT p.id FROM products p WHERE (SELECT r.id FROM reviews r WHERE r.product_id = p.id LIMIT 1) IS NULL',
     after: 'SELECT p.id FROM products p WHERE NOT EXISTS (SELECT 1 FROM reviews r WHERE r.product_id = p.id)',
   },
-  match: firstRowsTestedForNull,
+  match: firstRowsAsFlags,
   guards: {
     valueIsNeverNull: ({ value }, facts) => !mayBeNull(facts, value),
     filterIsDeterministic: ({ select }, facts) =>
       [select.from, select.where ?? select.from].every((each) => isDeterministic(facts, each)),
   },
-  gain: 'possible',
-  edits({ node, select }, facts) {
+  gain: ({ node }) => (node.kind === 'is' ? 'possible' : 'enabling'),
+  edits({ node, select, value }, facts) {
     const probe = edited(facts, select, [
       replaceSpan(select.items[0]!, '1'),
       ...setClause(facts, select, 'orderBy'),
       ...setClause(facts, select, 'limit'),
     ]);
+    if (node.kind !== 'is')
+      return [replace(facts, node, `IF(EXISTS (${probe}), ${facts.text(value)}, NULL)`)];
     return [replace(facts, node, `${node.negated ? '' : 'NOT '}EXISTS (${probe})`)];
   },
 });

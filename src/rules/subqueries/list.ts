@@ -15,8 +15,10 @@ import { inlineSameRow } from './inline-same-row.js';
 import { lookupToJoin } from './lookup-to-join.js';
 import { membershipToJoin } from './membership-to-join.js';
 import { onSubqueryToWhere } from './on-subquery-to-where.js';
+import { oneRowToValue } from './one-row-to-value.js';
 import { previousRowToWindow } from './previous-row-to-window.js';
 import { runningAggregateToWindow } from './running-aggregate-to-window.js';
+import { splitExistsUnion } from './split-exists-union.js';
 import { splitSubqueryOr } from './split-subquery-or.js';
 
 export const SUBQUERY_RULES: readonly Rule[] = [
@@ -33,6 +35,8 @@ export const SUBQUERY_RULES: readonly Rule[] = [
   lookupToJoin,
   extremeKeyToLookup,
   splitSubqueryOr,
+  splitExistsUnion,
+  oneRowToValue,
   extremeToExists,
   countUpToLimit,
   inequalityToExtreme,

@@ -22,6 +22,8 @@ export function membershipsOf(facts: Facts): Membership[] {
     const spelling = found.kind === 'quantified' ? `${found.operator} ${found.quantifier}` : '= ANY';
     const host = facts.blockOf(found);
     if (!host || (spelling !== '= ANY' && spelling !== '<> ALL')) return [];
+    // In a row of totals, MariaDB gives a subquery the last group's values and IN a NULL.
+    if (host.kind === 'select' && host.rollup && !['where', 'on'].includes(facts.placeOf(found)!)) return [];
     let negated = spelling === '<> ALL' || (found.kind === 'inQuery' && found.negated);
     let node: Expression = found;
     for (let parent = facts.parentOf(node); parent?.kind === 'not'; parent = facts.parentOf(node)) {

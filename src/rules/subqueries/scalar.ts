@@ -57,7 +57,7 @@ function actsAlikeAsColumn(facts: Facts, { node, value, host }: Scalar): boolean
   const parent = facts.parentOf(node)!;
   const isExtreme = value.kind === 'call' && /^(MIN|MAX)$/.test(value.name);
   const type = typeOf(facts, isExtreme ? value.args[0]! : value);
-  if (type.zerofill || type.family === 'bit') return false;
+  if (type.zerofill || type.family === 'year' || type.family === 'bit') return false;
   if (hasDate(type)) return parent.kind !== 'is' || facts.columnOf(value)?.stored?.nullable !== false;
   if (type.family !== 'enum' && type.family !== 'set') return true;
   if (parent.kind === 'selectItem') {

@@ -20,12 +20,18 @@ export function wholeAt({ value, after }: Cut): Value | undefined {
 const nudged = (value: Value, by: Fraction | number, outwards: Outwards) =>
   around(plus(value, numberValue(by), outwards), outwards);
 
+/** UNIX_TIMESTAMP is an integer or a decimal, as its argument has it, and so is arithmetic on it. */
+function isExactNumber(facts: Facts, node: Expression): boolean {
+  if (isExact(typeOf(facts, node)) || (node.kind === 'call' && node.name === 'UNIX_TIMESTAMP')) return true;
+  const computes = node.kind === 'binary' && /^[-+*/]$/.test(node.operator);
+  return computes && isExactNumber(facts, node.left) && isExactNumber(facts, node.right);
+}
+
 export function numberStep(facts: Facts, node: Expression, varies: Varies): Step | undefined {
   const step = exactStep(facts, node, varies);
   if (!step) return undefined;
   const type = typeOf(facts, step.inner);
-  const isEpoch = step.inner.kind === 'call' && step.inner.name === 'UNIX_TIMESTAMP';
-  if (isExact(type) || isEpoch) return step;
+  if (isExactNumber(facts, step.inner)) return step;
   return isNumeric(type) && type.scale === undefined ? approximate(step) : undefined;
 }
 

@@ -18,6 +18,7 @@ interface Prefixes {
 
 type Found = Omit<Prefixes, 'node'> | undefined;
 
+const CASE_FUNCTION = /^(LOWER|UPPER|LCASE|UCASE)$/;
 const MOST_SPELLINGS = 32;
 /** The letters outside ASCII whose other case is inside it. */
 const ODD_CASES: Partial<Record<string, string>> = { i: '\u0130', k: '\u212A', I: '\u0131', S: '\u017F' };
@@ -65,7 +66,7 @@ function ofEquality(facts: Facts, subject: Expression, texts: readonly string[])
     return (integerOf(args[2]) ?? 0) > 0 ? { inner, prefixes: texts } : undefined;
   if (args.length > 1) return undefined;
   const type = typeOf(facts, inner);
-  if (/^(LOWER|UPPER|LCASE|UCASE)$/.test(name) && type.family === 'text' && collationOf(facts, type).binary)
+  if (CASE_FUNCTION.test(name) && type.family === 'text' && collationOf(facts, type).binary)
     return texts.length > 4
       ? undefined
       : { inner, prefixes: texts.flatMap((text) => inAnyCase(text, /^utf8/.test(type.collation ?? ''))) };
@@ -84,7 +85,7 @@ function ofConcatenation(node: Expression, start: string): Found {
 
 /** Where a bare LIKE could miss rows, LOWER or UPPER stays, and a range goes beside it. */
 function ofIgnoredCase(facts: Facts, node: Expression, start: string): Found {
-  const inner = node.kind === 'call' && /^(LOWER|UPPER|LCASE|UCASE)$/.test(node.name) && node.args[0];
+  const inner = node.kind === 'call' && CASE_FUNCTION.test(node.name) && node.args[0];
   if (!inner) return undefined;
   const { ignoresCase, likeMissesRows } = collationOf(facts, typeOf(facts, inner));
   return ignoresCase && likeMissesRows ? { inner, prefixes: [start] } : undefined;
@@ -127,7 +128,23 @@ function keepsToCollation(facts: Facts, { args: [inner, , flags] }: Call): boole
   return stringOf(flags) === 'i' && collationOf(facts, typeOf(facts, inner!)).ignoresCase;
 }
 
-export function* prefixesIn(facts: Facts): Iterable<Prefixes> {
+/** Goes on through each function that keeps the start of its text, as in `LTRIM(RTRIM(UPPER(c)))`. */
+function peeled(facts: Facts, found: Prefixes): Prefixes {
+  const { inner, prefixes } = found;
+  const isCase = inner.kind === 'call' && CASE_FUNCTION.test(inner.name) && inner.args[0];
+  const next =
+    isCase && collationOf(facts, typeOf(facts, isCase)).ignoresCase
+      ? { inner: isCase, prefixes }
+      : inner.kind === 'call' && ofEquality(facts, inner, prefixes);
+  return next
+    ? peeled(facts, { node: found.node, inner: next.inner, prefixes: [...new Set(next.prefixes)] })
+    : found;
+}
+
+export const prefixesIn = (facts: Facts): Prefixes[] =>
+  [...outermostPrefixes(facts)].map((found) => peeled(facts, found));
+
+function* outermostPrefixes(facts: Facts): Iterable<Prefixes> {
   for (const test of filterTests(facts)) {
     const found = ofTest(facts, test);
     if (found) yield { node: test.node, ...found };
