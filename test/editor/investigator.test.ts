@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { commit, repository } from '../investigator/repository.js';
 import { startScriptedModel } from '../models/scripted-server.js';
@@ -51,10 +51,20 @@ async function callFromOutside(name: string, input: object) {
   await editor.answer('What to call', JSON.stringify([name, input]));
 }
 
-async function chooseFile(title: string, path: string) {
-  await editor.prompt.filter({ hasText: title }).locator('.monaco-list-row').first().waitFor();
+/** The dialog lists a folder in the background, and overwrites what is typed meanwhile. */
+async function chooseFile(path: string) {
+  const ok = editor.prompt.getByRole('button', { name: 'OK' });
+  const busy = editor.prompt.locator('.monaco-progress-container.active');
+  await ok.waitFor();
+  await editor.prompt.locator('.monaco-list-row').first().waitFor();
+  await busy.waitFor({ state: 'detached' });
   await editor.page.locator('.quick-input-box input').fill(path);
-  await editor.prompt.getByRole('button', { name: 'OK' }).click();
+  await editor.prompt
+    .locator('.monaco-list-row', { hasText: basename(path) })
+    .first()
+    .waitFor();
+  await busy.waitFor({ state: 'detached' });
+  await ok.click();
 }
 
 beforeAll(async () => {
@@ -80,7 +90,7 @@ afterEach(async () => {
 test('a citation opens read-only at its commit, not at HEAD', async () => {
   await editor.command('Shardwise: Investigate Database Source');
   await editor.pick('Choose a folder');
-  await chooseFile('Where is the clone', repo);
+  await chooseFile(repo);
   await editor.answer('full commit SHA', sha.slice(0, 8));
   await editor.answer(`In this clone, ${sha.slice(0, 8)} is ${sha}`, sha);
   await editor.answer('One question', 'What does minidb_join_batch_size control?');
@@ -141,7 +151,7 @@ test('a file is imported as it was saved, and deleted from the view', async () =
   const file = join(editor.folder, 'sales.csv');
   writeFileSync(file, Buffer.from('city;total\r\nOrléans;2.5\r\n', 'latin1'));
   await editor.command('Shardwise: Import Result from CSV or JSON Lines');
-  await chooseFile('Import a result', file);
+  await chooseFile(file);
   await editor.pick('Encoding');
   await editor.answer('Encoding', 'windows-1252');
   await editor.pick('sales.csv');

@@ -12,12 +12,14 @@ import { eventually } from './eventually.js';
 const NOT_IN = 'SELECT id FROM customers WHERE id NOT IN (SELECT referrer_id FROM customers) AND id < 9';
 const NOT_EXISTS =
   'SELECT id FROM customers c WHERE NOT EXISTS (SELECT 1 FROM customers r WHERE r.referrer_id = c.id) AND id < 9';
+/** Each row read costs so much that reading fewer shows as a gain on the busiest machine. */
+const COSTLY = "SELECT id, address FROM orders WHERE MD5(REPEAT(order_no, 400)) <> ''";
 const FILES = {
   'schema.sql': SHOP_SCHEMA,
-  'day.sql': "SELECT id, address FROM orders WHERE DATE(created_at) = '2024-06-15';",
-  'bound.sql': "SELECT id, address FROM orders WHERE DATE(created_at) = '2024-06-15' AND total > :least;",
+  'day.sql': `${COSTLY}\nAND DATE(created_at) = '2024-06-15';`,
+  'bound.sql': `${COSTLY}\nAND DATE(created_at) = '2024-06-15' AND total > :least;`,
   'slow.sql': 'SELECT SUM(a.total * b.total * c.total) AS endless FROM orders a, orders b, orders c;',
-  'coupon.sql': "SELECT id FROM orders WHERE coupon_code = 'X';",
+  'coupon.sql': "SELECT id FROM orders WHERE MD5(REPEAT(order_no, 20)) <> '' AND coupon_code = 'X';",
   'pair.sql': `${NOT_IN};\n${NOT_EXISTS};`,
 };
 
