@@ -206,6 +206,7 @@ checkRule(limitEachCase, {
   ],
   blockedBy: { pageIsDeterministic: random('SELECT id FROM orders ORDER BY total > RAND(), id LIMIT 2') },
   leavesAlone: [
+    "SELECT id FROM payments ORDER BY FIELD(status, 'failed', 'refunded', 'captured'), id LIMIT 2",
     'SELECT id FROM orders ORDER BY FIELD(coupon_code, 1, 2), id LIMIT 2',
     'SELECT id FROM orders ORDER BY COALESCE(coupon_code, created_at), id LIMIT 2',
   ],

@@ -1,11 +1,16 @@
+import { expect, it } from 'vitest';
+import { searchRewrites } from '../../src/rules/search.js';
 import { batchRemoteLookups } from '../../src/rules/shards/batch-remote-lookups.js';
 import { carryKeyFilter } from '../../src/rules/shards/carry-key-filter.js';
 import { distinctOnShards } from '../../src/rules/shards/distinct-on-shards.js';
 import { groupWithoutIndex } from '../../src/rules/shards/group-without-index.js';
 import { joinOnShardKeys } from '../../src/rules/shards/join-on-shard-keys.js';
+import { joinWithinShard } from '../../src/rules/shards/join-within-shard.js';
 import { listShardKeys } from '../../src/rules/shards/list-shard-keys.js';
 import { pullTablesOnce } from '../../src/rules/shards/pull-tables-once.js';
 import { splitAverage } from '../../src/rules/shards/split-average.js';
+import { scratchDatabase } from '../support/database.js';
+import { factsOf } from '../support/facts.js';
 import { checkRule, orderedWrite } from './check-rule.js';
 
 const engine = 'spider';
@@ -165,4 +170,38 @@ checkRule(groupWithoutIndex, {
   fires: ['SELECT DISTINCT customer_id FROM events'],
   blockedBy: {},
   leavesAlone: ['SELECT DISTINCT customer_id FROM events WHERE customer_id < 9'],
+});
+
+const { before: PICKS, engine: cartEngine, schema: cartSchema } = joinWithinShard.example;
+const CARTS = { engine: cartEngine, schema: cartSchema };
+
+checkRule(joinWithinShard, {
+  ...CARTS,
+  fires: [
+    'SELECT c.id, p.id FROM carts c LEFT JOIN picks p ON c.id = p.cart_id',
+    'SELECT id FROM carts c WHERE NOT EXISTS (SELECT 1 FROM picks WHERE cart_id = c.id)',
+  ],
+  blockedBy: {},
+  leavesAlone: [
+    joinWithinShard.example.after,
+    'SELECT c.id FROM carts c LEFT JOIN picks p ON p.cart_id = c.id AND p.user_id = c.user_id',
+    'SELECT c.id FROM carts c JOIN picks p ON p.cart_id = c.user_id',
+    'SELECT c.id FROM carts c JOIN picks p ON p.cart_id = c.id OR p.id = 1',
+  ],
+});
+
+it('joins within a shard only on an assumption whose check finds the rows that would be lost', async () => {
+  const rewrites = searchRewrites(factsOf(PICKS, CARTS)).rewrites.filter(({ rules }) =>
+    rules.includes(joinWithinShard.id),
+  );
+  expect(rewrites.map(({ assumptions }) => assumptions.length)).toEqual([1]);
+  const { sql, assumptions } = rewrites[0]!;
+  const database = await scratchDatabase(
+    `${cartSchema!.replaceAll('shardkey=user_id', '')}; INSERT INTO carts VALUES (1, 2); INSERT INTO picks VALUES (1, 2, 1)`,
+  );
+  expect(await database.rows(assumptions[0]!.check)).toEqual([]);
+  expect(await database.rows(sql)).toEqual(await database.rows(PICKS));
+  await database.query('INSERT INTO picks VALUES (2, 3, 1)');
+  expect(await database.rows(assumptions[0]!.check)).toHaveLength(1);
+  expect(await database.rows(sql)).not.toEqual(await database.rows(PICKS));
 });

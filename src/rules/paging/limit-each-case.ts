@@ -1,3 +1,4 @@
+import { distinctOf } from '../../facts/cost/selectivity.js';
 import { isConstant } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { mayBeNull, storesNull } from '../../facts/nulls.js';
@@ -77,7 +78,11 @@ export const limitEachCase = defineRule({
   },
   match: pagesSortedByCase,
   guards: BUCKET_GUARDS,
-  gain({ graph: { block }, cases, rest: [next] }, facts) {
+  gain({ node, graph: { block }, cases, rest: [next] }, facts) {
+    // When every value has a case, the search for the other rows finds none and reads them all.
+    const choice = choiceOf(facts, facts.meaningOf(node.expression));
+    const chosen = choice && facts.columnOf(choice.subject);
+    if (chosen && choice.values.length >= distinctOf(facts, chosen)) return undefined;
     const isIndexed = cases.some(
       ({ by }) => indexesSorting(facts, block, [by ?? facts.columnOf(next!.expression)]).length > 0,
     );

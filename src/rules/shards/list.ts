@@ -4,6 +4,7 @@ import { carryKeyFilter } from './carry-key-filter.js';
 import { distinctOnShards } from './distinct-on-shards.js';
 import { groupWithoutIndex } from './group-without-index.js';
 import { joinOnShardKeys } from './join-on-shard-keys.js';
+import { joinWithinShard } from './join-within-shard.js';
 import { listShardKeys } from './list-shard-keys.js';
 import { pullTablesOnce } from './pull-tables-once.js';
 import { splitAverage } from './split-average.js';
@@ -12,6 +13,7 @@ export const SHARD_RULES: readonly Rule[] = [
   listShardKeys,
   carryKeyFilter,
   joinOnShardKeys,
+  joinWithinShard,
   splitAverage,
   distinctOnShards,
   pullTablesOnce,
