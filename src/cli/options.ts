@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
+import type { NamedText } from '../optimizer/request.js';
 import { languageOf, type Language } from '../support/language.js';
+import { readTextFile } from '../support/text-file.js';
 
 /** Collects the values of an option that may be given more than once. */
 export const repeated = (value: string, before: string[] = []): string[] => [...before, value];
@@ -13,6 +15,22 @@ export function addSchemaOption(command: Command): Command {
     'CREATE TABLE statements, a dump or a folder of migrations; may be repeated',
     repeated,
   );
+}
+
+export function addEngineOption(command: Command): Command {
+  return command.option('--engine <name>', 'the engine, when the DDL or the server does not tell');
+}
+
+export function addShardOptions(command: Command): Command {
+  return addEngineOption(command).option('--shards <file>', "a Vitess VSchema, or ShardingSphere's rules");
+}
+
+/** The file that an option names, if it was given. */
+export async function optionalFile(
+  name: string | undefined,
+  encoding?: string,
+): Promise<NamedText | undefined> {
+  return name === undefined ? undefined : { name, text: await readTextFile(name, encoding) };
 }
 
 export function addEncodingOption(command: Command): Command {

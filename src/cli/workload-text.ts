@@ -3,6 +3,7 @@ import type { Language } from '../support/language.js';
 import type { GroupReport, WorkloadReport } from '../workload/report.js';
 import { shapeOf } from '../workload/shape.js';
 import { countsLongEnough, duration, percent, servedList, wordsIn } from '../workload/words.js';
+import { rightAligned } from './columns.js';
 
 const SHOWN_GROUPS = 20;
 const indented = (text: string) => text.replace(/^/gm, '     ');
@@ -13,7 +14,7 @@ export function workloadText(report: WorkloadReport, language: Language): string
   const section = (title: string, lines: readonly string[]) =>
     lines.length > 0 ? ['', colors.bold(title), ...lines] : [];
   const row = (cells: readonly string[], last: string) =>
-    `${cells.map((cell, at) => cell.padStart(at === 0 ? 4 : 10)).join('')}  ${last}`;
+    `${cells.map((cell, at) => rightAligned(cell, at === 0 ? 4 : 10)).join('')}  ${last}`;
 
   function groupLines({ rank, share, total_ms, calls, sample_sql, skipped, alone }: GroupReport) {
     const figures = [

@@ -10,18 +10,25 @@ interface ReadToolConfig {
   readonly server: { url: string; token?: string } | { command: string; args: string[] };
 }
 
-/** The server is contacted at the first read, and let go when `work` ends. */
+/** The server is contacted at the first read, again after it was lost, and let go when `work` ends. */
 export async function withReadTool<T>(
   { readToolName, server }: ReadToolConfig,
   work: (tool: ReadTool) => Promise<T>,
 ): Promise<T> {
   const client = new Client({ name: manifest.name, version: manifest.version });
   let connected: Promise<void> | undefined;
+  client.onclose = () => (connected = undefined);
+  const connect = (signal?: AbortSignal) =>
+    client.connect(transportTo(server), { signal }).catch(async (error: unknown) => {
+      await client.close();
+      connected = undefined;
+      throw error;
+    });
   try {
     return await work({
       readToolName,
       async call(request, signal) {
-        await (connected ??= client.connect(transportTo(server), { signal }));
+        await (connected ??= connect(signal));
         // The SDK never takes its listener off a signal, so each call gets one of its own.
         return client.callTool({ name: readToolName, arguments: request }, undefined, {
           signal: signal && AbortSignal.any([signal]),

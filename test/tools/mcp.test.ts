@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -26,6 +26,8 @@ async function scriptedModel(script: Script) {
   return model;
 }
 
+const serverWith = (home: string) =>
+  `process.env.SHARDWISE_HOME = ${JSON.stringify(home)}; await import('${pathToFileURL(CLI)}');`;
 const artifactOf = ({ data }) => JSON.parse(readFileSync(data.artifact_path, 'utf8'));
 const running = (marker: string) =>
   database.rows(
@@ -123,11 +125,26 @@ test('read_query_result serves as the read tool of another analysis', async () =
   const model = await scriptedModel(['See #row-700.']);
   const { call, home } = await connectTools(['--db', database.url]);
   const { resultRef } = (await call('run_query', { sql: 'SELECT * FROM t' })).data;
-  const program = `process.env.SHARDWISE_HOME = ${JSON.stringify(home)}; await import('${pathToFileURL(CLI)}');`;
-  const server = [tempFile(program, 'server.mjs'), 'mcp'].map((argument) => `--read-server-arg=${argument}`);
+  const server = [tempFile(serverWith(home), 'server.mjs'), 'mcp'].map(
+    (argument) => `--read-server-arg=${argument}`,
+  );
   const tool = ['--read-tool-name', 'read_query_result', '--read-server', process.execPath, ...server];
   const run = await runCli(['analyze', resultRef, 'Anything?', '--json', ...tool, ...model.flags]);
   expect(run.json()).toMatchObject({ rowCount: 700, citedRows: [700] });
+});
+
+test('a read server that failed to start is tried again by the next call', async () => {
+  const model = await scriptedModel(['Nothing.']);
+  const { call, home } = await connectTools(['--db', database.url]);
+  const { resultRef } = (await call('run_query', { sql: 'SELECT * FROM t LIMIT 3' })).data;
+  const program = tempFile('process.exit(1)', 'server.mjs');
+  const server = [program, 'mcp'].map((argument) => `--read-server-arg=${argument}`);
+  const tool = ['--read-tool-name', 'read_query_result', '--read-server', process.execPath, ...server];
+  const other = await connectTools([...tool, ...model.flags]);
+  const analyze = () => other.call('analyze_query_result', { resultRef, instruction: 'Anything?' });
+  expect((await analyze()).failed).toBe(true);
+  writeFileSync(program, serverWith(home));
+  expect((await analyze()).data).toMatchObject({ rowCount: 3 });
 });
 
 test('the investigator gives ranked code when there is no model', async () => {

@@ -1,10 +1,9 @@
 import { Option, type Command } from 'commander';
 import colors from 'picocolors';
 import manifest from '../../../package.json' with { type: 'json' };
-import { readTextFile } from '../../support/text-file.js';
 import type { CheckReport } from '../../workload/check.js';
 import { checkTotals } from '../../workload/words.js';
-import { localeLanguage, repeated } from '../options.js';
+import { addEncodingOption, addShardOptions, localeLanguage, optionalFile, repeated } from '../options.js';
 import { runCommand } from '../run.js';
 
 interface Options {
@@ -17,7 +16,7 @@ interface Options {
 }
 
 export function define(command: Command): void {
-  command
+  addEncodingOption(addShardOptions(command))
     .description('find slow patterns in SQL files and MyBatis mappers, from DDL alone; exits 1 on a finding')
     .argument('<path...>', 'files or folders, or - for standard input')
     .option(
@@ -28,16 +27,12 @@ export function define(command: Command): void {
     .addOption(
       new Option('--format <format>', 'what to print').choices(['text', 'json', 'sarif']).default('text'),
     )
-    .option('--shards <file>', "a Vitess VSchema, or ShardingSphere's rules")
-    .option('--engine <name>', 'the engine, when the DDL does not tell')
-    .option('--encoding <name>', "the files' encoding, such as gbk")
     .action((paths: string[], { schema = [], format, shards, engine, encoding, json }: Options) =>
       runCommand({ json: json || format !== 'text' }, async ({ signal }) => {
         const { checkFiles } = await import('../../workload/check.js');
         const { sarifOf } = await import('../../workload/sarif.js');
         const language = localeLanguage();
-        const shardRules =
-          shards === undefined ? undefined : { name: shards, text: await readTextFile(shards, encoding) };
+        const shardRules = await optionalFile(shards, encoding);
         const report = await checkFiles(
           { paths, schemaPaths: schema, shardRules, engine, encoding, language },
           signal,

@@ -8,7 +8,7 @@ import {
   type ConnectionOptions,
 } from '../connection-options.js';
 import { addModelOptions, modelConfigFrom, type ModelOptions } from '../model-options.js';
-import { localeLanguage } from '../options.js';
+import { addEngineOption, localeLanguage } from '../options.js';
 import { interruption } from '../run.js';
 
 interface Options extends ConnectionOptions, ModelOptions, AnalysisOptions {
@@ -16,9 +16,9 @@ interface Options extends ConnectionOptions, ModelOptions, AnalysisOptions {
 }
 
 export function define(command: Command): void {
-  command
-    .description('serve the tools to another agent over MCP; they use only the database and model named here')
-    .option('--engine <name>', 'the engine, when the DDL or the server does not tell');
+  addEngineOption(command).description(
+    'serve the tools to another agent over MCP; they use only the database and model named here',
+  );
   addReadToolOptions(addModelOptions(addSandboxOption(addConnectionOptions(command)))).action(
     async (options: Options) => {
       const settings = connectionFrom(options);

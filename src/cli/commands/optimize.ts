@@ -3,7 +3,7 @@ import { LANGUAGES } from '../../support/language.js';
 import { addConnectionOptions, addSandboxOption } from '../connection-options.js';
 import { addModelOptions } from '../model-options.js';
 import type { OptimizeOptions } from '../optimize/request.js';
-import { addEncodingOption, addSchemaOption, repeated } from '../options.js';
+import { addEncodingOption, addSchemaOption, addShardOptions, repeated } from '../options.js';
 import { runCommand } from '../run.js';
 import { wholeNumber } from '../whole-number.js';
 
@@ -16,17 +16,15 @@ export function define(command: Command): void {
   command
     .description('find the fastest equivalent of each statement in a file, and the indexes for it')
     .argument('[file...]', '.sql files, MyBatis mappers, logs or folders; - is standard input');
-  addEncodingOption(addSandboxOption(addConnectionOptions(addSchemaOption(command))))
+  addEncodingOption(addShardOptions(addSandboxOption(addConnectionOptions(addSchemaOption(command)))))
     .option('--twin', 'measure indexes on a throw-away local server with synthetic rows')
     .option('--no-indexes', 'rewrite only: advise and try no index')
-    .option('--engine <name>', 'the engine, when the DDL or the server does not tell')
     .option(
       '--param <name=value>',
       'a sample value for a placeholder, by name or position; may be repeated',
       repeated,
     )
     .option('--explain <file>', 'the output of EXPLAIN, copied from a client')
-    .option('--shards <file>', "a Vitess VSchema, or ShardingSphere's rules")
     .option('--table-ctx <file>', 'the table_ctx.json of an earlier case, in place of a server')
     .option('--rules <file>', 'a Markdown library of your own rules; may be repeated', repeated)
     .option(

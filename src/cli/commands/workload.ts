@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { UserError } from '../../support/errors.js';
-import { readTextFile } from '../../support/text-file.js';
 import { DEFAULT_MAX_INDEXES, DEFAULT_TOP, type WorkloadRequest } from '../../workload/request.js';
 import {
   addConnectionOptions,
@@ -9,7 +8,13 @@ import {
   connectionFrom,
   type ConnectionOptions,
 } from '../connection-options.js';
-import { addEncodingOption, addSchemaOption, localeLanguage } from '../options.js';
+import {
+  addEncodingOption,
+  addSchemaOption,
+  addShardOptions,
+  localeLanguage,
+  optionalFile,
+} from '../options.js';
 import { runCommand } from '../run.js';
 import { wholeNumber } from '../whole-number.js';
 
@@ -21,7 +26,7 @@ type Options = ConnectionOptions &
   };
 
 export function define(command: Command): void {
-  addEncodingOption(addSchemaOption(addSandboxOption(addConnectionOptions(command))))
+  addEncodingOption(addShardOptions(addSchemaOption(addSandboxOption(addConnectionOptions(command)))))
     .description('rank the statements of a slow log, and advise one set of indexes for them all')
     .argument(
       '[log]',
@@ -31,8 +36,6 @@ export function define(command: Command): void {
     .option('--top <n>', 'how many of the costliest groups to optimize', wholeNumber(0), DEFAULT_TOP)
     .option('--max-indexes <n>', 'the most new indexes to advise', wholeNumber(0), DEFAULT_MAX_INDEXES)
     .option('--max-index-mb <n>', 'the most space that they may take together', wholeNumber(1))
-    .option('--shards <file>', "a Vitess VSchema, or ShardingSphere's rules")
-    .option('--engine <name>', 'the engine, when the server does not tell')
     .action((log: string | undefined, options: Options) =>
       runCommand(options, async (host) => {
         const { rankWorkload } = await import('../../workload/rank.js');
@@ -47,8 +50,7 @@ export function define(command: Command): void {
         const request = {
           ...{ log, encoding, engine, twin, top, maxIndexes, maxIndexMb, language, connection },
           schemas: await readSchemas(schema, { encoding, warn: host.progress }),
-          shardRules:
-            shards === undefined ? undefined : { name: shards, text: await readTextFile(shards, encoding) },
+          shardRules: await optionalFile(shards, encoding),
           budgetSeconds: budgetSecondsFrom(options),
         };
         let report = await rankWorkload(request, host);

@@ -1,7 +1,8 @@
 import { basename, dirname, resolve } from 'node:path';
+import { compact } from 'es-toolkit';
 import { findConfirmedKeys } from '../../database/shard-keys-file.js';
 import { readShardRules } from '../../engines/registry.js';
-import type { NamedText, OptimizeRequest } from '../../optimizer/request.js';
+import type { OptimizeRequest } from '../../optimizer/request.js';
 import { tableContextSchema } from '../../optimizer/table-context.js';
 import { builtInEntries } from '../../rules/library.js';
 import { workOfFile } from '../../sql/file.js';
@@ -13,7 +14,7 @@ import { workIn } from '../../workload/app-log.js';
 import { readProjectFiles, readSchemas } from '../../workload/project-files.js';
 import { budgetSecondsFrom, connectionFrom, type ConnectionOptions } from '../connection-options.js';
 import { modelConfigFrom, type ModelOptions } from '../model-options.js';
-import { localeLanguage } from '../options.js';
+import { localeLanguage, optionalFile } from '../options.js';
 import { statementPath } from '../statement-path.js';
 
 export interface OptimizeOptions extends ConnectionOptions, ModelOptions {
@@ -107,20 +108,17 @@ async function sharedFrom(options: OptimizeOptions, warn: (message: string) => v
   const unknownRule = accepted?.find((rule) => !builtInEntries().some(({ id }) => id === rule));
   if (unknownRule !== undefined)
     throw new UserError(`There is no rule ${unknownRule}. Give --accept the id that the report names.`);
-  const read = async (name: string): Promise<NamedText> => ({
-    name,
-    text: await readTextFile(name, encoding),
-  });
-  const readAll = (names: readonly string[] = []) => Promise.all(names.map(read));
+  const readAll = (names: readonly string[] = []) =>
+    Promise.all(names.map(async (name) => ({ name, text: await readTextFile(name, encoding) })));
 
   const isSnapshot = (name: string) => basename(name) === 'table_ctx.json';
   const tableCtx = options.tableCtx ?? options.schema?.find(isSnapshot);
   const schemaPaths = options.schema?.filter((name) => name !== tableCtx) ?? [];
   const schemas = await readSchemas(schemaPaths, { encoding, warn });
-  const [shardRules, second] = [
-    ...(await readAll(options.shards === undefined ? [] : [options.shards])),
+  const [shardRules, second] = compact([
+    await optionalFile(options.shards, encoding),
     ...schemas.filter(({ text }) => readShardRules(text)),
-  ];
+  ]);
   if (second)
     throw new UserError(`${shardRules!.name} and ${second.name} both hold shard rules. Give one file.`);
   const proposals = (await readAll(options.candidate)).flatMap(({ name, text }) => {
@@ -143,7 +141,7 @@ async function sharedFrom(options: OptimizeOptions, warn: (message: string) => v
     twin: options.twin,
     engine: options.engine,
     budgetSeconds: budgetSecondsFrom(options),
-    pastedPlan: options.explain === undefined ? undefined : (await read(options.explain)).text,
+    pastedPlan: (await optionalFile(options.explain, encoding))?.text,
     shardRules,
     tableContext: tableCtx === undefined ? undefined : await readTableContext(tableCtx),
     accepted,

@@ -27,11 +27,13 @@ export async function runOptimize(
   const requests = await requestsFrom(paths, options, progress);
   const total = requests.reduce((sum, { statements }) => sum + statements.length, 0);
   const reports: FileReport[] = [];
+  const delivered = new Set<string | undefined>();
   let openCase: string | undefined;
 
   /** Each answer is printed as it ends, so a long run that is stopped loses none. */
   function deliver(report: Report, file: string | undefined): void {
-    if (reports.some(({ case_id }) => case_id === report.case_id)) return;
+    if (delivered.has(report.case_id)) return;
+    delivered.add(report.case_id);
     const placed = { file, ...report };
     if (!json) {
       const text = markdown ? reportMarkdown(report) : reportText(placed, verbose);
