@@ -49,12 +49,9 @@ export const BUCKET_GUARDS = {
 
 /** `CASE x WHEN a …` or `FIELD(x, a, …)`, when x is compared with each value in its own type. */
 export function choiceOf(facts: Facts, node: Node) {
+  const listed = node.kind === 'call' && node.name === 'FIELD' ? node.args : [];
   const [subject, ...values] =
-    node.kind === 'case'
-      ? [node.operand, ...node.branches.map(({ when }) => when)]
-      : node.kind === 'call' && node.name === 'FIELD'
-        ? node.args
-        : [];
+    node.kind === 'case' && node.operand ? [node.operand, ...node.branches.map(({ when }) => when)] : listed;
   if (!subject) return undefined;
   const type = typeOf(facts, subject);
   // FIELD compares anything but texts alone or numbers alone as doubles.

@@ -102,7 +102,7 @@ export const sortByLinkFirst = defineRule({
           !index.includes(facts.columnOf(node)!) &&
           leadsAnIndex(facts, node),
       );
-    return select.from!.kind === 'table' && !hasRival && isDeterministic(facts, select) ? 'sure' : 'possible';
+    return select.from.kind === 'table' && !hasRival && isDeterministic(facts, select) ? 'sure' : 'possible';
   },
   edits: ({ node, keys }) => [insertAt(node.start, `${keys.join(', ')}, `)],
 });
