@@ -34,5 +34,5 @@ export async function optionalFile(
 }
 
 export function addEncodingOption(command: Command): Command {
-  return command.option('--encoding <name>', 'of files that are not UTF-8 and have no byte order mark');
+  return command.option('--encoding <name>', 'of the files that have no byte order mark (default: utf-8)');
 }
