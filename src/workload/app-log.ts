@@ -45,7 +45,8 @@ function loggedStatements(log: string): StatementInput[] {
 function entriesOf(log: string): Entry[] {
   const entries: Entry[] = [];
   let isOpen = false;
-  for (const [at, text] of stripVTControlCharacters(log)
+  // A log that was copied from a web page has no-break spaces.
+  for (const [at, text] of stripVTControlCharacters(log.replaceAll('\u00a0', ' '))
     .split(/\r\n?|\n/)
     .entries()) {
     const [leadIn, last] = [LEAD_IN.exec(text), entries.at(-1)];

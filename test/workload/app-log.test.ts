@@ -25,6 +25,10 @@ test('a Django log loses its timing and its arguments', () => {
   expect(read(log)).toMatchObject([{ line: 1, text: "SELECT id FROM p WHERE a = 'x'" }]);
 });
 
+test('a log from a web page is read in spite of its no-break spaces', () => {
+  expect(read('Load (1.0ms)  SELECT 1'.replaceAll(' ', '\u00a0'))).toMatchObject([{ text: 'SELECT 1' }]);
+});
+
 test('a MyBatis log gives its parameters as samples', () => {
   const stamp = '2027-01-04 10:00:01.123 DEBUG 4711 --- [exec-1] c.c.Mapper.find :';
   const log = `${stamp} ==>  Preparing: select id from p where a = ? and b <=> ? and c = ? and d = ?
