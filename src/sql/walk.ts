@@ -123,15 +123,21 @@ export function disjuncts(expression: Expression): Expression[] {
   return expression.kind === 'or' ? expression.terms.flatMap(disjuncts) : [expression];
 }
 
+/** The parts of a FROM clause, left to right, each join after its sides. */
+function partsOf(from: From | undefined, found: From[] = []): From[] {
+  if (from?.kind === 'join') partsOf(from.right, partsOf(from.left, found));
+  if (from) found.push(from);
+  return found;
+}
+
 /** The tables of a FROM clause, left to right. */
 export function factorsOf(from: From | undefined): TableFactor[] {
-  if (!from) return [];
-  return from.kind === 'join' ? [...factorsOf(from.left), ...factorsOf(from.right)] : [from];
+  return partsOf(from).filter((part) => part.kind !== 'join');
 }
 
 /** The joins of a FROM clause, inner ones first. */
 export function joinsOf(from: From | undefined): NodeOf<'join'>[] {
-  return from?.kind === 'join' ? [...joinsOf(from.left), ...joinsOf(from.right), from] : [];
+  return partsOf(from).filter((part) => part.kind === 'join');
 }
 
 /** The query inside parentheses that add nothing to it. */

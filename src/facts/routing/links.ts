@@ -7,16 +7,16 @@ import { columnType, sameType } from '../types.js';
 import { optionalSide } from '../visible.js';
 
 /** The joins whose condition a row of the source must meet to count. */
-function joinsOn({ block, node }: Source): tree.Join[] {
+const joinsOn = cached((_, { block, node }: Source): readonly tree.Join[] => {
   if (!isBlock(block)) return [];
   const outer = joinsOf(block.from).filter((join) => contains(optionalSide(join) ?? join, node));
   return [...new Set([...bindingJoins(block), ...outer])];
-}
+});
 
 /** The terms that a row of the source must meet to count: the block's filters, and the ON that joins it. */
 export const termsOn = cached((facts, source: Source): readonly tree.Expression[] => {
   if (!isBlock(source.block)) return [];
-  const joined = joinsOn(source).flatMap(({ on }) => conjuncts(on));
+  const joined = joinsOn(facts, source).flatMap(({ on }) => conjuncts(on));
   return [...new Set([...filtersOf(facts, source.block), ...joined])];
 });
 
@@ -32,19 +32,19 @@ export function comparedBy(facts: Facts, { operand, query }: tree.InQuery): [Sou
 }
 
 /** The columns that `=` or USING ties this one to, in every row of its source that counts. */
-export function equatedWith(facts: Facts, column: SourceColumn): SourceColumn[] {
+export const equatedWith = cached((facts, column: SourceColumn): readonly SourceColumn[] => {
   const written = termsOn(facts, column.source)
     .flatMap(sidesOf)
     .flatMap(({ subject, operator, other }) =>
       operator === '=' && facts.columnOf(subject) === column ? (facts.columnOf(other) ?? []) : [],
     );
-  const shared = joinsOn(column.source)
+  const shared = joinsOn(facts, column.source)
     .flatMap((join) => facts.sharedColumns(join))
     .flatMap((pair) => (pair.includes(column) ? pair : []));
   return [...written, ...shared].filter(
     (other) => other !== column && sameType(columnType(column), columnType(other)),
   );
-}
+});
 
 /** The column and all that a chain of equalities ties it to. */
 export function equalTo(facts: Facts, column: SourceColumn): SourceColumn[] {
