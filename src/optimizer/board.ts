@@ -1,5 +1,6 @@
+import { indexKey } from '../database/index-key.js';
 import type { Localized } from '../support/language.js';
-import { indexKey, verdictOfEntry, type Entry, type PlannedIndex, type Proposal } from './entry.js';
+import { verdictOfEntry, type Entry, type PlannedIndex, type Proposal } from './entry.js';
 import { bindsDifferently, type Parameterized } from './placeholders.js';
 
 /** An index must save this much to be worth its space and its cost to writes. */
@@ -15,7 +16,7 @@ const TIE = 1.05;
 const ROUND_TRIP_MS = 1;
 
 const keyOf = ({ sql, indexes = [], ddl }: Proposal) =>
-  JSON.stringify([sql, indexes.map(indexKey).sort(), ddl]);
+  JSON.stringify([sql, indexes.map(({ definition }) => indexKey(definition)).sort(), ddl]);
 
 const worthOfIndexes = ({ indexes }: Entry) => (indexes.length > 0 ? INDEX_WORTH : 1);
 
@@ -88,14 +89,14 @@ export class Board {
 
   /** One object for each distinct index, under a name that no other has. */
   plan(index: PlannedIndex): PlannedIndex {
-    const known = this.#indexes.get(indexKey(index));
+    const known = this.#indexes.get(indexKey(index.definition));
     if (known) return known;
     const taken = this.indexes.some(({ definition }) => definition.name === index.definition.name);
     const name = taken
       ? `${index.definition.name.slice(0, 60)}_${this.#indexes.size}`
       : index.definition.name;
     const planned = { ...index, definition: { ...index.definition, name } };
-    this.#indexes.set(indexKey(index), planned);
+    this.#indexes.set(indexKey(index.definition), planned);
     return planned;
   }
 

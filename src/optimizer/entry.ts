@@ -94,11 +94,6 @@ export type Proposal = Pick<Entry, 'origin' | 'sql' | 'placeholders'> &
     >
   >;
 
-export function indexKey({ definition: { schema, table, columns, scope } }: PlannedIndex): string {
-  const parts = columns.map(({ name, length = 0, descending = false }) => [name, length, descending]);
-  return JSON.stringify([schema, table, parts, scope === 'global']).toLowerCase();
-}
-
 export const isBuiltIn = ({ origin }: Pick<Entry, 'origin'>) =>
   origin === 'rules' || origin === 'index_advisor';
 

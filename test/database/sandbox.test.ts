@@ -103,6 +103,18 @@ describe('on MySQL', async () => {
     },
   );
 
+  test('two expressions that differ only in the case of a literal are two indexes', async () => {
+    const key = (letter: string) => `(concat(product_id, '${letter}'))`;
+    const indexes = ['a', 'A'].map((letter, at) => ({
+      name: `llm_idx_${at}`,
+      table: 'order_items',
+      columns: [{ name: key(letter), computed: true as const }],
+    }));
+    const gate = await openGate(shop.url, 'SELECT 1 FROM order_items', { sandbox });
+    await gate.buildIndexes(indexes);
+    expect(JSON.stringify(await shop.rows('SHOW CREATE TABLE order_items')).match(/llm_idx_trial/g)).toHaveLength(2);
+  });
+
   test('a second run waits for the first', async () => {
     const first = await openGate(shop.url, 'SELECT 1', { sandbox });
     const order: string[] = [];

@@ -6,6 +6,7 @@ import { backquote } from '../../sql/quote.js';
 import type { Statement } from '../../sql/tree.js';
 import type { Definition } from '../definitions.js';
 import { StatementError, unlessRefused } from '../failures.js';
+import { indexKey } from '../index-key.js';
 import type { Session } from '../session.js';
 import { nameOf, sameTable, storedTableRefs, type TableName } from '../table-names.js';
 import type { Sandbox } from './sandbox.js';
@@ -94,18 +95,8 @@ export class TrialIndexes {
     return { ...plan, root: rename(plan.root) };
   }
 
-  #keyOf({ schema, table, columns, scope }: IndexDefinition): string {
-    const parts = columns.map(({ name, length, descending }) => [
-      name.toLowerCase(),
-      length ?? 0,
-      descending ?? false,
-    ]);
-    return JSON.stringify([
-      schema ?? this.sandbox.session.environment.database,
-      table,
-      parts,
-      scope === 'global',
-    ]);
+  #keyOf(index: IndexDefinition): string {
+    return indexKey({ ...index, schema: index.schema ?? this.sandbox.session.environment.database });
   }
 
   async #entry(index: IndexDefinition) {
