@@ -11,6 +11,10 @@ export function explainUnderSettings(prefix: string, read: Engine['readPlan']): 
   };
 }
 
+/** MariaDB takes `{oj …}` only as a whole entry of FROM. */
+const JOINED_ESCAPE =
+  /(JOIN|\() \{ OJ |\{ OJ ([^{}]|\{[^{}]*\})*\} (LEFT|RIGHT|INNER|CROSS|NATURAL|(STRAIGHT_)?JOIN)\b/;
+
 export const mariadb: Engine = {
   ...standard,
   name: 'mariadb',
@@ -31,6 +35,7 @@ export const mariadb: Engine = {
       descendingIndexes: isAtLeast(version, '10.8.1'),
     };
   },
+  refuses: (words) => (JOINED_ESCAPE.test(words) ? ['a join to {oj …}'] : []),
   settings: {
     syntax: 'set_statement',
     allowed: new Map([

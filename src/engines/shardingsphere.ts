@@ -29,7 +29,12 @@ function layoutsOf({ tables, bindings, broadcast }: Rules): Layouts {
   const groups = bindings.map((binding) => namesIn(binding.toLowerCase().replace(/^.*:/, '')));
   for (const { name, nodes, databaseColumns, tableColumns } of tables) {
     const keys = namesIn(databaseColumns ?? tableColumns);
-    const dataSources = nodes === undefined ? undefined : expand(nodes).map((node) => node.split('.', 1)[0]);
+    const places = nodes === undefined ? undefined : expand(nodes).map((node) => node.split('.'));
+    const dataSources = places?.map(([source]) => source);
+    const repeats = (part: number) =>
+      new Set(places?.map((place) => place[part])).size < (places?.length ?? 0);
+    // Where a hint picks the data source or the table, rows with equal keys may be apart.
+    if ((databaseColumns === undefined && repeats(1)) || (tableColumns === undefined && repeats(0))) continue;
     if (dataSources?.length === 1) layouts.set(name.toLowerCase(), { ...SINGLE, group: dataSources[0] });
     else if (keys.length > 0)
       layouts.set(name.toLowerCase(), {

@@ -92,7 +92,10 @@ export const spider: Engine = {
     return (await query(`${usesSpider} ${where} LIMIT 1`)).length > 0;
   },
   recognizesDdl: (words) => /\bENGINE (= )?SPIDER\b/.test(words),
-  refuses: (words) => GARBLED.flatMap(([syntax, construct]) => (syntax.test(words) ? construct : [])),
+  refuses: (words) => [
+    ...mariadb.refuses!(words),
+    ...GARBLED.flatMap(([syntax, construct]) => (syntax.test(words) ? construct : [])),
+  ],
   explain: explainUnderSettings('EXPLAIN PARTITIONS', readPlan),
   readPlan,
   sharding: {

@@ -168,6 +168,11 @@ rules:
     hinted:
       actualDataNodes: ds_\${0..2}.hinted
       databaseStrategy: { hint: { shardingAlgorithmName: h } }
+    half_hinted:
+      actualDataNodes: ds_\${0..2}.half_hinted_\${0..1}
+      databaseStrategy: { hint: { shardingAlgorithmName: h } }
+      tableStrategy:
+        standard: { shardingColumn: id }
   autoTables:
     fares:
       shardingStrategy:
