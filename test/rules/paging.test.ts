@@ -128,6 +128,7 @@ checkRule(boundByFirstKey, {
     ),
   },
   leavesAlone: [
+    { engine: 'spider', sql: boundByFirstKey.example.before },
     'SELECT id FROM orders ORDER BY created_at, id LIMIT 2',
     'SELECT customer_id, SUM(total) FROM orders GROUP BY customer_id ORDER BY customer_id LIMIT 2',
   ],

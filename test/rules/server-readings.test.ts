@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { searchRewrites } from '../../src/rules/search.js';
+import { searchRewrites, steeringsOf } from '../../src/rules/search.js';
 import { scratchDatabase } from '../support/database.js';
 import { factsOf } from '../support/facts.js';
 
@@ -89,4 +89,13 @@ describe.each([
     for (const rewrite of searchRewrites(factsOf(sql, { schema, engine })).rewrites)
       if (rewrite.assumptions.length === 0) expect(await resultOf(rewrite.sql), rewrite.sql).toEqual(wanted);
   });
+});
+
+it.each([
+  'UPDATE children c JOIN (SELECT pid, SUM(u) AS k FROM children GROUP BY pid) t ON t.pid = c.pid SET c.u = t.k WHERE c.u = 1',
+  'DELETE c FROM children c JOIN (SELECT pid, MIN(id) AS k FROM children GROUP BY pid) t ON t.pid = c.pid AND t.k = c.id WHERE c.u < 3',
+])('on MariaDB, neither narrows nor steers the written table’s own groups in %s', (sql) => {
+  const factsOn = (engine: string) => factsOf(sql, { schema: tables.join(';'), engine });
+  expect(searchRewrites(factsOn('mysql')).rewrites).not.toEqual([]);
+  expect([...searchRewrites(factsOn('mariadb')).rewrites, ...steeringsOf(factsOn('mariadb'))]).toEqual([]);
 });

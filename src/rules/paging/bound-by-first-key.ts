@@ -1,6 +1,7 @@
 import type { Facts } from '../../facts/facts.js';
 import { selectGraphs } from '../../facts/join-graph.js';
 import { mayPassAsNull } from '../../facts/nulls.js';
+import { coordinatorOf } from '../../facts/routing/probes.js';
 import { isGrouped, isPlainSelect, windowCallsOf } from '../../facts/shape.js';
 import type { SourceColumn } from '../../facts/sources.js';
 import { hasDate, typeOf } from '../../facts/types.js';
@@ -95,6 +96,13 @@ export const boundByFirstKey = defineRule({
     pageIsDeterministic: ({ graph }, facts) => isRepeatable(facts, graph),
   },
   gain({ graph: { block }, column }, facts) {
+    // Spider has the shards sort and cut one table, but fetches all its rows to compare them with a subquery.
+    if (
+      coordinatorOf(facts) === 'server' &&
+      block.from?.kind === 'table' &&
+      isPlainSelect(block, 'with', 'orderBy', 'limit')
+    )
+      return undefined;
     const keys = isGrouped(block)
       ? block.groupBy.map((key) => facts.columnOf(key))
       : facts.outputsOf(block).map((output) => output.column);

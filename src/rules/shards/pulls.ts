@@ -7,8 +7,8 @@ import { isWritten } from '../../facts/write-target.js';
 import { isRecursive } from '../../facts/shape.js';
 import type { Source, SourceColumn } from '../../facts/sources.js';
 import { columnType, hasDate } from '../../facts/types.js';
-import { isQuery } from '../../sql/walk.js';
 import { comparableSql } from '../paging/edge.js';
+import { isOfWrittenTable } from '../sources/inner.js';
 import { whereSql } from '../subqueries/correlation.js';
 import { columnSql } from '../text.js';
 import { carriedTo, keyOutput, leadsIndex, limitsOn, ownFilters, partnersOf } from './implied.js';
@@ -33,7 +33,9 @@ function canBePulled(facts: Facts, source: Source): boolean {
   if (table) {
     const { shard_key_source, distribution_marker } = table.shards ?? { shard_key_source: 'missing' };
     return (
-      shard_key_source !== 'missing' && distribution_marker !== 'coordinator' && !isTarget(facts, source)
+      shard_key_source !== 'missing' &&
+      distribution_marker !== 'coordinator' &&
+      !isOfWrittenTable(facts, source)
     );
   }
   // The server merges a derived table into the join, or runs it for each row, unless it has a LIMIT.
@@ -41,11 +43,6 @@ function canBePulled(facts: Facts, source: Source): boolean {
   const isOwn = facts.sourcesUsedBy(node).length === 0 && !(common && isRecursive(facts, common));
   return isOpen && isOwn && !isWritten(facts, source) && coordinatorOf(facts) === 'server';
 }
-
-/** Whether the statement writes this table, under any name. */
-const isTarget = (facts: Facts, { table }: Source) =>
-  !isQuery(facts.statement.root) &&
-  facts.sources.some((each) => each.table === table && isWritten(facts, each));
 
 function candidatesOf(facts: Facts): Source[] {
   const sources = facts.sources.filter((source) => canBePulled(facts, source) && isProbed(facts, source));
@@ -70,7 +67,7 @@ function boundsOn(facts: Facts, column: SourceColumn, tested: SourceColumn): str
   const partner = partnersOf(facts, column).find(
     ({ source }) =>
       source.table &&
-      !isTarget(facts, source) &&
+      !isOfWrittenTable(facts, source) &&
       source.columns.some((each) => leadsIndex(each) && isLimited(facts, each)),
   );
   if (!partner) return [];

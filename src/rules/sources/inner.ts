@@ -14,9 +14,10 @@ import {
 import type { Output, Source } from '../../facts/sources.js';
 import { fixedBy } from '../../facts/unique.js';
 import { optionalSide } from '../../facts/visible.js';
+import { isWritten } from '../../facts/write-target.js';
 import type { TextEdit } from '../../sql/edits.js';
 import type { Block, CommonTable, Expression, Node, Query, Select } from '../../sql/tree.js';
-import { conjuncts, contains, findAll, joinsOf, unwrap } from '../../sql/walk.js';
+import { conjuncts, contains, findAll, isQuery, joinsOf, unwrap } from '../../sql/walk.js';
 import { groupedColumns, isAmong } from '../aggregates/groups.js';
 import { changeOn, changeTerms, removeItems } from '../edit.js';
 import { sourceSql } from '../text.js';
@@ -34,11 +35,23 @@ export const readersOf = (facts: Facts, common: CommonTable): Source[] =>
 
 export const innersOf = (facts: Facts): Inner[] => innersIn(facts, facts);
 
+/** MariaDB may run a grouped source for each joined row, and so let it see what the write has done so far. */
+export function maySeeItsOwnWrites(facts: Facts, query: Query): boolean {
+  if (!/^(update|delete)$/.test(facts.statement.root.kind) || facts.context.target.engine.name === 'mysql')
+    return false;
+  return findAll(query, 'table').some((node) => isOfWrittenTable(facts, facts.sourceOf(node)));
+}
+
+/** Whether the statement writes a source's table, under any name. */
+export const isOfWrittenTable = (facts: Facts, { table }: Source): boolean =>
+  !isQuery(facts.statement.root) &&
+  facts.sources.some((each) => each.table === table && isWritten(facts, each));
+
 const innersIn = cached((facts) =>
   facts.sources.flatMap((source) => {
     const { query, common, block, unknown } = source;
     const isShared = common && (readersOf(facts, common).length > 1 || isRecursive(facts, common));
-    return query && !unknown && !isShared && block.kind !== 'insert'
+    return query && !unknown && !isShared && block.kind !== 'insert' && !maySeeItsOwnWrites(facts, query)
       ? { source, host: block, query: unwrap(query) }
       : [];
   }),

@@ -1,6 +1,6 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import { branchType } from '../../facts/equal-values.js';
-import type { Facts } from '../../facts/facts.js';
+import { cached, type Facts } from '../../facts/facts.js';
 import { isPlainSelect, sidesOf } from '../../facts/shape.js';
 import { fits, typeOf } from '../../facts/types.js';
 import type { Select } from '../../sql/tree.js';
@@ -37,26 +37,27 @@ function* repeatedBranches(facts: Facts) {
   }
 }
 
+const constantsOf = cached((facts, select: Select) =>
+  conjuncts(select.where)
+    .flatMap(sidesOf)
+    .flatMap(({ subject, operator, other: value }) => {
+      const type = typeOf(facts, subject);
+      const isPlain =
+        operator === '=' &&
+        facts.columnOf(subject) &&
+        fits(facts, value, type) &&
+        typeOf(facts, value).family === type.family.replace('enum', 'text');
+      return isPlain && tagOf(value) !== undefined
+        ? { column: shapeOf(facts, select, subject), tag: tagOf(value) }
+        : [];
+    }),
+);
+
 /** Whether two branches fix one column to different constants. */
-function areDisjoint(facts: Facts, one: Select, other: Select): boolean {
-  const constantsOf = (select: Select) =>
-    conjuncts(select.where)
-      .flatMap(sidesOf)
-      .flatMap(({ subject, operator, other: value }) => {
-        const type = typeOf(facts, subject);
-        const isPlain =
-          operator === '=' &&
-          facts.columnOf(subject) &&
-          fits(facts, value, type) &&
-          typeOf(facts, value).family === type.family.replace('enum', 'text');
-        return isPlain && tagOf(value) !== undefined
-          ? { column: shapeOf(facts, select, subject), tag: tagOf(value) }
-          : [];
-      });
-  return constantsOf(one).some((first) =>
-    constantsOf(other).some((second) => first.column === second.column && first.tag !== second.tag),
+const areDisjoint = (facts: Facts, one: Select, other: Select): boolean =>
+  constantsOf(facts, one).some((first) =>
+    constantsOf(facts, other).some((second) => first.column === second.column && first.tag !== second.tag),
   );
-}
 
 /** The rows of either filter are those of their OR. UNION ALL returns a row twice if it passes both. */
 export const mergeUnionBranches = defineRule({
