@@ -1,4 +1,4 @@
-import { messageOf, UserError } from '../support/errors.js';
+import { messageOf, OptionError, UserError } from '../support/errors.js';
 import { addressOf, type ConnectionSettings } from './settings.js';
 
 /** The server cannot be reached, refused the account, or went away. The session is of no more use. */
@@ -59,8 +59,9 @@ export function connectFailure(error: unknown, settings: ConnectionSettings): Co
   const { user, database, password } = settings;
   const address = addressOf(settings);
   if (errno === 1045 || errno === 1698) {
-    const cause = password ? 'wrong user name or password' : 'no password was given';
-    return new ConnectionError(`Access denied for ${user} at ${address}: ${cause}.`);
+    const message = `Access denied for ${user} at ${address}: ${password ? 'wrong user name or password' : 'no password was given'}.`;
+    const cause = password ? undefined : new OptionError(message, 'SHARDWISE_DB_PASSWORD');
+    return new ConnectionError(message, { cause });
   }
   // MySQL 8.4 hides that a user is unknown behind a plugin picked at random, even one that is switched off.
   if (errno === 1524) {

@@ -164,7 +164,7 @@ async function conduct(
   }
   store.save(cases.REPORT_FILE, report);
   await store.update({ status, verdict: report.verdict, speedup: report.speedup });
-  setting.publish?.(report);
+  onProgress?.({ statement, kind: 'report', report });
   return report;
 }
 

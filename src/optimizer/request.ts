@@ -96,7 +96,7 @@ export interface OptimizeHost {
   /** Aborting kills the running query. `optimize` cleans up, then rejects with the signal's reason. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (event: Progress) => void;
-  /** Sends no reports on the way, which saves the work of making them. */
+  /** Sends only each statement's final report, which saves the work of making the others. */
   readonly stepsOnly?: boolean;
   /** Sub-agents to use in place of those of the request's model. `folder` is for their call log. */
   readonly advisors?: (folder: string) => Advisors;

@@ -20,6 +20,7 @@ const SCHEMA = `
   CREATE TABLE span (
     id INT PRIMARY KEY, low INT NOT NULL CHECK (low >= 10), high INT NOT NULL, width INT AS (high - low) STORED,
     code BINARY(4), CHECK (high > low));
+  CREATE TABLE bill (id INT PRIMARY KEY, code CHAR(12) NOT NULL UNIQUE, phone VARCHAR(20), prefs JSON);
   CREATE TABLE hen (id INT PRIMARY KEY, egg_id INT NOT NULL);
   CREATE TABLE egg (id INT PRIMARY KEY, hen_id INT NOT NULL, FOREIGN KEY (hen_id) REFERENCES hen (id));
   ALTER TABLE hen ADD FOREIGN KEY (egg_id) REFERENCES egg (id);
@@ -46,6 +47,12 @@ const CASES: Case[] = [
   ['a month as 31 days', 'SELECT id FROM member WHERE joined >= CURDATE() - INTERVAL 1 MONTH', 'SELECT id FROM member WHERE joined >= CURDATE() - INTERVAL 31 DAY', DIFFERENT],
   ['this year written out', 'SELECT id FROM member WHERE YEAR(joined) = YEAR(NOW())', `SELECT id FROM member WHERE YEAR(joined) = ${new Date().getFullYear()}`, DIFFERENT],
   ['today on any day', 'SELECT id FROM member WHERE DATE(joined) = CURRENT_DATE', 'SELECT id FROM member WHERE joined >= CURDATE() AND joined < CURDATE() + INTERVAL 1 DAY', SAME],
+  ['a number inside a code', 'SELECT id FROM bill WHERE CAST(SUBSTRING(code, 4) AS UNSIGNED) = 4711', "SELECT id FROM bill WHERE code = 'INV000004711'", DIFFERENT],
+  ['the end of a code', "SELECT id FROM bill WHERE SUBSTRING(code, 4) = '000004711'", "SELECT id FROM bill WHERE code = 'INV000004711'", DIFFERENT],
+  ['both ends of a code', "SELECT id FROM bill WHERE LEFT(code, 3) = 'INV' AND RIGHT(code, 8) = '00004711'", "SELECT id FROM bill WHERE code = 'INV000004711'", DIFFERENT],
+  ['a text with its dashes taken out', "SELECT id FROM bill WHERE REPLACE(phone, '-', '') = '13800000539'", "SELECT id FROM bill WHERE phone = '13800000539'", DIFFERENT],
+  ['only the usual cases of a word', "SELECT id FROM bill WHERE LOWER(phone) = 'fax' COLLATE utf8mb4_bin", "SELECT id FROM bill WHERE phone COLLATE utf8mb4_bin IN ('fax', 'Fax', 'FAX')", DIFFERENT],
+  ['a key deeper in a document', "SELECT id FROM bill WHERE JSON_VALUE(prefs, '$.lang') = 'cy'", `SELECT id FROM bill WHERE prefs LIKE '%"lang": "cy"%'`, DIFFERENT],
   ['a large HAVING', 'SELECT team_id FROM member GROUP BY team_id HAVING COUNT(*) > 50', 'SELECT team_id FROM member GROUP BY team_id HAVING COUNT(*) >= 50', DIFFERENT],
   ['a column that depends on the key', 'SELECT t.id, t.name FROM team t JOIN member m ON m.team_id = t.id GROUP BY t.id', 'SELECT id, name FROM team WHERE id IN (SELECT team_id FROM member)', SAME],
   ['a deep page', 'SELECT * FROM team ORDER BY id LIMIT 100000, 20', 'SELECT t.* FROM team t JOIN (SELECT id FROM team ORDER BY id LIMIT 100000, 20) k USING (id) ORDER BY id', SAME],

@@ -112,7 +112,9 @@ describe('on MySQL', async () => {
     }));
     const gate = await openGate(shop.url, 'SELECT 1 FROM order_items', { sandbox });
     await gate.buildIndexes(indexes);
-    expect(JSON.stringify(await shop.rows('SHOW CREATE TABLE order_items')).match(/llm_idx_trial/g)).toHaveLength(2);
+    expect(
+      JSON.stringify(await shop.rows('SHOW CREATE TABLE order_items')).match(/llm_idx_trial/g),
+    ).toHaveLength(2);
   });
 
   test('a second run waits for the first', async () => {

@@ -111,6 +111,15 @@ describe('on a MySQL sandbox', async () => {
     expect(report.warnings.join()).toMatch(/synthetic rows/);
   });
 
+  test('an answer that was timed on the real server carries no label of the twin', async () => {
+    const { report } = await optimizeText("SELECT id FROM visits WHERE DATE(at) = '2021-03-04'", [
+      '--db',
+      db.url,
+      '--twin',
+    ]);
+    expect(report).toMatchObject({ verdict: 'approved', evidence: { kind: 'connection' }, warnings: [] });
+  });
+
   test('no twin is started for a statement whose placeholders have no values', async () => {
     const sql = 'SELECT id FROM visits WHERE page = ?';
     const { report, stderr } = await optimizeText(sql, ['--schema', tempFile(SLOW_SCHEMA), '--twin']);

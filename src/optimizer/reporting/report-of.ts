@@ -30,6 +30,8 @@ export async function reportOf(work: Case, final: boolean): Promise<Report> {
   const alone = board.entries.find(
     (each) => each.indexes.length > 0 && !isOut(each) && !work.lab?.measuresIndexes,
   );
+  const restsOnTwin = !work.request.connection || entry?.onTwin || board.bestPair?.onTwin;
+  const twinLabel = restsOnTwin && work.lab?.twinLabel;
   const failures = work.advisors?.record().failures ?? [];
 
   return structuredClone({
@@ -91,7 +93,11 @@ export async function reportOf(work: Case, final: boolean): Promise<Report> {
             changed: bindsDifferently(board.original, statement),
           },
     warnings: [
-      ...new Set([...work.warnings, ...failures.map(({ agent, message }) => `${agent}: ${message}`)]),
+      ...new Set([
+        ...(twinLabel ? [twinLabel] : []),
+        ...work.warnings,
+        ...failures.map(({ agent, message }) => `${agent}: ${message}`),
+      ]),
     ],
   } satisfies Report);
 }

@@ -18,6 +18,8 @@ import { Trials } from './trials.js';
 
 /** Where one statement's candidates are run: the user's server, a twin, or both. */
 export class Lab {
+  /** To be shown beside a gain that was measured on the twin. */
+  twinLabel: string | undefined;
   readonly #closers: (() => Promise<void> | void)[] = [];
   #real: Trials | undefined;
   #twin: Trials | undefined;
@@ -131,7 +133,8 @@ export class Lab {
       progress: (message) => work.step('baseline', message),
     });
     this.#closers.push(() => twin.stop());
-    work.warnings.push(...[twin.label, ...twin.warnings].map((text) => text[work.language]));
+    this.twinLabel = twin.label[work.language];
+    work.warnings.push(...twin.warnings.map((text) => text[work.language]));
     const session = await Session.open(twin.settings, {
       ...sessionOptionsOf(work.request, this.input, signal),
       engine: undefined,

@@ -11,6 +11,7 @@ export interface Candidates {
 }
 
 const NUMERIC = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i;
+const MOST_CHANGED = 24;
 const ACCENTS: Record<string, string> = { a: 'á', e: 'é', i: 'í', o: 'ö', u: 'ü', n: 'ñ', c: 'ç' };
 const SHAPES: Record<string, string> = {
   linestring: 'LINESTRING(0 0,1 1)',
@@ -59,7 +60,17 @@ export function candidatesFor(
         : [];
       return {
         plain,
-        tricky: ['', 'B', 'z', 'ab', '10', '9', ...documents, ...plain.slice(0, 60).flatMap(textsNear)],
+        tricky: [
+          '',
+          'B',
+          'z',
+          'ab',
+          '10',
+          '9',
+          ...documents,
+          ...plain.slice(0, 60).flatMap(textsNear),
+          ...nearMisses(constants),
+        ],
       };
     }
     case 'other':
@@ -122,6 +133,32 @@ function textsNear(text: string): string[] {
   return [...forms, ...matches, ...pieces, ...numeric, `${text},b`, `b,${text}`];
 }
 
+/**
+ * Each constant with one character changed, and with each short constant put into it. They pass a test of a part of
+ * the text, or of the text with something taken out, and fail a test of the whole.
+ */
+function nearMisses(constants: readonly string[]): string[] {
+  const short = [...constants.filter((constant) => /^\D{1,3}$/u.test(constant)).slice(0, 4), ' '];
+  const longestFirst = constants.toSorted((one, other) => other.length - one.length).slice(0, 8);
+  return longestFirst.flatMap((constant) => {
+    const letters = [...constant.replaceAll('%', '')];
+    const step = Math.ceil(letters.length / MOST_CHANGED);
+    const changed = letters.flatMap((letter, at) =>
+      at % step === 0 || at === letters.length - 1 ? othersThan(letter).map((other) => letters.with(at, other).join('')) : [],
+    );
+    const places = [0, Math.ceil(letters.length / 2), letters.length];
+    return [
+      ...changed,
+      ...short.flatMap((piece) => places.map((at) => letters.toSpliced(at, 0, piece).join(''))),
+    ];
+  });
+}
+
+function othersThan(letter: string): string[] {
+  if (/\d/.test(letter)) return [String((Number(letter) + 5) % 10)];
+  return [/q/i.test(letter) ? 'w' : 'q', letter.toUpperCase(), letter.toLowerCase()];
+}
+
 /** Documents that hold each constant, as a string and as a number, at each path that the statements name. */
 function documentsWith(constants: readonly string[]): string[] {
   const paths = constants.filter((constant) => constant.startsWith('$')).slice(0, 6);
@@ -146,5 +183,10 @@ function documentsWith(constants: readonly string[]): string[] {
       .slice(0, 8)
       .map((rest): unknown => Object.assign({}, ...paths.map((path, at) => nest(path, at ? rest : first)))),
   );
-  return [...leaves, ...[...placed, ...(paths.length > 1 ? mixed : [])].map((each) => JSON.stringify(each))];
+  // A search of the text finds these too, and a path does not.
+  const buried = paths.flatMap((path) => scalars.map((scalar) => ({ inner: nest(path, scalar) })));
+  return [
+    ...leaves,
+    ...[...placed, ...buried, ...(paths.length > 1 ? mixed : [])].map((each) => JSON.stringify(each)),
+  ];
 }
