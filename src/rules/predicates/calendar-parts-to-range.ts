@@ -7,9 +7,19 @@ import { replace, removeItems } from '../edit.js';
 import { defineRule } from '../rule.js';
 import { allOf } from '../text.js';
 import { conditionOf } from './ranges/condition.js';
-import { partName, startOf, yearStart } from './ranges/periods.js';
+import {
+  isOfAnyYear,
+  MOST_PERIODS,
+  partOf,
+  passing,
+  timeAsked,
+  weekAsked,
+  widest,
+  yearsSpanned,
+} from './ranges/parts.js';
+import { startOf } from './ranges/periods.js';
 import { before, type Range } from './ranges/range.js';
-import { dayOf, isTime, numberValue, shifted, valueOf, type Value } from './ranges/value.js';
+import { dayOf, shifted, valueOf, type Value } from './ranges/value.js';
 import { filterTests, gainOfExposing, testsOf, type Test } from './tests.js';
 
 /** The parts that cut each period finer, with the numbers that they can have. */
@@ -21,72 +31,17 @@ const FINER: Partial<Record<string, readonly (readonly [part: string, first: num
   MONTH: [['DAY', 1, 31]],
   DAY: [['HOUR', 0, 23]],
 };
-const MOST_PERIODS = 64;
-
-const partOf = (node: Expression) =>
-  node.kind === 'call' && node.args[0] ? { part: partName(node), of: node.args[0] } : undefined;
-
-/** The numbers from `first` to `last` that pass a test against literals. */
-function passing(
-  facts: Facts,
-  { operator, values }: Test,
-  first: number,
-  last: number,
-): number[] | undefined {
-  const numbers = values.map((value) => valueOf(facts, value).number?.valueOf() ?? NaN);
-  if (numbers.some(Number.isNaN)) return undefined;
-  const [one, other] = numbers as [number, number];
-  const passes = (n: number) =>
-    ({
-      IN: numbers.includes(n),
-      BETWEEN: n >= one && n <= other,
-      '<': n < one,
-      '<=': n <= one,
-      '>': n > one,
-      '>=': n >= one,
-    })[operator];
-  return Array.from({ length: last - first + 1 }, (_, offset) => first + offset).filter(passes);
-}
-
-/** The starts of the years or days that a test lets through. */
-function widest(facts: Facts, test: Test, part: string): (Value | undefined)[] {
-  const values = test.values.map((value) => valueOf(facts, value));
-  const years = part === 'YEAR' && test.operator === 'BETWEEN' ? passing(facts, test, 999, 9999) : undefined;
-  if (years) return years.length < MOST_PERIODS ? years.map((year) => yearStart(numberValue(year))) : [];
-  if (test.operator !== 'IN' || !values.every(({ tame }) => tame)) return [];
-  if (part === 'DATE') return values.map((value) => (value.type === 'day' ? value : undefined));
-  return part === 'YEAR'
-    ? values.map((value) => (value.type === 'integer' ? yearStart(value) : undefined))
-    : [];
-}
-
-/** The time whose part a test asks for, as in `MONTH(c) = MONTH(NOW())`. */
-function timeAsked(facts: Facts, { operator, values }: Test, part: string): Expression | undefined {
-  const asked = operator === 'IN' && values.length === 1 ? partOf(values[0]!) : undefined;
-  const time = asked?.part === part ? valueOf(facts, asked.of) : undefined;
-  return time?.tame && isTime(time) ? asked!.of : undefined;
-}
-
-/** The day whose year and week are both asked for, in one mode. */
-function weekAsked(facts: Facts, year: Test, week: Test): Value | undefined {
-  const [one, other] = [timeAsked(facts, year, 'YEAR'), timeAsked(facts, week, partOf(week.subject)!.part)];
-  const [mode, askedMode] = [week.subject, week.values[0]!].map(
-    (call) => call.kind === 'call' && call.args[1] && facts.text(call.args[1]),
-  );
-  return one && other && same(facts, one, other) && mode === askedMode
-    ? dayOf(valueOf(facts, one))
-    : undefined;
-}
 
 function narrowed(facts: Facts, test: Test, terms: readonly Expression[]) {
-  const { part: top, of: inner } = partOf(test.subject)!;
+  const { part: own, of: inner } = partOf(test.subject)!;
+  const top = isOfAnyYear(test) ? 'YEAR' : own;
   const testOf = (part: string) =>
     terms
       .flatMap(testsOf)
       .find(({ subject }) => partOf(subject)?.part === part && same(facts, partOf(subject)!.of, inner));
-  let starts = widest(facts, test, top);
+  let starts = top !== own ? yearsSpanned(facts, inner, terms) : widest(facts, test, top);
   let unit = top === 'DATE' ? 'DAY' : top;
-  let exact = true;
+  let exact = top === own;
   const used = [test.node];
   for (let finer = FINER[unit]; finer && starts.length > 0; finer = FINER[unit]) {
     const [part, first, last] = finer.find(([each]) => testOf(each)) ?? finer[0]!;
@@ -154,19 +109,21 @@ function* partsTestedTogether(facts: Facts) {
   for (const test of filterTests(facts)) {
     const { node } = test;
     const parent = facts.parentOf(node);
-    if (parent?.kind !== 'and' || !/^(YEAR|DATE)$/.test(partOf(test.subject)?.part ?? '')) continue;
+    if (parent?.kind !== 'and' || !/^(YEAR|DATE|MONTH|QUARTER)$/.test(partOf(test.subject)?.part ?? ''))
+      continue;
     const around = facts.ancestorsOf(node);
     const whole = around[around.findIndex(({ kind }) => kind !== 'and') - 1] as Expression;
     const found = narrowed(facts, test, conjuncts(whole));
     const column = found && facts.columnOf(found.inner);
     const condition =
       column && hasDate(typeOf(facts, found.inner)) && conditionOf(facts, found.inner, found.ranges);
-    if (condition)
-      yield { node, column, used: found.used, sql: condition.sql, exact: condition.exact && found.exact };
+    if (!condition) continue;
+    const [exact, sharesBounds] = [condition.exact && found.exact, isOfAnyYear(test)];
+    yield { node, column, used: found.used, sql: condition.sql, exact, sharesBounds };
   }
 }
 
-/** A year and a month together name one stretch of time. A month alone does not: it comes again every year. */
+/** A year and a month together name one stretch of time. A month alone comes again in each year that the column's bounds allow. */
 export const calendarPartsToRange = defineRule({
   id: 'calendar-parts-to-range',
   summary: {

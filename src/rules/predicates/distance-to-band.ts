@@ -47,5 +47,5 @@ export const distanceToBand = defineRule({
   guards: {},
   // No index on text serves a comparison with numbers.
   gain: (match, facts) => (isNumeric(columnType(match.column)) ? gainOfExposing(match, facts) : undefined),
-  edits: exposing,
+  edits: (match, facts) => exposing(match, facts),
 });

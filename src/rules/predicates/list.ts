@@ -1,4 +1,5 @@
 import type { Rule } from '../rule.js';
+import { boundByCalendar } from './bound-by-calendar.js';
 import { calendarPartsToRange } from './calendar-parts-to-range.js';
 import { decodeWantedText } from './decode-wanted-text.js';
 import { distanceToBand } from './distance-to-band.js';
@@ -37,6 +38,7 @@ export const PREDICATE_RULES: readonly Rule[] = [
   setToInList,
   distanceToBand,
   splitBetween,
+  boundByCalendar,
   quoteNumber,
   numberSpellings,
   expandRowComparison,

@@ -71,12 +71,14 @@ export interface Exposed {
   readonly column?: SourceColumn;
   readonly sql: string;
   readonly exact: boolean;
+  /** The statement may have some of its bounds of its own. */
+  readonly sharesBounds?: boolean;
 }
 
 const spelling = (sql: string) => sql.replace(/(`[^`]*`|[a-z_]\w*)\.|[\s`()]/gi, '');
 
 /** Whether part of the condition already stands beside the term, as it does once it has been added. */
-function isStated(facts: Facts, { node, sql }: Exposed): boolean {
+function isStated(facts: Facts, { node, sql, sharesBounds }: Exposed): boolean {
   const isTest = ({ kind }: Node) => ['comparison', 'between', 'inList', 'like'].includes(kind);
   const added = descendants(parseExpression(sql, facts.mode), (each) => !isTest(each))
     .filter(isTest)
@@ -88,7 +90,7 @@ function isStated(facts: Facts, { node, sql }: Exposed): boolean {
     .filter((term) => !contains(term, node))
     .flatMap((term) => descendants(term).filter(isTest))
     .map((each) => spelling(facts.text(each)));
-  return added.some((each) => stated.includes(each));
+  return added[sharesBounds ? 'every' : 'some']((each) => stated.includes(each));
 }
 
 export function gainOfExposing(exposed: Exposed, facts: Facts): Gain | undefined {
