@@ -6,7 +6,7 @@ import type { Language } from '../../support/language.js';
 import { inColumns } from '../columns.js';
 import { nextStepOf } from './next-step.js';
 
-/** `file` is there when the run read several. */
+/** `file` is there unless the user named just that one. */
 export type FileReport = Report & { readonly file?: string | undefined };
 
 const WORDS = {

@@ -46,7 +46,7 @@ export interface OptimizeOptions extends ConnectionOptions, ModelOptions {
 /** A slow log with more is better ranked first. */
 const FEW_STATEMENTS = 20;
 
-/** `file` is there when there are several. */
+/** `file` is there unless the user named just that one. */
 type FileRequest = OptimizeRequest & { readonly file?: string };
 
 /** A request for each file, so that one file's own DDL never applies to another's statements. */
@@ -79,7 +79,7 @@ export async function requestsFrom(
       const source = name === '-' ? undefined : resolve(name);
       return {
         ...shared,
-        file: files.length > 1 ? name : undefined,
+        file: paths.length === 1 && paths[0] === name ? undefined : name,
         source,
         statements: statements.map((each) => ({ ...each, params: { ...each.params, ...params } })),
         schemas: [...shared.schemas, ...schemas],
