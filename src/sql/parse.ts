@@ -55,7 +55,7 @@ export function parseStatement(text: string, mode: SqlMode = DEFAULT_MODE): Stat
     if (error instanceof RangeError)
       throw new SqlError({ en: 'The statement nests too deeply.', zh: '语句嵌套过深。' });
     const cause = error instanceof SqlError && likelyCause(text, mode);
-    if (!cause) throw error;
+    if (!cause || error.message === cause.en) throw error;
     const { en, zh } = error.localized;
     throw new SqlError({ en: `${en} ${cause.en}`, zh: zh + cause.zh }, error.offset);
   }

@@ -155,3 +155,7 @@ test("names another database's functions, which parse as MySQL", () => {
   expect(likelyCause('SELECT NVL(a, 0) FROM t')?.en).toContain('Oracle');
   expect(likelyCause("SELECT IFNULL(a, 'NVL(') FROM t")).toBeUndefined();
 });
+
+test('names a cause once', () => {
+  expect(refusal("SELECT 'a'；").message.match(/Full-width/g)).toHaveLength(1);
+});
