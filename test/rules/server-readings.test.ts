@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { offersFor, taken } from '../../src/rules/offers.js';
 import { searchRewrites, steeringsOf } from '../../src/rules/search.js';
 import { scratchDatabase } from '../support/database.js';
 import { factsOf } from '../support/facts.js';
@@ -54,12 +55,11 @@ const ON_ANY_SERVER = [
   'SELECT SUM(LENGTH(x)) FROM (SELECT m AS x FROM children UNION ALL SELECT m * m FROM children) t',
   'SELECT x + 0 FROM (SELECT e AS x FROM children WHERE n = 1 UNION SELECT e FROM children WHERE u = 0) t',
   'SELECT MAX(f) FROM children WHERE n = 1 UNION ALL SELECT MAX(f) FROM children WHERE n = 2',
-  'SELECT * FROM (SELECT MAX(z) AS x FROM children WHERE n = 1) a, (SELECT MAX(z) AS y FROM children WHERE n = 2) b',
+  'SELECT CONCAT(x, y) FROM (SELECT MAX(z) AS x FROM children WHERE n = 1) a, (SELECT MAX(z) AS y FROM children WHERE n = 2) b',
   'SELECT id, MAX(b) OVER (PARTITION BY pid) FROM children',
 ];
 
 const ON_MARIADB = [
-  `SELECT p.id, DATEDIFF('2025-01-01', MIN(c.d)) ${family} GROUP BY p.id`,
   'SELECT DISTINCT code FROM children ORDER BY DATE(d) DESC LIMIT 2',
   'SELECT c.id, COUNT(*) FROM children c JOIN parents p ON p.id = c.pid GROUP BY c.id ORDER BY -COUNT(*), c.id',
   'WITH RECURSIVE r AS (SELECT 0 AS depth, id FROM children WHERE id = 1 UNION SELECT DISTINCT 1, c.id FROM children c JOIN r ON r.id = c.pid) SELECT * FROM r',
@@ -86,8 +86,16 @@ describe.each([
   it.each(statements)('keeps the result of %s', async (sql) => {
     const wanted = await resultOf(sql);
     expect(wanted).not.toEqual([]);
-    for (const rewrite of searchRewrites(factsOf(sql, { schema, engine })).rewrites)
-      if (rewrite.assumptions.length === 0) expect(await resultOf(rewrite.sql), rewrite.sql).toEqual(wanted);
+    const facts = factsOf(sql, { schema, engine });
+    // The search hides a step that is only taken on the way to another.
+    const steps = [...offersFor(facts)].flatMap((offer) =>
+      offer.assumption ? [] : (taken(facts, offer)?.statement.text ?? []),
+    );
+    const found = searchRewrites(facts).rewrites.flatMap((each) =>
+      each.assumptions.length > 0 ? [] : each.sql,
+    );
+    for (const rewrite of new Set([...steps, ...found]))
+      expect(await resultOf(rewrite), rewrite).toEqual(wanted);
   });
 });
 

@@ -19,12 +19,7 @@ export function ignoresOrder(facts: Facts, { name, args, orderBy, distinct }: Ca
 /** Whether a zero date, and the NULL that MySQL makes of it when a subquery gives it, come to the same here. */
 function takesZeroDateAsNull(facts: Facts, use: Node): boolean {
   const parent = facts.parentOf(use)!;
-  // MariaDB counts the days from a zero date that a subquery gives.
-  const countsDays = facts.context.target.engine.name !== 'mysql';
-  if (parent.kind === 'call')
-    return (
-      /^DATE_(ADD|SUB)$/.test(parent.name) || (!countsDays && /^(DATE|TIMESTAMP)DIFF$/.test(parent.name))
-    );
+  if (parent.kind === 'call') return /^(DATEDIFF|TIMESTAMPDIFF|DATE_ADD|DATE_SUB)$/.test(parent.name);
   return parent.kind === 'binary'
     ? parent.right.kind === 'interval'
     : /^(selectItem|orderItem|is)$/.test(parent.kind);
