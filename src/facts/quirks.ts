@@ -29,6 +29,8 @@ function isConvertedForColumn(facts: Facts, subject: Expression, literal: Expres
   // As text, '100:00:00' is less than '20:00:00'.
   if (type.family === 'time') return isText;
   if (type.family === 'bit') return isText;
+  // An index finds the member '' but not the error value, whose text is '' too.
+  if (type.family === 'enum') return isText && literal.value === '' && !!type.values?.includes('');
   return hasDate(type) && (isNumber || (isText && isUnstorable(literal.value, type)));
 }
 

@@ -10,6 +10,7 @@ const schema = `
   CREATE TABLE t (id INT PRIMARY KEY, team_id INT, k INT NOT NULL, big BIGINT, z INT(4) ZEROFILL, y YEAR, tm TIME,
     s VARCHAR(9), sb VARCHAR(9) COLLATE utf8mb4_bin, e ENUM('b', 'a'), c DATETIME, d DATE NOT NULL,
     f FLOAT(7,2) DEFAULT 0.1, u BIGINT UNSIGNED DEFAULT 18446744073709551615, ts TIMESTAMP NULL,
+    blank ENUM('a', ''), KEY (blank),
     KEY (k), KEY (big), KEY (c), KEY (d), FOREIGN KEY (team_id) REFERENCES teams (id)) CHARSET utf8mb4;
   CREATE TABLE totals (id INT PRIMARY KEY, n INT)`;
 
@@ -22,7 +23,7 @@ const rows = `
     (2, 1, 1, 9007199254740993, 12, 1999, '09:00:00', 'A', NULL, 'b', '2024-06-15 00:00:00', '2024-06-15'),
     (3, 2, 2, NULL, NULL, NULL, NULL, 'b', 'b', 'a', '9999-12-31 23:59:59', '2024-01-01'),
     (4, NULL, 4, 1, 7, 2024, '100:00:00', NULL, 'a', NULL, '2024-06-15 10:00:00', '2024-01-01');
-  UPDATE t SET ts = d;
+  UPDATE t SET ts = d, blank = id > 1;
   SET sql_mode = DEFAULT`;
 
 const where = (term: string) => `SELECT id FROM t WHERE ${term}`;
@@ -36,6 +37,7 @@ const STATEMENTS = {
     where("IF(k > 0, tm, NULL) < '20:00:00'"),
     where('COALESCE(f, 0) = 0.1e0'),
     where('FIELD(u, -1)'),
+    where("COALESCE(blank, 'a') = ''"),
     where('24 IN (y, y)'),
     where("NULLIF(d, '2024-06-15') >= '0000-00-00'"),
     where("'2024-06-14 23:59:59.5' IN (c, c)"),

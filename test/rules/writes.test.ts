@@ -55,3 +55,23 @@ it('copies no filter into a subquery that reads what an earlier assignment has c
     'UPDATE products SET stock = stock + 1, active = products.stock IN (SELECT r.rating FROM reviews r) WHERE stock = 1',
   ]);
 });
+
+it.each([
+  'UPDATE c SET n = (SELECT SUM(n) FROM c x WHERE x.team = c.team) WHERE id IN (1, 2, 3, 4, 5)',
+  'DELETE FROM c WHERE id < 6 AND n = (SELECT MIN(n) FROM c x WHERE x.team = c.team)',
+])('on MariaDB, lets no joined table see what has been written by %s', async (sql) => {
+  const schema = 'CREATE TABLE c (id INT PRIMARY KEY, team INT, n INT, KEY (team))';
+  const rows = 'INSERT INTO c SELECT seq, seq DIV 4, seq FROM seq_1_to_2000; ANALYZE TABLE c';
+  const database = await scratchDatabase(`${schema}; ${rows}`, { on: 'mariadb' });
+  async function rowsAfter(write: string) {
+    await database.query(`BEGIN; ${write}`);
+    return database
+      .rows('SELECT * FROM c WHERE id < 9 ORDER BY id')
+      .finally(() => database.query('ROLLBACK'));
+  }
+  const wanted = await rowsAfter(sql);
+  const changed = [];
+  for (const rewrite of searchRewrites(factsOf(sql, { schema, engine: 'mariadb' })).rewrites)
+    if (String(await rowsAfter(rewrite.sql)) !== String(wanted)) changed.push(rewrite.sql);
+  expect(changed).toEqual([]);
+});

@@ -2,8 +2,9 @@ import { sameName } from '../../catalog/catalog.js';
 import type { Facts } from '../../facts/facts.js';
 import type { TextEdit } from '../../sql/edits.js';
 import type { Block, Delete, Node, Update } from '../../sql/tree.js';
-import { contains } from '../../sql/walk.js';
+import { contains, findAll } from '../../sql/walk.js';
 import { addJoin, insertAt, setClause } from '../edit.js';
+import { maySeeItsOwnWrites } from '../sources/inner.js';
 import { sourceSql } from '../text.js';
 
 /** Whether a write has the same effect whatever order its rows and its assignments are taken in. */
@@ -39,6 +40,8 @@ export function isOrderFree(facts: Facts, write: Update | Delete): boolean {
 
 /** Whether a block can take one more table. `moved` are the parts of it that go into that table. */
 export function takesJoin(facts: Facts, block: Block, moved: readonly Node[] = []): boolean {
+  const queries = moved.flatMap((node) => findAll(node, 'select'));
+  if (queries.some((query) => maySeeItsOwnWrites(facts, query))) return false;
   if (block.kind === 'select') return !block.rollup;
   const written = facts.sourcesOf(block.from).map(({ table }) => table);
   // MariaDB lets a subquery read the written table only while the write has no join.
