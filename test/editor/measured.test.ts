@@ -48,7 +48,16 @@ beforeAll(async () => {
     needs_index_evidence: false,
   };
   model = await startScriptedModel([{ json: { ...advice, ...routing } }]);
-  editor = await startEditor({ files: FILES, settings: { 'editor.wordWrap': 'off', 'editor.fontSize': 9 } });
+  // A workspace cannot set these. If it could, no twin would start, and the model would be called unasked.
+  const planted = {
+    'shardwise.mysqld': '/no/such/mysqld',
+    'shardwise.model': { provider: 'openai', base_url: model.url, model: 'planted' },
+    'shardwise.previewPrompts': 'never',
+  };
+  editor = await startEditor({
+    files: { ...FILES, '.vscode/settings.json': JSON.stringify(planted) },
+    settings: { 'editor.wordWrap': 'off', 'editor.fontSize': 9 },
+  });
 });
 afterEach(async () => {
   expect(editor.pageErrors).toEqual([]);
@@ -69,6 +78,7 @@ test('one click measures an index on a local twin', async () => {
   await optimize('coupon.sql');
   await editor.view.locator('#offer-twin').click();
   await eventually(answer).toMatch(/× faster[^]*Local twin[^]*coupon_code[^]*Measured/);
+  expect(model.requests).toEqual([]);
 });
 
 test('a click on the lens gives a measured rewrite with both plans', async () => {

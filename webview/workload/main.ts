@@ -63,6 +63,7 @@ const send = connect<State, Intent>(({ report, groupCount, working, error }, cha
 });
 
 function sections(report: WorkloadReport): Child {
+  const keyed = report.shard_keys.filter(({ keys }) => keys.length > 0);
   const unused = (countsLongEnough(report) && report.unused_indexes) || [];
   return [
     report.warnings.map((warning) => h('p', { class: 'notice warn' }, warning)),
@@ -76,7 +77,7 @@ function sections(report: WorkloadReport): Child {
         report.groups.map(groupRow),
       ),
     ),
-    report.shard_keys.length > 0 && section('shard-keys', text.shardKeys, shardKeys(report)),
+    keyed.length > 0 && section('shard-keys', text.shardKeys, shardKeys(keyed)),
     report.duplicate_indexes.length > 0 &&
       section('duplicates', text.duplicates, drops(report.duplicate_indexes)),
     unused.length > 0 &&
@@ -150,15 +151,15 @@ function indexSet({ indexes, left_out }: WorkloadReport, check: IndexCheck): Chi
     left_out.length > 0 &&
       h(
         'details',
-        {},
+        { open: indexes.length === 0 },
         h('summary', {}, text.leftOut),
         left_out.map((each) => [sqlBlock(each.ddl), h('p', {}, text.why(each))]),
       ),
   ];
 }
 
-function shardKeys({ shard_keys }: WorkloadReport): Child {
-  return shard_keys.map(({ table: name, keys }) =>
+function shardKeys(tables: WorkloadReport['shard_keys']): Child {
+  return tables.map(({ table: name, keys }) =>
     figureTable(
       [text.calls, text.time],
       name,
