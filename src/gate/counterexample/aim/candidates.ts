@@ -144,7 +144,9 @@ function nearMisses(constants: readonly string[]): string[] {
     const letters = [...constant.replaceAll('%', '')];
     const step = Math.ceil(letters.length / MOST_CHANGED);
     const changed = letters.flatMap((letter, at) =>
-      at % step === 0 || at === letters.length - 1 ? othersThan(letter).map((other) => letters.with(at, other).join('')) : [],
+      at % step === 0 || at === letters.length - 1
+        ? othersThan(letter).map((other) => letters.with(at, other).join(''))
+        : [],
     );
     const places = [0, Math.ceil(letters.length / 2), letters.length];
     return [
