@@ -52,6 +52,8 @@ const CASES: Case[] = [
   ['both ends of a code', "SELECT id FROM bill WHERE LEFT(code, 3) = 'INV' AND RIGHT(code, 8) = '00004711'", "SELECT id FROM bill WHERE code = 'INV000004711'", DIFFERENT],
   ['a text with its dashes taken out', "SELECT id FROM bill WHERE REPLACE(phone, '-', '') = '13800000539'", "SELECT id FROM bill WHERE phone = '13800000539'", DIFFERENT],
   ['only the usual cases of a word', "SELECT id FROM bill WHERE LOWER(phone) = 'fax' COLLATE utf8mb4_bin", "SELECT id FROM bill WHERE phone COLLATE utf8mb4_bin IN ('fax', 'Fax', 'FAX')", DIFFERENT],
+  ['a two-digit year', "SELECT id FROM member WHERE DATE_FORMAT(joined, '%y%m%d') >= '190101'", "SELECT id FROM member WHERE joined >= '2019-01-01'", DIFFERENT],
+  ['a day of every year', "SELECT id FROM member WHERE DATE_FORMAT(joined, '%m-%d') = '03-14'", "SELECT id FROM member WHERE DATE(joined) IN ('1980-03-14', '1981-03-14', '2024-03-14')", DIFFERENT],
   ['a key deeper in a document', "SELECT id FROM bill WHERE JSON_VALUE(prefs, '$.lang') = 'cy'", `SELECT id FROM bill WHERE prefs LIKE '%"lang": "cy"%'`, DIFFERENT],
   ['a large HAVING', 'SELECT team_id FROM member GROUP BY team_id HAVING COUNT(*) > 50', 'SELECT team_id FROM member GROUP BY team_id HAVING COUNT(*) >= 50', DIFFERENT],
   ['a column that depends on the key', 'SELECT t.id, t.name FROM team t JOIN member m ON m.team_id = t.id GROUP BY t.id', 'SELECT id, name FROM team WHERE id IN (SELECT team_id FROM member)', SAME],

@@ -144,11 +144,13 @@ async function completed(
   used: string | undefined,
   warnings: string[],
 ) {
-  const { mode } = session.environment;
+  const { mode, lowerCaseTableNames } = session.environment;
   const database = used ?? session.environment.database;
   const placed = names
     .filter((name) => !given.find(name))
     .map(({ schema = database, name }) => ({ schema, name }));
+  // A schema file need not spell its tables as the server does.
+  const foldsCase = given.relations.length === 0 ? lowerCaseTableNames : undefined;
   let catalog = given;
   for (let wanted: readonly TableName[] = placed; wanted.length > 0;) {
     const reading = readDefinitions(session, wanted);
@@ -159,7 +161,7 @@ async function completed(
     const added = readCatalog(scripts ?? [], { mode });
     const fresh = added.catalog.relations.filter((relation) => !catalog.find(relation));
     warnings.push(...(read?.warnings ?? []), ...added.warnings);
-    catalog = new Catalog([...catalog.relations, ...fresh], given.database ?? database);
+    catalog = new Catalog([...catalog.relations, ...fresh], given.database ?? database, foldsCase);
     const parents = fresh.flatMap((relation) => (relation.kind === 'table' ? relation.foreignKeys : []));
     wanted = parents.map(({ parent }) => parent).filter((parent) => !catalog.find(parent));
   }

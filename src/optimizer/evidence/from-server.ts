@@ -48,11 +48,11 @@ export async function evidenceFromServer(
   maxTables: number,
   beforeSampling?: (evidence: Evidence) => Promise<void>,
 ): Promise<Evidence> {
-  const { target, mode, database, timeZone } = session.environment;
+  const { target, mode, database, timeZone, lowerCaseTableNames } = session.environment;
   const { root } = parseStatement(sql, mode);
   const { definitions, warnings } = await readDefinitions(session, storedTableRefs(root).map(nameOf));
   const described = definitions.map((definition) => ({ ...definition, indexes: [], column_selectivity: {} }));
-  const read = readCatalog([scriptOf({ tables: described })], { mode, database });
+  const read = readCatalog([scriptOf({ tables: described })], { mode, database, lowerCaseTableNames });
   warnings.push(...read.warnings);
 
   const facts = analyse(sql, { catalog: read.catalog, target, mode });

@@ -38,7 +38,11 @@ export function momentsNear(constants: readonly string[], type: ColumnType): str
       Date.UTC(year, month, amount),
     ]);
     const months = [month, month + 1, 0, 2, 12].map((other) => Date.UTC(year, other));
-    return [instant, midnight, midnight + DAY, midnight + 2 * DAY, ...months, ...stepped];
+    // A test of the month and day, or of a two-digit year, holds in years that the statement never names.
+    const otherYears = (position < 4 ? [-100, -30, -7, 7] : []).map((years) =>
+      Date.UTC(year + years, month, date.getUTCDate()),
+    );
+    return [...otherYears, instant, midnight, midnight + DAY, midnight + 2 * DAY, ...months, ...stepped];
   });
   const week = [1, 2, 3, 4, 5, 6, 7].map((day) =>
     momentText(Date.UTC(2024, day * 2, day * 3, type.family === 'date' ? 0 : day * 3)),
