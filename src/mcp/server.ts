@@ -4,8 +4,11 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import {
   CallToolRequestSchema,
   type CallToolResult,
+  ErrorCode,
   ListToolsRequestSchema,
+  McpError,
 } from '@modelcontextprotocol/sdk/types.js';
+import { attempt } from 'es-toolkit';
 import manifest from '../../package.json' with { type: 'json' };
 import { messageOf } from '../support/errors.js';
 import { toolNamed, TOOLS } from '../tools/all.js';
@@ -37,7 +40,8 @@ export async function serveTools(setup: Setup, stop: AbortSignal): Promise<void>
   }));
 
   server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
-    const tool = toolNamed(params.name);
+    const [unknown, tool] = attempt(() => toolNamed(params.name));
+    if (!tool) throw new McpError(ErrorCode.InvalidParams, messageOf(unknown));
     const progressToken = params._meta?.progressToken;
     let [count, latest] = [0, tool.title];
     const progress = (message = latest) => {

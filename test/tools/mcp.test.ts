@@ -44,6 +44,10 @@ test('lists every tool in few tokens, none with a way to name a server', async (
   expect(names.filter((name) => /db|url|host|sandbox|provider|model/i.test(name))).toEqual([]);
 });
 
+test('an unknown tool is a fault of the request, not of the server', async () => {
+  await expect((await connectTools()).call('nope', {})).rejects.toMatchObject({ code: -32602 });
+});
+
 test('a query is stored without showing a row, then read and analysed', async () => {
   const model = await scriptedModel(['#row-7 stands out.']);
   const { call } = await connectTools(['--db', database.url, ...model.flags]);
