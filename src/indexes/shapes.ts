@@ -9,7 +9,7 @@ import type { Source, SourceColumn } from '../facts/sources.js';
 import { offersFor } from '../rules/offers.js';
 import { PREDICATE_RULES } from '../rules/predicates/list.js';
 import type { Block } from '../sql/tree.js';
-import { conjuncts, contains, isQuery } from '../sql/walk.js';
+import { conjuncts, isQuery } from '../sql/walk.js';
 import { isLarge, isString, keyBytes, MOST_KEY_BYTES, type KeyColumns } from './definition.js';
 
 export type Role = 'filter' | 'join' | 'range' | 'order' | 'cover';
@@ -79,7 +79,8 @@ function isRewritable(facts: Facts, { column, terms }: Seek): boolean {
   const { seeks } = conditionsOf(facts, column.source.block as Block);
   if (seeks.some((seek) => seek.needs.length === 0 && read.includes(seek.column))) return true;
   return [...offersFor(facts, PREDICATE_RULES)].some(
-    ({ node, assumption }) => !assumption && terms.some((term) => contains(term, node)),
+    ({ node, assumption }) =>
+      !assumption && node.kind !== 'or' && facts.columnsIn(node).some((each) => read.includes(each)),
   );
 }
 

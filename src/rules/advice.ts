@@ -6,6 +6,9 @@ import { columnType, isNumeric, sameType, typeOf } from '../facts/types.js';
 import { hasLooseColumns } from '../facts/unique.js';
 import type { Call, Expression, Node } from '../sql/tree.js';
 import type { Localized } from '../support/language.js';
+import { whyLeftAlone } from './apply.js';
+import { offersFor } from './offers.js';
+import { PREDICATE_RULES } from './predicates/list.js';
 
 /** What would help but changes the result or the schema, so that only a person can decide on it. */
 export interface Advice {
@@ -107,6 +110,18 @@ const ADVISERS: Record<string, Adviser> = {
         node,
         en: 'ORDER BY RAND() reads and sorts every row. Starting from a random key is far faster, though gaps in the keys bias it.',
         zh: 'ORDER BY RAND() 会读取并排序所有行。从随机主键开始读取要快得多，但主键的空洞会带来偏差。',
+      };
+    }
+  },
+  *'rewrite-by-hand'(facts) {
+    const why = whyLeftAlone(facts);
+    if (!why) return;
+    for (const { node, rule, gain, assumption } of offersFor(facts, PREDICATE_RULES)) {
+      if (gain !== 'sure' || assumption) continue;
+      yield {
+        node,
+        en: `${rule.summary.en}. This is left to you. ${why.en}`,
+        zh: `${rule.summary.zh}。此项需由你决定：${why.zh}`,
       };
     }
   },

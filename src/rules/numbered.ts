@@ -18,13 +18,13 @@ export function numbered(facts: Facts): Facts {
 
 /** A rewrite in the original's own placeholders, and what the original calls each of them, in their new order. */
 export function unnumbered(original: Facts, { statement }: Facts): { sql: string; placeholders: string[] } {
-  const written = original.statement.placeholders;
-  const originalNames = placeholderNames(original.statement);
+  const { placeholders: own } = original.statement;
+  const written = new Map(placeholderNames(original.statement).map((name, at) => [name, own[at]!.text]));
   const placeholders = placeholderNames(statement).map((name) =>
     name.startsWith(PREFIX) ? name.slice(PREFIX.length) : name,
   );
   const sql = replacePlaceholders(statement, ({ text }, at) =>
-    hasNumberedPlaceholder(text) ? written[originalNames.indexOf(placeholders[at]!)]!.text : text,
+    hasNumberedPlaceholder(text) ? written.get(placeholders[at]!)! : text,
   );
   return { sql, placeholders };
 }

@@ -68,6 +68,7 @@ it.each([
   ['SELECT id FROM customers WHERE phone = NULL', 'compared-with-null'],
   ["SELECT id FROM customers WHERE name LIKE '%a'", 'leading-wildcard'],
   ['SELECT id FROM customers ORDER BY RAND() LIMIT 1', 'order-by-rand'],
+  ["SELECT id FROM orders WHERE DATE(created_at) = '2024-06-15' FOR UPDATE", 'rewrite-by-hand'],
   ['SELECT SQL_CALC_FOUND_ROWS id FROM customers LIMIT 1', 'found-rows'],
   ['SELECT name FROM customers GROUP BY tier', 'ungrouped-column'],
   ['SELECT id FROM customers WHERE id NOT IN (SELECT customer_id FROM orders) LIMIT 5, 5', undefined],
