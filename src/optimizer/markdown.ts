@@ -11,6 +11,7 @@ import {
   isRewritten,
   placeholderChangeOf,
   risksOf,
+  SECTION_WORDS,
   spreadOf,
   STATUS_WORDS,
   VERDICT_WORDS,
@@ -18,13 +19,10 @@ import {
 } from './wording.js';
 
 const WORDS = {
-  indexes: { en: 'Indexes', zh: '索引' },
-  risks: { en: 'Risks', zh: '风险' },
-  advice: { en: 'What else would help', zh: '其他建议' },
+  ...SECTION_WORDS,
   plans: { en: 'Plans', zh: '执行计划' },
   before: { en: 'Before', zh: '优化前' },
   after: { en: 'After', zh: '优化后' },
-  others: { en: 'Other candidates', zh: '其他候选方案' },
   examined: { en: 'Rows examined', zh: '扫描行数' },
   missing: { en: 'Missing shard evidence', zh: '缺少分片信息' },
 };

@@ -35,6 +35,13 @@ export const RISK_WORDS: Readonly<Record<keyof Report['risk_assessment'], Locali
   generation: { en: 'Overall', zh: '整体' },
 };
 
+export const SECTION_WORDS = {
+  indexes: { en: 'Indexes', zh: '索引' },
+  risks: { en: 'Risks', zh: '风险' },
+  advice: { en: 'What else would help', zh: '其他建议' },
+  others: { en: 'Other candidates', zh: '其他候选方案' },
+};
+
 export const ON_EACH_SHARD: Localized = {
   en: 'Run it on every shard, then on the coordinator.',
   zh: '请先在每个分片上执行，再在协调节点上执行。',

@@ -7,6 +7,7 @@ import {
   isRewritten,
   placeholderChangeOf,
   risksOf,
+  SECTION_WORDS,
   spreadOf,
   STATUS_WORDS,
   VERDICT_WORDS,
@@ -18,16 +19,13 @@ import { diffText } from './diff-text.js';
 import { shardLines } from './shards-text.js';
 
 const WORDS = {
+  ...SECTION_WORDS,
   bottleneck: { en: 'Bottleneck', zh: '瓶颈' },
   shards: { en: 'Shards', zh: '分片' },
   whole: { en: 'The new statement', zh: '改写后的语句' },
-  indexes: { en: 'Indexes', zh: '索引' },
   withoutIndexes: { en: 'The best without new indexes', zh: '不加索引时的最佳方案' },
   conditional: { en: 'Faster if the data keeps an assumption', zh: '若数据满足假设，还可更快' },
-  others: { en: 'Other candidates', zh: '其他候选方案' },
   more: { en: 'more; --verbose lists them', zh: '个未列出；使用 --verbose 查看' },
-  risks: { en: 'Risks', zh: '风险' },
-  advice: { en: 'What else would help', zh: '其他建议' },
   warnings: { en: 'Warnings', zh: '警告' },
   redundant: { en: 'It can replace the existing index', zh: '可取代现有索引' },
   check: { en: 'It holds while this returns no row', zh: '以下查询无结果时假设成立' },
