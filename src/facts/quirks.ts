@@ -1,6 +1,6 @@
 import { sameName } from '../catalog/catalog.js';
 import type { Expression, Node, Select } from '../sql/tree.js';
-import { childrenOf, contains, findAll, unwrap } from '../sql/walk.js';
+import { childrenOf, contains, findAll, isExpression, unwrap } from '../sql/walk.js';
 import { isDeterministic } from './deterministic.js';
 import { survivesStorage } from './equal-values.js';
 import { cached, type Facts } from './facts.js';
@@ -51,9 +51,27 @@ function* convertedLiterals(facts: Facts) {
       const [subject, literal] = first.kind === 'literal' ? [other, first] : [first, other];
       const isBare = facts.columnOf(subject) && (node.kind !== 'inList' || subject === first);
       if (isConvertedForColumn(facts, subject, literal))
-        yield `${facts.text(literal)} beside ${isBare ? 'a column' : 'a value'}`;
+        yield `${facts.text(literal)} beside ${isBare ? columnReading(facts, node, subject) : 'a value'}`;
     }
   }
+}
+
+/** A lookup in an index stores the literal in the column's type, and so finds other rows than a comparison passes. */
+function columnReading(facts: Facts, test: Expression, subject: Expression): string {
+  const column = facts.columnOf(subject)!;
+  const type = columnType(column);
+  const isEquality =
+    test.kind === 'inList' || (test.kind === 'comparison' && /^(=|<=>)$/.test(test.operator));
+  const differs = type.family === 'bit' || (isEquality && (type.family === 'enum' || hasDate(type)));
+  const isIndexed =
+    column.source.table?.indexes.some(({ parts }) =>
+      parts.some((part) => part.column && sameName(part.column, column.name)),
+    ) ?? true;
+  if (!differs || !isIndexed) return 'a column';
+  let term: Node = test;
+  while (facts.parentOf(term)!.kind === 'and') term = facts.parentOf(term)!;
+  const standsAlone = !isExpression(facts.parentOf(term)!) && /^(where|on)$/.test(facts.placeOf(test) ?? '');
+  return `a column that is ${standsAlone ? 'looked up' : 'compared'}`;
 }
 
 /**

@@ -12,8 +12,10 @@ import { SqlError } from '../sql/sql-error.js';
 import type { Column } from '../sql/tree.js';
 import { contains, isQuery, unwrap } from '../sql/walk.js';
 import type { Localized } from '../support/language.js';
+import { clockMargins } from './clock-margins.js';
 import { insertAt, qualifyColumns, replaceSpan } from './edit.js';
 import { hasNumberedPlaceholder } from './numbered.js';
+import { bypassesStoredDate } from './subqueries/zero-dates.js';
 import { isNameTaken, outermost } from './text.js';
 
 /** Whether a name would mean something else once a rule had spelled it out. */
@@ -82,12 +84,14 @@ export function applied(facts: Facts, edits: readonly TextEdit[]): Facts | undef
   if (result?.problems.some(({ kind }) => kind === 'ambiguous_column')) {
     result = reanalysed(facts, [...edits, ...qualifyColumns(facts, facts.statement.root)]);
   }
-  if (!result || result.problems.length > 0 || result.statement.text === facts.statement.text)
-    return undefined;
+  if (!result || result.problems.length > 0) return undefined;
   if (readsItsOwnTarget(result) && !readsItsOwnTarget(facts)) return undefined;
   const quirks = quirksOf(facts, facts.statement.root);
   if ([...quirksOf(result, result.statement.root)].some((quirk) => !quirks.has(quirk))) return undefined;
-  return withNamesOf(facts, result);
+  if (bypassesStoredDate(facts, result)) return undefined;
+  const margins = clockMargins(facts, result);
+  if (margins.length > 0) result = reanalysed(result, margins);
+  return result && result.statement.text !== facts.statement.text ? withNamesOf(facts, result) : undefined;
 }
 
 function reanalysed(facts: Facts, all: readonly TextEdit[]): Facts | undefined {

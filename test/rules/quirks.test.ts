@@ -10,7 +10,7 @@ const schema = `
   CREATE TABLE t (id INT PRIMARY KEY, team_id INT, k INT NOT NULL, big BIGINT, z INT(4) ZEROFILL, y YEAR, tm TIME,
     s VARCHAR(9), sb VARCHAR(9) COLLATE utf8mb4_bin, e ENUM('b', 'a'), c DATETIME, d DATE NOT NULL,
     f FLOAT(7,2) DEFAULT 0.1, u BIGINT UNSIGNED DEFAULT 18446744073709551615, ts TIMESTAMP NULL,
-    blank ENUM('a', ''), KEY (blank),
+    han VARCHAR(9) CHARSET gb18030 COLLATE gb18030_chinese_ci, blank ENUM('a', ''), KEY (blank), bits BIT(8), KEY (bits),
     KEY (k), KEY (big), KEY (c), KEY (d), FOREIGN KEY (team_id) REFERENCES teams (id)) CHARSET utf8mb4;
   CREATE TABLE totals (id INT PRIMARY KEY, n INT)`;
 
@@ -21,9 +21,9 @@ const rows = `
   INSERT INTO t (id, team_id, k, big, z, y, tm, s, sb, e, c, d) VALUES
     (1, 1, 1, 9007199254740992, 1, 2024, '10:00:00', 'a', 'A', 'a', '2024-01-01 00:00:00', '0000-00-00'),
     (2, 1, 1, 9007199254740993, 12, 1999, '09:00:00', 'A', NULL, 'b', '2024-06-15 00:00:00', '2024-06-15'),
-    (3, 2, 2, NULL, NULL, NULL, NULL, 'b', 'b', 'a', '9999-12-31 23:59:59', '2024-01-01'),
+    (3, 2, 2, NULL, NULL, 0, NULL, 'b', 'b', 'a', '9999-12-31 23:59:59', '2024-01-01'),
     (4, NULL, 4, 1, 7, 2024, '100:00:00', NULL, 'a', NULL, '2024-06-15 10:00:00', '2024-01-01');
-  UPDATE t SET ts = d, blank = id > 1;
+  UPDATE t SET ts = d, han = ELT(id, 'İ', 'ı', 'Ω', 'µ'), blank = id > 1, bits = IF(id = 2, 49, id);
   SET sql_mode = DEFAULT`;
 
 const where = (term: string) => `SELECT id FROM t WHERE ${term}`;
@@ -47,6 +47,14 @@ const STATEMENTS = {
     'SELECT id FROM t GROUP BY id HAVING MAX(c) = 20240615',
     'SELECT id FROM teams WHERE (SELECT MAX(y) FROM t WHERE team_id = teams.id) > 50',
   ],
+  'a literal that an index reads in the type of its column': [
+    where("c = '2024-06-15 10:00:00.4' OR k = 2"),
+    where("c = '2024-06-15 09:59:59.6' OR big = 5"),
+    "SELECT COUNT(*) FROM t WHERE c = '2024-06-15 10:00:00.4' OR k = 2",
+    "SELECT id FROM t WHERE bits = '1' OR k > 0 AND big > 1",
+    where("blank = '' OR k > 0"),
+    "SELECT id, c FROM t HAVING c = '2024-06-15 10:00:00.4'",
+  ],
   'a zero date': [
     where("DATE(ts) < '2024-03-01'"),
     where("DATE(ts) >= '1960-01-01'"),
@@ -60,6 +68,8 @@ const STATEMENTS = {
   'values that are compared in one type or collation': [
     where("DATE_FORMAT(c, '%Y-%m') BETWEEN '2024-06' AND 2025"),
     where("big + 0 BETWEEN 9007199254740993 AND '9007199254740999'"),
+    where("LOWER(han) IN ('i', 'ω')"),
+    where("UPPER(han) IN ('I', 'Μ')"),
     where("COALESCE(sb, 'a') LIKE s"),
     where("CASE s WHEN 'a' THEN 1 WHEN sb THEN 2 ELSE 0 END = 1"),
     where("COALESCE(c, '2024-06-15') >= '2024-06-15T10:00:00'"),
@@ -103,6 +113,11 @@ const STATEMENTS = {
     'SELECT RANK() OVER (PARTITION BY COUNT(*) ORDER BY id) FROM t GROUP BY id',
     'INSERT INTO totals SELECT id, COUNT(*) FROM teams GROUP BY id ON DUPLICATE KEY UPDATE n = n + 1',
     'INSERT INTO totals SELECT a.id, 1 FROM teams a JOIN teams b ON a.id = b.id, t ON DUPLICATE KEY UPDATE totals.n = 4',
+  ],
+  'the year 0': [
+    'SELECT CONCAT((SELECT MIN(y) FROM t WHERE team_id = teams.id)) FROM teams',
+    'SELECT (SELECT y FROM t WHERE t.id = teams.id + 1), (SELECT k FROM t WHERE t.id = teams.id + 1) FROM teams',
+    'SELECT CONCAT((SELECT y FROM t WHERE team_id = teams.id ORDER BY id DESC LIMIT 1)) FROM teams',
   ],
   'ZEROFILL and ENUM': [
     'SELECT CONCAT(MAX(z)) FROM t GROUP BY id',

@@ -60,6 +60,9 @@ const ON_ANY_SERVER = [
 ];
 
 const ON_MARIADB = [
+  // In a row of totals, a subquery reads the last group's values.
+  'SELECT id, EXISTS (SELECT 1 FROM children c WHERE c.n = p.id) FROM parents p WHERE id < 3 GROUP BY id WITH ROLLUP',
+  'SELECT id, id IN (SELECT n FROM children) FROM parents WHERE id < 3 GROUP BY id WITH ROLLUP',
   'SELECT DISTINCT code FROM children ORDER BY DATE(d) DESC LIMIT 2',
   'SELECT c.id, COUNT(*) FROM children c JOIN parents p ON p.id = c.pid GROUP BY c.id ORDER BY -COUNT(*), c.id',
   'WITH RECURSIVE r AS (SELECT 0 AS depth, id FROM children WHERE id = 1 UNION SELECT DISTINCT 1, c.id FROM children c JOIN r ON r.id = c.pid) SELECT * FROM r',

@@ -75,3 +75,31 @@ it.each([
     if (String(await rowsAfter(rewrite.sql)) !== String(wanted)) changed.push(rewrite.sql);
   expect(changed).toEqual([]);
 });
+
+it.each([
+  ['YEAR(c) = ?', ['2024', '9999', '10000', '-3']],
+  ['DATEDIFF(?, c) = 0', ["'2024-06-15'", "'9999-12-31'"]],
+  ['DATEDIFF(c, ?) <= 3', ["'2024-06-15'", "'9999-12-31'"]],
+  ["DATEDIFF('2024-06-20', c) < ?", ['9', '99999999', '-99999999']],
+  ["TIMESTAMPDIFF(MONTH, c, '2024-08-20') > ?", ['1', '999999', '-999999']],
+  ["DATE_FORMAT(c, '%Y-%m') = ?", ["'2024-06'", "'9999-12'"]],
+  ['c - INTERVAL 1 DAY <= ?', ["'2024-06-15'", "'9999-12-31'"]],
+  ["DATEDIFF(c, DATE('9999-12-31')) <= ?", ['0', '-9']],
+])('raises no error at the ends of the calendar in a write where %s', async (term, values) => {
+  const schema = 'CREATE TABLE t (id INT PRIMARY KEY, c DATETIME, KEY (c))';
+  const database = await scratchDatabase(
+    `${schema}; INSERT INTO t VALUES (1, '2024-06-15'), (2, '9999-12-31 10:00:00'), (3, '1000-01-01'), (4, NULL)`,
+  );
+  const sql = `DELETE FROM t WHERE ${term}`;
+  const rewritesOf = (text: string) =>
+    searchRewrites(factsOf(text, { schema })).rewrites.map(({ sql }) => sql);
+  expect(rewritesOf(sql)).not.toEqual([]);
+  for (const value of values) {
+    async function rowsAfter(write: string) {
+      await database.query(`BEGIN; ${write.replaceAll('?', value)}`);
+      return database.rows('SELECT id FROM t ORDER BY id').finally(() => database.query('ROLLBACK'));
+    }
+    for (const rewrite of [...rewritesOf(sql), ...rewritesOf(sql.replace('?', value))])
+      await expect(rowsAfter(rewrite), `${rewrite} for ${value}`).resolves.toEqual(await rowsAfter(sql));
+  }
+});

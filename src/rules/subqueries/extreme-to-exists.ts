@@ -5,10 +5,12 @@ import { fits, typeOf } from '../../facts/types.js';
 import type { Expression } from '../../sql/tree.js';
 import { changeTerms, replace, replaceSpan } from '../edit.js';
 import { acrossClockChanges } from '../predicates/ranges/condition.js';
+import { noZeroDates } from '../predicates/text/assumptions.js';
 import { defineRule } from '../rule.js';
 import { comparand, edited } from '../text.js';
 import { sortsAsItCompares } from './correlation.js';
 import { scalarsOf } from './scalar.js';
+import { rereadsDate, takesZeroAsNull } from './zero-dates.js';
 
 function* testedExtremes(facts: Facts) {
   for (const { node: subquery, select, value, links } of scalarsOf(facts)) {
@@ -16,7 +18,12 @@ function* testedExtremes(facts: Facts) {
     if (value.kind !== 'call' || !/^(MIN|MAX)$/.test(value.name) || value.over || links.length === 0)
       continue;
     const arg = value.args[0]!;
-    const found = { node, select, arg };
+    const found = {
+      node,
+      select,
+      arg,
+      failsOnZero: rereadsDate(facts, subquery) && !takesZeroAsNull(facts, subquery) && value.name === 'MIN',
+    };
     if (node.kind === 'is' && node.test === 'NULL')
       yield { ...found, test: 'IS NOT NULL', some: node.negated, bound: undefined };
     const side = sidesOf(node).find(({ subject }) => subject === subquery);
@@ -58,7 +65,10 @@ export const extremeToExists = defineRule({
       !bound || (sortsAsItCompares(facts, arg) && fits(facts, bound, typeOf(facts, arg))),
     subqueryIsDeterministic: ({ select }, facts) => isDeterministic(facts, select),
   },
-  gain: 'possible',
+  gain: ({ arg, failsOnZero }, facts) =>
+    !failsOnZero || facts.columnOf(arg)?.source.table ? 'possible' : undefined,
+  // One zero date makes the least date NULL, whatever other rows pass.
+  assumes: ({ arg, failsOnZero }, facts) => (failsOnZero ? noZeroDates(facts.columnOf(arg)!) : undefined),
   edits({ node, select, arg, test, some }, facts) {
     const add = [`${comparand(facts, facts.text(arg))} ${test}`];
     const probe = edited(facts, select, [

@@ -2,7 +2,7 @@ import type { Facts } from '../../facts/facts.js';
 import { same } from '../../facts/same.js';
 import { aggregatesOf } from '../../facts/shape.js';
 import type { Call, Expression } from '../../sql/tree.js';
-import { columnAssumption } from '../predicates/text/assumptions.js';
+import { noZeroDates } from '../predicates/text/assumptions.js';
 import { defineRule } from '../rule.js';
 import { aggregateSql, ignoresRowOrder, isOneAggregateRow, joinedValue } from './aggregate-value.js';
 import { whereSql } from './correlation.js';
@@ -78,13 +78,7 @@ export const runningAggregateToWindow = defineRule({
       : undefined;
   },
   assumes: ({ order }, facts) =>
-    reachesOverDates(order)
-      ? columnAssumption(
-          facts.columnOf(order.keys[0]!.inner)!,
-          (name) => ({ en: `No value of ${name} is the zero date.`, zh: `${name} 没有零日期值。` }),
-          (name) => `${name} < '1000-01-01'`,
-        )
-      : undefined,
+    reachesOverDates(order) ? noZeroDates(facts.columnOf(order.keys[0]!.inner)!) : undefined,
   edits({ scalars, order, only, filters }, facts) {
     const scalar = scalars[0]!;
     const keys = [...scalar.links, ...order.keys];

@@ -8,12 +8,13 @@ import { hasLooseColumns, identifiesRows } from '../../facts/unique.js';
 import type { TextEdit } from '../../sql/edits.js';
 import type { Block, Expression, Join, Subquery } from '../../sql/tree.js';
 import { contains, findAll, joinsOf, unwrap } from '../../sql/walk.js';
-import { insertAt, keepStars, replace } from '../edit.js';
+import { insertAt, keepStars } from '../edit.js';
 import { stringOf } from '../predicates/ranges/periods.js';
 import { testsOf } from '../predicates/tests.js';
 import { comparand, nameMaker, sqlOf } from '../text.js';
 import { joining, takesJoin } from '../writes/joining.js';
 import { correlationOf, linksAreTyped, type Correlation, type Link } from './correlation.js';
+import { inPlaceOf, isReadByHaving, rereadsDate } from './zero-dates.js';
 
 /** A subquery that gives one value, and the block that it could become a table of. */
 export interface Scalar extends Correlation {
@@ -58,6 +59,7 @@ function actsAlikeAsColumn(facts: Facts, { node, value, host }: Scalar): boolean
   const isExtreme = value.kind === 'call' && /^(MIN|MAX)$/.test(value.name);
   const type = typeOf(facts, isExtreme ? value.args[0]! : value);
   if (type.zerofill || type.family === 'year' || type.family === 'bit') return false;
+  if (rereadsDate(facts, node) && isReadByHaving(facts, node)) return false;
   if (hasDate(type)) return parent.kind !== 'is' || facts.columnOf(value)?.stored?.nullable !== false;
   if (type.family !== 'enum' && type.family !== 'set') return true;
   if (parent.kind === 'selectItem') {
@@ -164,4 +166,5 @@ export function joiningAt(
   ];
 }
 
-export const replacing = (facts: Facts, { node }: Scalar, sql: string): TextEdit => replace(facts, node, sql);
+export const replacing = (facts: Facts, { node }: Scalar, sql: string): TextEdit =>
+  inPlaceOf(facts, node, sql);

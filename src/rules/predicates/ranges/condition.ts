@@ -6,6 +6,7 @@ import type { Expression } from '../../../sql/tree.js';
 import { anyOf, comparand } from '../../text.js';
 import { inSql, type Test } from '../tests.js';
 import { timeOf } from './loose-dates.js';
+import { orEndOfCalendar } from './overflow.js';
 import { around, isPoint, rangesOf, type Cut, type Outwards, type Range } from './range.js';
 import { mayMeetClockChange, onClock } from './timestamps.js';
 import { numberValue, shifted, valueOf, type Value } from './value.js';
@@ -31,7 +32,7 @@ function onCalendar(facts: Facts, given: Cut, outwards: Outwards, type: ValueTyp
   if (!cut?.value.mayOverflow) return cut;
   const end = outwards > 0 ? '9999-12-31 23:59:59.999999' : '0000-01-01 00:00:00';
   // Only an open end takes in the zero date, and no function here gives a value for it.
-  return around({ ...cut.value, sql: `COALESCE(${cut.value.sql}, TIMESTAMP '${end}')` }, outwards);
+  return around({ ...cut.value, sql: orEndOfCalendar(facts, cut.value.sql, end) }, outwards);
 }
 
 /** Such a range holds no date like 2024-03-00, which sorts between two months. */

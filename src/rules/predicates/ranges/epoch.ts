@@ -33,13 +33,16 @@ function isEpochSeconds(value: Value): boolean {
 /** Outside the epoch the function gives 0, so only a range that starts above 0 says anything of a DATETIME. */
 export function toEpochStep(facts: Facts, inner: Expression): Step {
   const steady = offsetOf(facts.context.timeZone) !== undefined;
+  const isTimestamp = typeOf(facts, inner).family === 'timestamp';
   const step = monotonic(
     inner,
     ({ value: given, after }, outwards) => {
       const whole = given.number && (outwards > 0 ? given.number.ceil() : given.number.floor());
       const value = whole ? numberValue(whole) : given;
       if (!isEpochSeconds(value)) return undefined;
-      const time: Value = { sql: `FROM_UNIXTIME(${value.sql})`, type: 'instant', tame: true };
+      // Every time that the clocks skip, be it a whole day, counts as the second at which they do.
+      const seconds = steady || isTimestamp || outwards > 0 ? value : plus(value, numberValue(1), -1);
+      const time: Value = { sql: `FROM_UNIXTIME(${seconds.sql})`, type: 'instant', tame: true };
       if (steady && whole && !whole.equals(given.number)) return around(time, outwards);
       return steady
         ? { value: time, after }
@@ -47,7 +50,6 @@ export function toEpochStep(facts: Facts, inner: Expression): Step {
     },
     { nullAt: 'both' },
   );
-  const isTimestamp = typeOf(facts, inner).family === 'timestamp';
   return {
     inner,
     invert: (range) => step.invert(range).map((each) => (each.low || isTimestamp ? each : {})),

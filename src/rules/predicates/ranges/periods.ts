@@ -133,7 +133,7 @@ export function yearStart(year: Value | undefined): Value | undefined {
   const isThisEra = year.tame && /^YEAR\(.*\)( [+-] \d{1,3})*$/i.test(year.sql);
   const sql = isThisEra
     ? `MAKEDATE(${year.sql}, 1)`
-    : `DATE(CONCAT(LPAD(FLOOR(${year.sql}), 4, '0'), '-01-01'))`;
+    : `DATE(CONCAT(LPAD(GREATEST(FLOOR(${year.sql}), 0), 4, '0'), '-01-01'))`;
   return { sql, type: 'day', tame: isThisEra, mayOverflow: !isThisEra };
 }
 

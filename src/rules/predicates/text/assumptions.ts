@@ -29,3 +29,10 @@ export const plainIntegers = (column: SourceColumn): Assumption =>
     }),
     (name) => `${name} NOT REGEXP '^(0|-?[1-9][0-9]{0,14})$'`,
   );
+
+export const noZeroDates = (column: SourceColumn): Assumption =>
+  columnAssumption(
+    column,
+    (name) => ({ en: `No value of ${name} is the zero date.`, zh: `${name} 没有零日期值。` }),
+    (name) => `${name} < '1000-01-01'`,
+  );
