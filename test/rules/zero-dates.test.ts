@@ -44,6 +44,8 @@ const USES = [
   ),
   "SELECT id, § AS last FROM visits v HAVING last < '2021-06-01' ORDER BY last",
   "SELECT id, § AS last FROM visits v HAVING last < '2021-06-01'",
+  'SELECT id FROM visits v WHERE TIMESTAMPDIFF(DAY, §, t) > 30',
+  'SELECT id, DATEDIFF(MAX(t), §) AS x FROM visits v GROUP BY id, user_id',
   "SELECT id FROM (SELECT id, § AS last FROM visits v) x WHERE last < '2021-06-01'",
 ];
 
@@ -55,7 +57,10 @@ describe.each([
   const database = await scratchDatabase(`${schema}; ${rows}; SET sql_mode = ${mode}`, { on: engine });
   const resultOf = async (sql: string) => String((await database.rows(sql)).map(String).sort());
 
-  it.each(USES)('keeps the result of %s', async (use) => {
+  // On MariaDB, the original's count of days from a zero date changes with the subquery cache.
+  const uses = USES.filter((use) => engine === 'mysql' || !use.includes('DIFF('));
+
+  it.each(uses)('keeps the result of %s', async (use) => {
     const changed = [];
     for (const sql of SUBQUERIES.map((subquery) => use.replaceAll('§', subquery))) {
       const wanted = await resultOf(sql);

@@ -137,14 +137,19 @@ export function yearStart(year: Value | undefined): Value | undefined {
   return { sql, type: 'day', tame: isThisEra, mayOverflow: !isThisEra };
 }
 
+/** The zero date is in the year 0, and sorts before its first day. */
+const ZERO_DATES: Range = { high: before(parseTime('0100-01-01')), loose: true };
+
 export function yearStep(inner: Expression): Step {
-  return monotonic(inner, (cut, outwards, range) => {
+  const step = monotonic(inner, (cut, outwards, range) => {
     const year = wholeAt(cut);
     if (year?.tame || !year) return before(yearStart(year));
     return isPoint(range)
       ? around(shifted(yearStart(cut.value)!, outwards > 0 ? 1 : 0, 'YEAR'), outwards)
       : undefined;
   });
+  const mayBeZero = (range: Range) => isPoint(range) && !range.low!.value.tame;
+  return { inner, invert: (range) => [...step.invert(range), ...(mayBeZero(range) ? [ZERO_DATES] : [])] };
 }
 
 /** Whatever its mode, a week lies within seven days of any of its days, and near that many weeks into its year. */
