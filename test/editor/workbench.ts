@@ -53,7 +53,9 @@ export function workbench(page: Page) {
     },
     async open(file: string) {
       await quickOpen(file, file.split('/').at(-1)!);
-      await page.locator(`.monaco-editor.focused[data-uri$="/${file}"]`).waitFor();
+      // The class "focused" lags, so it can still be there while the keys go to the list.
+      await prompt.waitFor({ state: 'hidden' });
+      await page.locator(`.monaco-editor[data-uri$="/${file}"]:focus-within`).waitFor();
     },
     /** The lines of a file that are on screen. */
     async text(file: string) {
