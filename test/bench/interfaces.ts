@@ -95,8 +95,11 @@ async function throughEditor(bench: Bench) {
       if (job.command[0] === 'analyze')
         await editor.configure({ 'shardwise.model': { ...model.config, api_key: undefined } });
       await report('editor', job, async () => {
+        // A stored result is followed by a question.
+        await editor.page.waitForTimeout(500);
+        await editor.page.keyboard.press('Escape');
         await editor.reset();
-        await editor.page.waitForTimeout(1500);
+        await editor.page.waitForTimeout(1000);
         await job.act(editor);
         return until(job.done, job.inWorkbench ? editor.page : editor.view);
       });
