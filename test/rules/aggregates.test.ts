@@ -70,6 +70,8 @@ checkRule(extremesToProbes, {
     `SELECT COALESCE(MAX(1 - o.customer_id), 0) FROM ${ORDERS} WHERE c.tier = 'vip'`,
     "SELECT MIN(customer_id) FROM events WHERE type = 'a'",
     'SELECT COUNT(*), MAX(created_at) FROM orders',
+    'SELECT MIN(DATE(created_at)) AS a, MAX(DATE(created_at)) AS z FROM orders HAVING (COUNT(1) > 0)',
+    "SELECT MAX(DATE(paid_at)) FROM payments WHERE status = 'a' HAVING COUNT(*) > 0 LIMIT 1",
   ],
   blockedBy: {
     columnSortsAsItCompares: {

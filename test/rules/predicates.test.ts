@@ -22,6 +22,7 @@ const CASED =
 
 checkRule(isolateColumn, {
   fires: [
+    'SELECT id FROM orders WHERE UNIX_TIMESTAMP(created_at) < 1717372800 AND UNIX_TIMESTAMP(created_at) > 5',
     {
       sql: "SELECT id FROM orders WHERE DATEDIFF('2025-12-31', created_at) <= 2",
       want: "SELECT id FROM orders WHERE created_at >= '2025-12-29'",

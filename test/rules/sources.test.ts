@@ -83,6 +83,7 @@ checkRule(restrictSourceToKeys, {
 
 checkRule(sourceToLateral, {
   fires: [
+    `WITH RECURSIVE tree AS (SELECT id, 0 AS depth FROM customers WHERE id = 1 UNION ALL SELECT c.id, depth + 1 FROM customers c JOIN tree ON c.referrer_id = tree.id AND depth < 2) SELECT tree.id, t.n FROM tree LEFT JOIN ${TOTALS} t ON t.customer_id = tree.id`,
     `WITH t AS ${TOTALS} SELECT id, (SELECT n FROM t WHERE t.customer_id = c.id) AS n FROM customers c`,
     `SELECT * FROM ${TOTALS} t RIGHT JOIN customers c ON t.customer_id = c.id WHERE c.id > 1`,
     `SELECT id FROM customers WHERE id IN (SELECT customer_id FROM ${TOTALS} t WHERE n > 1)`,

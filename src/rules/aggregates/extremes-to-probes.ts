@@ -4,6 +4,7 @@ import { mayPassAsNull } from '../../facts/nulls.js';
 import { aggregatesOf, isPlainSelect } from '../../facts/shape.js';
 import { columnType, hasDate } from '../../facts/types.js';
 import { fixedBy } from '../../facts/unique.js';
+import type { Expression, Select } from '../../sql/tree.js';
 import { replace, setClause } from '../edit.js';
 import { isRepeatable } from '../joins/probes.js';
 import { sortsAsItCompares } from '../paging/edge.js';
@@ -15,10 +16,21 @@ import { columnSql, comparand } from '../text.js';
 import { survivesAsSubquery } from './calls.js';
 import { showsColumns } from './groups.js';
 
+/** The count in `HAVING COUNT(1) > 0`, which BI tools add so that an empty table gives no row. */
+function countOfAnyRow({ having }: Select): Expression | undefined {
+  if (having?.kind !== 'comparison' || having.operator !== '>') return undefined;
+  const { left, right } = having;
+  const isInteger = (node: Expression) => node.kind === 'literal' && node.type === 'integer';
+  const countsRows =
+    left.kind === 'call' && left.name === 'COUNT' && !left.over && left.args.every(isInteger);
+  return countsRows && right.kind === 'literal' && isInteger(right) && right.value === '0' ? left : undefined;
+}
+
 function* onlyExtremes(facts: Facts) {
   for (const graph of selectGraphs(facts)) {
     const { block } = graph;
-    const calls = aggregatesOf(block);
+    const count = countOfAnyRow(block);
+    const calls = aggregatesOf(block).filter((call) => call !== count);
     const extremes = calls.flatMap((call) => {
       const trend = /^(MIN|MAX)$/.test(call.name) && trendOf(facts, call.args[0]!);
       return trend && trend.column.source.block === block && survivesAsSubquery(facts, call)
@@ -27,7 +39,7 @@ function* onlyExtremes(facts: Facts) {
     });
     if (
       extremes.length > 0 &&
-      isPlainSelect(block, 'with', 'aggregate', 'limit') &&
+      isPlainSelect(block, 'with', 'aggregate', 'limit', ...(count ? (['having'] as const) : [])) &&
       !showsColumns(facts, block)
     )
       yield { node: extremes[0]!.call, graph, extremes, areAlone: extremes.length === calls.length };
@@ -105,8 +117,13 @@ export const extremesToProbes = defineRule({
         `(SELECT ${value} ${rows} ORDER BY ${key}${(call.name === 'MAX') === rising ? ' DESC' : ''} LIMIT 1)`,
       );
     });
-    return areAlone
-      ? [...probes, ...setClause(facts, block, 'from'), ...setClause(facts, block, 'where')]
-      : probes;
+    if (!areAlone) return probes;
+    const hasRows = block.having && `EXISTS (SELECT 1 ${bodySql(facts, { from, where })})`;
+    return [
+      ...probes,
+      ...setClause(facts, block, 'from', hasRows && 'DUAL'),
+      ...setClause(facts, block, 'where', hasRows),
+      ...setClause(facts, block, 'having'),
+    ];
   },
 });

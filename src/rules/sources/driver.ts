@@ -1,13 +1,17 @@
 import { isDeterministic } from '../../facts/deterministic.js';
 import type { Facts } from '../../facts/facts.js';
 import { joinGraphOf, needsOf, partsOf, sourcesIn, tablesReadBy, type Part } from '../../facts/join-graph.js';
-import { isStored, leavesOf } from '../../facts/shape.js';
+import { isRecursive, isStored, leavesOf } from '../../facts/shape.js';
 import type { Source } from '../../facts/sources.js';
 import { type Inner } from './inner.js';
 import type { Link } from './links.js';
 
 const isLimited = ({ query }: Source) => !!query && [query, ...leavesOf(query)].some(({ limit }) => limit);
-const isFiltered = ({ query }: Source) => query?.kind === 'select' && !!query.where;
+/** A walk down a tree is as narrow as its first branch. */
+function isFiltered(facts: Facts, { query, common }: Source): boolean {
+  const start = query && common && isRecursive(facts, common) ? leavesOf(query)[0] : query;
+  return start?.kind === 'select' && !!start.where;
+}
 
 /** The host's tables that give the links their values, and the terms that narrow them. Undefined when nothing does. */
 export function driverOf(facts: Facts, { host, source }: Inner, links: readonly Link[]): Part | undefined {
@@ -36,7 +40,7 @@ export function driverOf(facts: Facts, { host, source }: Inner, links: readonly 
   ).find(({ members }) => keyed.every((each) => sourcesIn(members).includes(each)));
   const narrows = (each: Source) =>
     isLimited(each) ||
-    isFiltered(each) ||
+    isFiltered(facts, each) ||
     part!.terms.some((term) => tablesReadBy(facts, host, term).every((read) => read === each));
   if (!part || !sourcesIn(part.members).some(narrows)) return undefined;
   // A table at the end of a chain, with no filter of its own, adds work and narrows little.

@@ -1,7 +1,9 @@
 import type { Facts } from '../../../facts/facts.js';
+import { same } from '../../../facts/same.js';
+import { sidesOf } from '../../../facts/shape.js';
 import { isExact, typeOf } from '../../../facts/types.js';
-import type { Call, Expression } from '../../../sql/tree.js';
-import { formatStep, stringOf } from './periods.js';
+import type { Call, Expression, Node } from '../../../sql/tree.js';
+import { formatStep, integerOf, stringOf } from './periods.js';
 import { around, monotonic, type Cut, type Outwards, type Step } from './range.js';
 import { DAY, isNumber, isTime, numberValue, plus, shifted, type Value } from './value.js';
 
@@ -30,6 +32,17 @@ function isEpochSeconds(value: Value): boolean {
   return isNumber(value) && staysInEpoch(value) && /^UNIX_TIMESTAMP\([^*/]*\)( [+-] \d+)*$/i.test(value.sql);
 }
 
+/** Whether a term that is ANDed with the call's own test keeps the same call above 0. */
+function isKeptAboveZero(facts: Facts, call: Node): boolean {
+  const conjunction = facts.parentOf(facts.parentOf(call)!);
+  return (conjunction?.kind === 'and' ? conjunction.terms : [])
+    .flatMap(sidesOf)
+    .some(
+      ({ subject, operator, other }) =>
+        operator.startsWith('>') && (integerOf(other) ?? 0) > 0 && same(facts, subject, call),
+    );
+}
+
 /** Outside the epoch the function gives 0, so only a range that starts above 0 says anything of a DATETIME. */
 export function toEpochStep(facts: Facts, inner: Expression): Step {
   const steady = offsetOf(facts.context.timeZone) !== undefined;
@@ -50,9 +63,10 @@ export function toEpochStep(facts: Facts, inner: Expression): Step {
     },
     { nullAt: 'both' },
   );
+  const staysAboveZero = isTimestamp || isKeptAboveZero(facts, facts.parentOf(inner)!);
   return {
     inner,
-    invert: (range) => step.invert(range).map((each) => (each.low || isTimestamp ? each : {})),
+    invert: (range) => step.invert(range).map((each) => (each.low || staysAboveZero ? each : {})),
   };
 }
 
