@@ -23,9 +23,11 @@ export async function editorStopwatch(editor: Editor, selectors: readonly string
   const { page, view } = editor;
   await page.addInitScript(`{
     const moments = (window.moments = { loaded: performance.timeOrigin, acted: 0, shown: {} });
-    for (const kind of ['keydown', 'mouseup']) addEventListener(kind, () => (moments.acted = Date.now()), true);
+    const noteAct = () => (moments.acted = Date.now());
     const seen = {};
     setInterval(() => {
+      // VS Code writes a page into its frame anew, which drops the listeners.
+      for (const kind of ['keydown', 'mouseup']) addEventListener(kind, noteAct, true);
       for (const selector of ${JSON.stringify(selectors)}) {
         const element = document.querySelector(selector);
         if (element && element !== seen[selector]) (moments.shown[selector] ??= []).push(Date.now());

@@ -71,7 +71,7 @@ checkRule(extremesToProbes, {
     "SELECT MIN(customer_id) FROM events WHERE type = 'a'",
     'SELECT COUNT(*), MAX(created_at) FROM orders',
     'SELECT MIN(DATE(created_at)) AS a, MAX(DATE(created_at)) AS z FROM orders HAVING (COUNT(1) > 0)',
-    "SELECT MAX(DATE(paid_at)) FROM payments WHERE status = 'a' HAVING COUNT(*) > 0 LIMIT 1",
+    "SELECT MAX(DATE(paid_at)) FROM payments WHERE status = 'captured' HAVING COUNT(*) > 0 LIMIT 1",
   ],
   blockedBy: {
     columnSortsAsItCompares: {

@@ -77,7 +77,7 @@ export function jobsFor({ scale, folder, resultRef, store, clone }: Setting): Jo
       command: ['optimize', 'many.sql', '--schema', ...schema],
       tool: ['optimize_sql', { file: 'many.sql', schema }],
       act: runOn('many.sql', 'Optimize Whole File'),
-      done: 'body:not(:has(#cancel-all)) #apply-all',
+      done: `#statement-${20 * scale - 1} .codicon:not(.codicon-circle-large, .codicon-loading)`,
     },
     {
       name: 'Check',
