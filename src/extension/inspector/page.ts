@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { advisedIndexes } from '../../optimizer/migration.js';
 import { headlineOf } from '../../optimizer/wording.js';
@@ -13,6 +14,8 @@ import { appliableSql } from './offers.js';
 import { type About, address, type Address, intent, type Intent, type Row, type State } from './protocol.js';
 
 const TITLE_CHARACTERS = 120;
+/** Drawing a long list at each change would take more time than the run. */
+const LIST_EVERY_MS = 300;
 
 export const page: PageDefinition<Address, State, Intent> = {
   title: () => 'Shardwise',
@@ -40,13 +43,22 @@ export const page: PageDefinition<Address, State, Intent> = {
     );
     let shown: Case | undefined;
 
+    const rows = run.cases.map(rowOf);
+    const showRows = throttle(
+      () => {
+        view.update({ rows: [...rows] });
+        remember();
+      },
+      LIST_EVERY_MS,
+      { signal: view.signal },
+    );
+
     /** Only the case that changed is read again: a file's run has hundreds, and each changes dozens of times. */
     function showChanged(position: number): void {
-      const { rows } = view.state;
       const row = rowOf(run.cases[position]!);
       if (!isDeepStrictEqual(row, rows[position])) {
-        view.update({ rows: rows.with(position, row) });
-        remember();
+        rows[position] = row;
+        showRows();
       }
       if (position === selected) show();
     }
@@ -80,7 +92,7 @@ export const page: PageDefinition<Address, State, Intent> = {
     );
     view.signal.addEventListener('abort', () => void listening.dispose());
     view.update({
-      rows: run.cases.map(rowOf),
+      rows: [...rows],
       trusted: vscode.workspace.isTrusted,
       gone: run.cases.length === 0,
     });

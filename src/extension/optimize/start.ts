@@ -70,14 +70,18 @@ async function carryOut(
     work
       .keep(cases.map(({ id, origin, steps }) => ({ id, origin, steps })))
       .catch((error: unknown) => shell.log.warn(messageOf(error)));
+  let busyWith: number | undefined;
   const onProgress = (event: Progress) => {
     const isNew = run.cases[event.statement]?.id === undefined;
     run.record(event);
     // At once, so that a case can be resumed even if the window closes on it.
     if (event.kind === 'report') return void (isNew && keep([run.cases[event.statement]!]));
     shell.log.info(event.message);
-    busy.text = `$(loading~spin) ${text.optimizing(event.statement + 1, run.cases.length)} $(close)`;
-    busy.show();
+    if (event.statement !== busyWith) {
+      busyWith = event.statement;
+      busy.text = `$(loading~spin) ${text.optimizing(busyWith + 1, run.cases.length)} $(close)`;
+      busy.show();
+    }
   };
 
   try {
