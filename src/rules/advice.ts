@@ -7,7 +7,7 @@ import { hasLooseColumns } from '../facts/unique.js';
 import type { Call, Expression, Node } from '../sql/tree.js';
 import type { Localized } from '../support/language.js';
 import { whyLeftAlone } from './apply.js';
-import { offersFor } from './offers.js';
+import { isSure, offersFor } from './offers.js';
 import { PREDICATE_RULES } from './predicates/list.js';
 
 /** What would help but changes the result or the schema, so that only a person can decide on it. */
@@ -116,8 +116,7 @@ const ADVISERS: Record<string, Adviser> = {
   *'rewrite-by-hand'(facts) {
     const why = whyLeftAlone(facts);
     if (!why) return;
-    for (const { node, rule, gain, assumption } of offersFor(facts, PREDICATE_RULES)) {
-      if (gain !== 'sure' || assumption) continue;
+    for (const { node, rule } of [...offersFor(facts, PREDICATE_RULES)].filter(isSure)) {
       yield {
         node,
         en: `${rule.summary.en}. This is left to you. ${why.en}`,
